@@ -1,0 +1,12 @@
+"""A stateful stand-in for Telegram: the Bot API over HTTP, and the people who use Telegram as Python objects."""
+
+from sandbox.telegram.chats import Chat
+from sandbox.telegram.errors import NotPossible
+from sandbox.telegram.messages import Message, Pressed
+from sandbox.telegram.server import Call
+from sandbox.telegram.standin import TelegramStandIn
+from sandbox.telegram.switches import Switches
+from sandbox.telegram.users import User
+from sandbox.telegram.webapp import launch_url
+
+__all__ = ["Call", "Chat", "Message", "NotPossible", "Pressed", "Switches", "TelegramStandIn", "User", "launch_url"]

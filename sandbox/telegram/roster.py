@@ -1,0 +1,108 @@
+"""Who is in a chat and who is asking to be. Every change passes through here, and the bot is told from here."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from sandbox.telegram.accounts import Account
+from sandbox.telegram.invites import InviteLink, JoinRequest
+from sandbox.telegram.membership import BANNED, CREATOR, LEFT, MEMBER, Membership, change_json
+from sandbox.telegram.network import Network
+from sandbox.telegram.rights import INVITE
+from sandbox.telegram.wire import Json
+
+if TYPE_CHECKING:
+    from sandbox.telegram.chats import Chat
+
+
+class Roster:
+    def __init__(self, network: Network, chat: Chat, owner: Account) -> None:
+        self.requests: dict[Account, JoinRequest] = {}
+        self.ever_asked: set[Account] = set()
+        self._network = network
+        self._chat = chat
+        self._memberships = {owner: CREATOR}
+        self._joined_through: dict[Account, InviteLink] = {}
+        self._before_ban: dict[Account, tuple[Membership, datetime]] = {}
+
+    def of(self, account: Account) -> Membership:
+        membership = self._memberships.get(account, LEFT)
+        return LEFT if membership.until and membership.until <= self._network.clock.now() else membership
+
+    def as_read(self, account: Account) -> Membership:
+        """What getChatMember says, which may lag behind a ban."""
+        if account in self._before_ban:
+            membership, banned_at = self._before_ban[account]
+            if self._network.clock.now() < banned_at + self._network.switches.stale_reads_after_ban:
+                return membership
+        return self.of(account)
+
+    def has_seen(self, account: Account) -> bool:
+        return account in self._memberships
+
+    def inside(self) -> list[Account]:
+        return [account for account, membership in self._memberships.items() if membership.inside]
+
+    def place(self, account: Account, membership: Membership) -> None:
+        """Make a change without telling the bot."""
+        self._memberships[account] = membership
+        if membership != LEFT:
+            self.requests.pop(account, None)
+        if membership.inside:
+            self._before_ban.pop(account, None)
+        elif link := self._joined_through.pop(account, None):
+            link.inside.discard(account.id)
+
+    def change(self, account: Account, new: Membership, *, by: Account, link: InviteLink | None = None) -> None:
+        if (old := self.of(account)) != new:
+            self.place(account, new)
+            self._announce_change(account, old, by, link)
+
+    def ban(self, account: Account, *, by: Account, ban: Membership = BANNED) -> None:
+        if (old := self.of(account)).inside:
+            self._before_ban[account] = old, self._network.clock.now()
+        self.change(account, LEFT if self._chat.kind == "group" else ban, by=by)
+
+    def admit(self, account: Account, *, by: Account, link: InviteLink | None = None) -> None:
+        self.change(account, MEMBER, by=by, link=link)
+        if link:
+            link.inside.add(account.id)
+            self._joined_through[account] = link
+
+    def approve(self, account: Account, *, by: Account) -> None:
+        self.admit(account, by=by, link=self.requests[account].link)
+
+    def ask(self, account: Account, link: InviteLink) -> None:
+        network = self._network
+        if account in self.requests and not network.switches.repeated_requests_are_announced:
+            return
+        announced = INVITE in self.of(network.bot).rights
+        self.requests[account] = JoinRequest(link, network.clock.now() if announced else None)
+        self.ever_asked.add(account)
+        if announced:
+            network.bot.meet(account)
+            network.bot.updates.emit("chat_join_request", self._request_json(account, link))
+
+    def _request_json(self, account: Account, link: InviteLink) -> Json:
+        return {
+            "chat": self._chat.to_json(),
+            "from": account.to_json(),
+            "user_chat_id": account.id,
+            "date": self._network.clock.unix(),
+            "invite_link": link.to_json(self._network.bot),
+        }
+
+    def _announce_change(self, account: Account, old: Membership, by: Account, link: InviteLink | None) -> None:
+        bot, switches = self._network.bot, self._network.switches
+        change = change_json(
+            account, old, self.of(account), by=by, chat=self._chat.to_json(), at=self._network.clock.now()
+        )
+        if link and switches.chat_member_names_link:
+            change["invite_link"] = link.to_json(bot)
+        if account is bot:
+            bot.meet(by)
+            bot.updates.emit("my_chat_member", change)
+        elif self.of(bot).is_admin and switches.chat_member_updates:
+            bot.meet(account, by)
+            bot.updates.emit("chat_member", change)

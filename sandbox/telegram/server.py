@@ -1,0 +1,88 @@
+"""The Bot API over HTTP."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from aiohttp import web
+
+from sandbox.telegram.errors import ApiError, BadRequest
+from sandbox.telegram.faults import CUT_CONNECTION, Faults
+from sandbox.telegram.methods import call_method
+from sandbox.telegram.network import Network
+from sandbox.telegram.params import decode_form
+from sandbox.telegram.webapp import SCRIPT
+from sandbox.telegram.wire import Json
+
+TOKEN = re.compile(r"[0-9]+:[\w-]+")
+
+
+@dataclass
+class Call:
+    method: str
+    params: Json
+    at: datetime
+    status: int | None = None
+    """None until the call is answered, and 0 if its connection was cut."""
+    error: str | None = None
+
+
+class Server:
+    def __init__(self, network: Network) -> None:
+        self.calls: list[Call] = []
+        self.faults = Faults()
+        self.app = web.Application()
+        self.app.router.add_route("*", "/bot{token}/{method}", self._serve_call)
+        self.app.router.add_get("/js/telegram-web-app.js", _serve_script)
+        self._network = network
+
+    async def _serve_call(self, request: web.Request) -> web.Response:
+        call = Call(request.match_info["method"], {}, self._network.clock.now())
+        try:
+            call.params = await _read_params(request)
+            self.calls.append(call)
+            self._authorize(request.match_info["token"])
+            result = await self._perform(call)
+        except ApiError as error:
+            call.status, call.error = error.status, error.description
+            return _refuse(request, error)
+        call.status = 200
+        return web.json_response({"ok": True, "result": result})
+
+    def _authorize(self, token: str) -> None:
+        if not TOKEN.fullmatch(token):
+            raise ApiError(401, "Unauthorized: invalid token specified")
+        if token != self._network.bot.token:
+            raise ApiError(401, "Unauthorized")
+
+    async def _perform(self, call: Call) -> object:
+        await self.faults.run_callbacks(call.method)
+        fault = self.faults.take(call.method)
+        if fault is None:
+            return await call_method(self._network, call.method, call.params)
+        if fault.after:
+            with suppress(ApiError):
+                await call_method(self._network, call.method, call.params)
+        raise fault.error.with_traceback(None)
+
+
+async def _read_params(request: web.Request) -> Json:
+    if request.content_type != "application/json":
+        return decode_form({**request.query, **await request.post()})
+    try:
+        return dict(await request.json())
+    except (TypeError, ValueError):
+        raise BadRequest("can't parse JSON object") from None
+
+
+def _refuse(request: web.Request, error: ApiError) -> web.Response:
+    if error.status != CUT_CONNECTION:
+        return web.json_response(error.to_json(), status=error.status)
+    if request.transport:
+        request.transport.abort()
+    return web.Response()
+
+
+async def _serve_script(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(SCRIPT, headers={"Content-Type": "text/javascript; charset=utf-8"})

@@ -1,0 +1,86 @@
+"""The stand-in as a test or the demo sees it."""
+
+from aiohttp import web
+
+from sandbox.clock import MovableClock
+from sandbox.telegram.chats import Chat, Kind
+from sandbox.telegram.network import Network
+from sandbox.telegram.server import Server
+from sandbox.telegram.switches import Switches
+from sandbox.telegram.users import User
+from sandbox.telegram.wire import Json
+
+# Above 2**32, so that an id squeezed into 32 bits fails at once.
+USER_IDS = 5_000_000_000, 8_000_000_000
+CHANNEL_IDS = -1_004_000_000_000, -1_001_000_000_000
+BASIC_GROUP_IDS = -6_000_000_000, -4_300_000_000
+
+
+class TelegramStandIn:
+    def __init__(self, clock: MovableClock, switches: Switches | None = None, seed: int = 0) -> None:
+        self._network = Network(clock, switches or Switches(), seed)
+        self._bot = self._network.bot
+        server = Server(self._network)
+        self.app = server.app
+        self.calls = server.calls
+        self.faults = server.faults
+        self.token = self._bot.token
+        self.bot_id = self._bot.id
+        self.bot_username = self._bot.username
+        self.app.on_shutdown.append(self._on_shutdown)
+
+    @property
+    def switches(self) -> Switches:
+        return self._network.switches
+
+    @property
+    def pending(self) -> int:
+        """How many updates the bot has not yet confirmed."""
+        return len(self._bot.updates.waiting())
+
+    @property
+    def users(self) -> list[User]:
+        return list(self._network.users.values())
+
+    @property
+    def chats(self) -> list[Chat]:
+        return list(self._network.chats.values())
+
+    def add_user(
+        self, first_name: str, *, username: str | None = None, language_code: str = "en", id: int | None = None
+    ) -> User:
+        if id in self._network.users:
+            raise ValueError(f"There is already a user with the id {id}")
+        user = User(self._network, id or self._network.unused_id(*USER_IDS), first_name, username, language_code)
+        self._network.users[user.id] = user
+        return user
+
+    def add_chat(
+        self,
+        title: str,
+        *,
+        owner: User,
+        kind: Kind = "channel",
+        username: str | None = None,
+        linked: Chat | None = None,
+    ) -> Chat:
+        chat_id = self._network.unused_id(*(BASIC_GROUP_IDS if kind == "group" else CHANNEL_IDS))
+        chat = self._network.chats[chat_id] = Chat(self._network, chat_id, title, kind, owner, username)
+        if linked:
+            chat.linked, linked.linked = linked, chat
+        return chat
+
+    def inject(self, update: Json) -> None:
+        """Queue a raw update, whatever its shape and whatever the bot has asked for."""
+        self._bot.updates.put(update)
+
+    async def deliver(self) -> int:
+        """Post the waiting updates to the webhook, if one is set, and return how many it accepted."""
+        webhook = self._bot.webhook
+        return await webhook.deliver(self._bot.updates, self._network.clock) if webhook else 0
+
+    async def close(self) -> None:
+        self._bot.updates.close()
+
+    async def _on_shutdown(self, app: web.Application) -> None:
+        await self.close()

@@ -1,0 +1,87 @@
+"""One bot's queue of updates, and the long poll that waits on it."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sandbox.clock import MovableClock
+from sandbox.telegram.errors import Conflict
+from sandbox.telegram.wire import Json
+
+UPDATE_LIFETIME = timedelta(hours=24)
+QUERY_LIFETIME = timedelta(seconds=150)
+DEFAULT_KINDS = frozenset({"message", "callback_query", "chat_join_request", "my_chat_member"})
+
+
+@dataclass(frozen=True)
+class Queued:
+    update: Json
+    expires_at: datetime
+
+
+class UpdateQueue:
+    def __init__(self, clock: MovableClock, first_id: int) -> None:
+        self.allowed: list[str] = []
+        self._clock = clock
+        self._next_id = first_id
+        self._queued: dict[int, Queued] = {}
+        # Resolves to the reason why the poll was terminated, or to None if it should answer.
+        self._poll: asyncio.Future[str | None] | None = None
+        self._closed = False
+
+    def allow(self, kinds: list[str] | None) -> None:
+        """None keeps the last choice, and an empty list restores the default."""
+        if kinds is not None:
+            self.allowed = kinds
+
+    def emit(self, kind: str, payload: Json) -> None:
+        """An event that the bot has not asked for at this moment is gone for good."""
+        if kind in (self.allowed or DEFAULT_KINDS):
+            self.put({kind: payload})
+
+    def put(self, update: Json) -> None:
+        lifetime = QUERY_LIFETIME if "callback_query" in update else UPDATE_LIFETIME
+        self._queued[self._next_id] = Queued({**update, "update_id": self._next_id}, self._clock.now() + lifetime)
+        self._next_id += 1
+        self._end_poll(None)
+
+    def waiting(self) -> list[Json]:
+        now = self._clock.now()
+        self._queued = {key: queued for key, queued in self._queued.items() if now < queued.expires_at}
+        return [queued.update for queued in self._queued.values()]
+
+    def confirm(self, update_id: int) -> None:
+        self._queued.pop(update_id, None)
+
+    def drop_all(self) -> None:
+        self._queued.clear()
+
+    async def poll(self, offset: int, limit: int, wait_seconds: int) -> list[Json]:
+        self.terminate_poll("terminated by other getUpdates request; make sure that only one bot instance is running")
+        self._confirm_before(offset)
+        if wait_seconds > 0 and not self._closed and not self.waiting():
+            await self._wait(wait_seconds)
+        return self.waiting()[:limit]
+
+    def terminate_poll(self, reason: str) -> None:
+        self._end_poll(reason)
+
+    def close(self) -> None:
+        self._closed = True
+        self._end_poll(None)
+
+    def _confirm_before(self, offset: int) -> None:
+        ids = [update["update_id"] for update in self.waiting()]
+        for update_id in ids[:offset] if offset < 0 else [each for each in ids if each < offset]:
+            self.confirm(update_id)
+
+    async def _wait(self, seconds: int) -> None:
+        poll = self._poll = asyncio.get_running_loop().create_future()
+        await asyncio.wait([poll], timeout=seconds)
+        if poll.done() and (reason := poll.result()):
+            raise Conflict(reason)
+
+    def _end_poll(self, reason: str | None) -> None:
+        if self._poll:
+            self._poll.set_result(reason)
+            self._poll = None
