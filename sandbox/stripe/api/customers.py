@@ -1,0 +1,81 @@
+"""Customers and their saved cards."""
+
+from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
+from sandbox.stripe.errors import Refusal, not_modelled
+from sandbox.stripe.model import cards, catalog, setups
+from sandbox.stripe.model.issuers import AUTHENTICATE, Decline
+from sandbox.stripe.model.resources import Customer, Json, PaymentMethod, SetupIntent
+
+_DETAILS = ("description", "email", "name", "preferred_locales")
+
+retrievable(Customer)
+retrievable(PaymentMethod)
+retrievable(SetupIntent)
+listable(Customer, "email")
+listable(SetupIntent, "customer", "payment_method")
+
+
+@endpoint("POST /v1/customers", "customer", "Create", "description email metadata name preferred_locales")
+def create_customer(call: Call) -> Json:
+    return catalog.create_customer(call.store, call.pick(*_DETAILS) | {"metadata": call.metadata()})
+
+
+@endpoint(
+    "POST /v1/customers/:id",
+    "customer",
+    "Update",
+    "description email invoice_settings.default_payment_method metadata name preferred_locales",
+)
+def update_customer(call: Call) -> Json:
+    customer = call.subject(Customer)
+    settings = customer["invoice_settings"]
+    card_id = call.params.get("invoice_settings", settings)["default_payment_method"] or None
+    if card_id:
+        cards.saved(call.store, card_id, customer.id, "invoice_settings[default_payment_method]")
+    call.store.update(
+        customer,
+        **call.pick(*_DETAILS),
+        invoice_settings=settings | {"default_payment_method": card_id},
+        metadata=call.metadata(customer["metadata"]),
+    )
+    return customer
+
+
+@endpoint("GET /v1/payment_methods", "payment_method", "List", "customer type")
+def list_payment_methods(call: Call) -> Json:
+    call.named(Customer, "customer")
+    return call.page(PaymentMethod, call.matching(PaymentMethod, "customer", "type"))
+
+
+@endpoint("POST /v1/payment_methods/:id/attach", "payment_method", "Attach", "customer")
+def attach_payment_method(call: Call) -> Json:
+    customer = call.named(Customer, "customer")
+    number = cards.TOKENS.get(call.subject_id)
+    card = cards.create(call.store, number) if number else call.subject(PaymentMethod)
+    if card["customer"] == customer.id:
+        return card
+    if card["customer"]:
+        raise Refusal("The payment method you provided has already been attached to a customer.")
+    if (answer := call.store.issuers.answer_setup(card)) and answer != AUTHENTICATE:
+        raise Refusal(status=402, **Decline(answer).error())
+    # Stripe makes a SetupIntent of its own here, which an integration must not mistake for one that it made.
+    setups.succeed(call.store, setups.create(call.store, {"customer": customer.id}), card)
+    return card
+
+
+@endpoint(
+    "POST /v1/setup_intents",
+    "setup_intent",
+    "Create",
+    "allowed_payment_method_types automatic_payment_methods customer description metadata usage",
+)
+def create_setup_intent(call: Call) -> Json:
+    if "customer" in call.params:
+        call.named(Customer, "customer")
+    methods = call.pick("allowed_payment_method_types", "automatic_payment_methods")
+    if len(methods) > 1:
+        raise Refusal(f"You may only specify one of these parameters: {', '.join(methods)}.")
+    if methods.get("allowed_payment_method_types", ["card"]) != ["card"]:
+        raise not_modelled("payment methods other than cards")
+    fields = call.pick("customer", "description", "usage")
+    return setups.create(call.store, fields | methods | {"metadata": call.metadata()})

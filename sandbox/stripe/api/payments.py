@@ -1,0 +1,29 @@
+"""PaymentIntents, charges and refunds."""
+
+from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
+from sandbox.stripe.errors import Refusal
+from sandbox.stripe.model import charges
+from sandbox.stripe.model.resources import Charge, Json, PaymentIntent, Refund
+
+retrievable(PaymentIntent)
+retrievable(Charge)
+retrievable(Refund)
+listable(Charge, "customer", "payment_intent")
+listable(Refund, "charge", "payment_intent")
+
+
+@endpoint("POST /v1/refunds", "refund", "Create", "amount charge metadata payment_intent reason")
+def create_refund(call: Call) -> Json:
+    amount, reason = call.params.get("amount"), call.params.get("reason")
+    return charges.refund(call.store, _charge_to_refund(call), amount, reason, call.metadata())
+
+
+def _charge_to_refund(call: Call) -> Charge:
+    if len(call.pick("charge", "payment_intent")) != 1:
+        raise Refusal("Provide exactly one of these parameters: payment_intent, charge.")
+    if "charge" in call.params:
+        return call.named(Charge, "charge")
+    intent = call.named(PaymentIntent, "payment_intent")
+    if intent["status"] != "succeeded":
+        raise Refusal(f"This PaymentIntent ({intent.id}) does not have a successful charge to refund.")
+    return call.store.get(Charge, intent["latest_charge"])

@@ -1,0 +1,189 @@
+"""Subscriptions."""
+
+from contextlib import suppress
+
+from sandbox.stripe.api.routing import Call, endpoint, retrievable
+from sandbox.stripe.errors import Refusal, no_such, not_modelled
+from sandbox.stripe.model import cards, collection, statuses, subscriptions
+from sandbox.stripe.model.resources import Customer, Json, Price, Subscription
+from sandbox.stripe.model.store import DAY
+from sandbox.stripe.wire.params import missing
+
+LONGEST_TRIAL = 730 * DAY
+_STILL_UPDATABLE = {
+    "incomplete": {"metadata"},
+    "incomplete_expired": {"metadata"},
+    "canceled": {"metadata", "cancellation_details"},
+}
+
+retrievable(Subscription)
+
+
+@endpoint(
+    "POST /v1/subscriptions",
+    "subscription",
+    "Create",
+    "customer default_payment_method description items.price metadata off_session payment_behavior "
+    "payment_settings.payment_method_types payment_settings.save_default_payment_method proration_behavior trial_end",
+)
+def create(call: Call) -> Json:
+    customer, price, trial_end = call.named(Customer, "customer"), _only_price(call), _trial_end(call)
+    behaviour = call.params.get("payment_behavior", "allow_incomplete")
+    if behaviour not in ("allow_incomplete", "default_incomplete") and not trial_end:
+        raise not_modelled(f"`payment_behavior={behaviour}`")
+    _check_card(call, customer.id)
+    if not (call.params.get("default_payment_method") or customer["invoice_settings"]["default_payment_method"]):
+        if trial_end:
+            raise not_modelled("a trial without a payment method")
+        if behaviour == "allow_incomplete":
+            raise Refusal("This customer has no attached payment source or default payment method.")
+    fields = call.pick("default_payment_method", "description")
+    fields |= {"metadata": call.metadata(), "payment_settings": _payment_settings(call)}
+    subscription = subscriptions.create(call.store, customer, price, fields, trial_end)
+    if behaviour == "allow_incomplete" and subscription["status"] == "incomplete":
+        with suppress(Refusal):
+            collection.pay(call.store, subscription.invoices[0], off_session=call.params.get("off_session", False))
+    return subscription
+
+
+@endpoint("GET /v1/subscriptions", "subscription", "List", "customer price status")
+def list_subscriptions(call: Call) -> Json:
+    if "customer" in call.params:
+        call.named(Customer, "customer")
+    rows = [row for row in call.matching(Subscription, "customer") if _has_status(row, call.params.get("status"))]
+    return call.page(Subscription, [row for row in rows if call.params.get("price") in (None, row.item["price"].id)])
+
+
+@endpoint(
+    "POST /v1/subscriptions/:id",
+    "subscription",
+    "Update",
+    "cancel_at cancel_at_period_end cancellation_details.comment cancellation_details.feedback "
+    "default_payment_method description metadata proration_behavior trial_end",
+)
+def update(call: Call) -> Json:
+    subscription = call.subject(Subscription)
+    _check_updatable(call, subscription)
+    _check_card(call, subscription["customer"])
+    _check_cancel_at(call)
+    trial_end = _trial_end(call)
+    if trial_end and call.params.get("proration_behavior") != "none":
+        raise not_modelled("prorations: pass `proration_behavior=none` with `trial_end`")
+    with call.store.changing(subscription):
+        subscription.update(call.pick("default_payment_method", "description"))
+        subscription["metadata"] = call.metadata(subscription["metadata"])
+        subscription["cancellation_details"].update(call.params.get("cancellation_details", {}))
+        if trial_end:
+            subscriptions.move_renewal(call.store, subscription, trial_end)
+        _update_cancellation(call, subscription)
+    return subscription
+
+
+@endpoint(
+    "DELETE /v1/subscriptions/:id",
+    "subscription",
+    "Cancel",
+    "cancellation_details.comment cancellation_details.feedback invoice_now prorate",
+)
+def cancel(call: Call) -> Json:
+    subscription = call.subject(Subscription)
+    if subscription.ended:
+        raise no_such("subscription", subscription.id)
+    if call.params.get("invoice_now") or call.params.get("prorate"):
+        raise not_modelled("final invoices and prorations")
+    subscription["cancellation_details"].update(call.params.get("cancellation_details", {}))
+    statuses.cancel(call.store, subscription, "cancellation_requested")
+    return subscription
+
+
+@endpoint(
+    "POST /v1/subscriptions/:id/resume",
+    "subscription",
+    "Resume",
+    "billing_cycle_anchor payment_behavior proration_behavior",
+)
+def resume(call: Call) -> Json:
+    subscription = call.subject(Subscription)
+    if subscription["status"] != "paused":
+        raise Refusal("You can only resume a subscription if it is `paused`.")
+    if subscription.resumption is not None:
+        raise Refusal("This subscription already has an open resumption invoice.")
+    if call.params.get("billing_cycle_anchor") != {"type": "unchanged"}:
+        only_on_success = call.params.get("payment_behavior") == "resume_on_payment_success"
+        subscriptions.resume_with_invoice(call.store, subscription, only_on_success=only_on_success)
+    elif call.params.get("proration_behavior") == "none":
+        statuses.unpause(call.store, subscription)
+    else:
+        raise not_modelled("prorations: pass `proration_behavior=none` with an unchanged anchor")
+    return subscription
+
+
+def _only_price(call: Call) -> Price:
+    if "items" not in call.params:
+        raise missing("items")
+    if len(call.params["items"]) > 1:
+        raise not_modelled("subscriptions with several items")
+    return call.store.get(Price, call.params["items"][0]["price"], "items[0][price]")
+
+
+def _payment_settings(call: Call) -> Json:
+    given = call.params.get("payment_settings", {})
+    if given.get("payment_method_types", ["card"]) != ["card"]:
+        raise not_modelled("payment methods other than cards")
+    return subscriptions.payment_settings(given)
+
+
+def _trial_end(call: Call) -> int | None:
+    if call.params.get("trial_end") == "now":
+        raise not_modelled("`trial_end=now`")
+    trial_end: int | None = call.params.get("trial_end")
+    if trial_end is not None and not call.store.now < trial_end <= call.store.now + LONGEST_TRIAL:
+        raise Refusal("Invalid timestamp: must be in the future, and at most two years ahead.", param="trial_end")
+    return trial_end
+
+
+def _check_card(call: Call, customer_id: str) -> None:
+    if card_id := call.params.get("default_payment_method"):
+        cards.saved(call.store, card_id, customer_id, "default_payment_method")
+
+
+def _check_updatable(call: Call, subscription: Subscription) -> None:
+    status = subscription["status"]
+    if (allowed := _STILL_UPDATABLE.get(status)) and call.params.keys() - allowed - {"expand"}:
+        raise Refusal(f"A subscription that is {status} can only update its {' and '.join(sorted(allowed))}.")
+    if status == "paused" and "trial_end" in call.params:
+        raise Refusal("You cannot set `trial_end` while a subscription is `paused`. Resume it first.")
+
+
+def _check_cancel_at(call: Call) -> None:
+    moment = call.params.get("cancel_at")
+    if moment is not None and "cancel_at_period_end" in call.params:
+        raise Refusal("Received both cancel_at_period_end and cancel_at parameters. Please pass in only one.")
+    if isinstance(moment, int) and moment <= call.store.now:
+        raise Refusal("Invalid timestamp: must be in the future.", param="cancel_at")
+
+
+def _update_cancellation(call: Call, subscription: Subscription) -> None:
+    match call.params:
+        case {"cancel_at_period_end": True}:
+            subscriptions.cancel_at_period_end(call.store, subscription)
+        case {"cancel_at_period_end": False} if subscription["cancel_at_period_end"]:
+            subscriptions.schedule_cancellation(call.store, subscription, None)
+        case {"cancel_at": ""}:
+            subscriptions.schedule_cancellation(call.store, subscription, None)
+        case {"cancel_at": int(moment)}:
+            subscriptions.schedule_cancellation(call.store, subscription, moment)
+        case {"cancel_at": str()}:
+            # With one item, every named moment is the end of its period.
+            subscriptions.cancel_at_period_end(call.store, subscription)
+            subscription["cancel_at_period_end"] = False
+
+
+def _has_status(subscription: Subscription, wanted: str | None) -> bool:
+    match wanted:
+        case None:
+            return bool(subscription["status"] != "canceled")
+        case "ended":
+            return subscription.ended
+        case _:
+            return wanted in ("all", subscription["status"])

@@ -1,0 +1,113 @@
+"""What a buyer's browser can do at Stripe, holding no more than a client secret or a link."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sandbox.stripe.errors import Refusal, no_such
+from sandbox.stripe.model import cards, collection, invoices, setups
+from sandbox.stripe.model.resources import Invoice, Json, PaymentIntent, PaymentMethod, SetupIntent
+from sandbox.stripe.model.store import Store
+
+Intent = PaymentIntent | SetupIntent
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    status: Literal["succeeded", "requires_action", "processing", "declined"]
+    error: Json | None = None
+
+    @property
+    def code(self) -> str | None:
+        return (self.error or {}).get("code")
+
+    @property
+    def decline_code(self) -> str | None:
+        return (self.error or {}).get("decline_code")
+
+    @property
+    def message(self) -> str | None:
+        return (self.error or {}).get("message")
+
+
+class Browser:
+    """As in Stripe.js, anything that goes wrong comes back as a result: `declined`, with its error."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def confirm(
+        self,
+        client_secret: str,
+        card_number: str | None = None,
+        *,
+        payment_method: str | None = None,
+        expiry: tuple[int, int] | None = None,
+    ) -> Confirmation:
+        """Confirm with a new card, a saved one, or else the one last tried. `expiry` is (month, year)."""
+        try:
+            intent = self.intent(client_secret)
+            _require(intent, "requires_payment_method", "requires_action")
+            if card_number is None:
+                card = self._saved_card(intent, payment_method)
+            else:
+                card = cards.create(self._store, card_number, expiry)
+            if isinstance(intent, SetupIntent):
+                setups.confirm(self._store, intent, card)
+            else:
+                collection.confirm(self._store, intent, card, off_session=False)
+        except Refusal as refusal:
+            return Confirmation("declined", refusal.error)
+        return _outcome(intent)
+
+    def authenticate(self, client_secret: str, approve: bool) -> Confirmation:
+        """Answer the 3-D Secure challenge."""
+        try:
+            intent = self.intent(client_secret)
+            _require(intent, "requires_action")
+        except Refusal as refusal:
+            return Confirmation("declined", refusal.error)
+        if isinstance(intent, SetupIntent):
+            setups.authenticate(self._store, intent, approved=approve)
+        else:
+            collection.authenticate(self._store, intent, approved=approve)
+        return _outcome(intent)
+
+    def pay_hosted_invoice(self, invoice_id: str, card_number: str) -> Confirmation:
+        invoice = self._store.get(Invoice, invoice_id)
+        try:
+            invoices.require(invoice, "pay", "open", "uncollectible")
+        except Refusal as refusal:
+            return Confirmation("declined", refusal.error)
+        assert invoice.intent is not None, "an invoice with nothing due is paid as it is finalised"
+        return self.confirm(invoice.intent["client_secret"], card_number)
+
+    def intent(self, client_secret: str) -> Intent:
+        intent_id = client_secret.partition("_secret_")[0]
+        intent = self._store.find(intent_id)
+        if not isinstance(intent, Intent) or intent["client_secret"] != client_secret:
+            raise no_such("intent", intent_id)
+        return intent
+
+    def _saved_card(self, intent: Intent, card_id: str | None) -> PaymentMethod:
+        if card_id is None and intent["payment_method"]:
+            return self._store.get(PaymentMethod, intent["payment_method"])
+        card_id = card_id or (_last_error(intent) or {}).get("payment_method", {}).get("id")
+        if card_id is None:
+            raise Refusal("A payment method was expected, but the intent has none and none was provided.")
+        return cards.saved(self._store, card_id, intent["customer"], "payment_method")
+
+
+def _require(intent: Intent, *statuses: str) -> None:
+    if intent["status"] not in statuses:
+        message = f"This {type(intent).__name__} cannot proceed because it has a status of {intent['status']}."
+        raise Refusal(message, code=f"{intent.kind}_unexpected_state")
+
+
+def _last_error(intent: Intent) -> Json | None:
+    error: Json | None = intent["last_setup_error" if isinstance(intent, SetupIntent) else "last_payment_error"]
+    return error
+
+
+def _outcome(intent: Intent) -> Confirmation:
+    error = _last_error(intent)
+    return Confirmation("declined", error) if error else Confirmation(intent["status"])

@@ -1,0 +1,1 @@
+"""What Stripe does, with no HTTP in it."""

@@ -1,0 +1,63 @@
+"""Products, prices and customers."""
+
+from sandbox.stripe.errors import Refusal
+from sandbox.stripe.model import money
+from sandbox.stripe.model.resources import Customer, Json, Price, Product
+from sandbox.stripe.model.store import Store
+
+_INTERVALS_IN_THREE_YEARS = {"day": 1095, "week": 156, "month": 36, "year": 3}
+
+
+def create_product(store: Store, fields: Json) -> Product:
+    defaults = {"active": True, "images": [], "marketing_features": [], "metadata": {}}
+    product = store.add(Product, type="service", updated=store.now, **(defaults | fields))
+    store.emit("product.created", product)
+    return product
+
+
+def create_price(store: Store, fields: Json) -> Price:
+    store.get(Product, fields["product"], "product")
+    currency, amount = fields["currency"].lower(), fields["unit_amount"]
+    money.check_price(amount, currency)
+    recurring = _recurring(fields["recurring"]) if "recurring" in fields else None
+    price = store.add(
+        Price,
+        **({"active": True, "metadata": {}} | fields | {"currency": currency, "recurring": recurring}),
+        billing_scheme="per_unit",
+        tax_behavior="unspecified",
+        type="recurring" if recurring else "one_time",
+        unit_amount_decimal=str(amount),
+    )
+    store.emit("price.created", price)
+    if recurring:
+        store.emit("plan.created", as_plan(price))
+    return price
+
+
+def as_plan(price: Price) -> Json:
+    """The legacy view of a recurring price."""
+    shared = ("id", "active", "billing_scheme", "created", "currency", "livemode", "metadata", "nickname", "product")
+    amounts = {"amount": price["unit_amount"], "amount_decimal": price["unit_amount_decimal"]}
+    return {"object": "plan", **{field: price[field] for field in shared}, **amounts, **price["recurring"]}
+
+
+def create_customer(store: Store, fields: Json) -> Customer:
+    customer = store.add(
+        Customer,
+        **({"metadata": {}, "preferred_locales": []} | fields),
+        balance=0,
+        delinquent=False,
+        invoice_prefix=store.token(8).upper(),
+        invoice_settings=dict.fromkeys(("custom_fields", "default_payment_method", "footer", "rendering_options")),
+        next_invoice_sequence=1,
+        tax_exempt="none",
+    )
+    store.emit("customer.created", customer)
+    return customer
+
+
+def _recurring(given: Json) -> Json:
+    recurring = {"interval_count": 1, "meter": None, "trial_period_days": None, "usage_type": "licensed"} | given
+    if not 1 <= given.get("interval_count", 1) <= _INTERVALS_IN_THREE_YEARS[given["interval"]]:
+        raise Refusal("The billing interval must be at most three years.", param="recurring[interval_count]")
+    return recurring

@@ -1,0 +1,114 @@
+"""Stripe's objects. The items of each are its wire form, and its attributes are what Stripe keeps to itself."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+Json = dict[str, Any]
+
+
+class Resource(dict[str, Any]):
+    kind: ClassVar[str]
+    prefix: ClassVar[str]
+
+    @property
+    def id(self) -> str:
+        return str(self["id"])
+
+
+class Customer(Resource):
+    kind, prefix = "customer", "cus"
+
+
+class Product(Resource):
+    kind, prefix = "product", "prod"
+
+
+class Price(Resource):
+    kind, prefix = "price", "price"
+
+
+class PaymentMethod(Resource):
+    kind, prefix = "payment_method", "pm"
+    number: str
+    authenticated = False
+
+
+class SetupIntent(Resource):
+    kind, prefix = "setup_intent", "seti"
+
+
+class PaymentIntent(Resource):
+    kind, prefix = "payment_intent", "pi"
+    invoice: Invoice
+    confirmations = 0
+
+
+class Charge(Resource):
+    kind, prefix = "charge", "ch"
+
+
+class Refund(Resource):
+    kind, prefix = "refund", "re"
+
+
+class InvoicePayment(Resource):
+    kind, prefix = "invoice_payment", "inpay"
+
+
+class Invoice(Resource):
+    kind, prefix = "invoice", "in"
+    subscription: Subscription
+    intent: PaymentIntent | None = None
+    default_payment: InvoicePayment | None = None
+    expires_at: int | None = None
+    first_failed_at: int | None = None
+    final_action_at: int | None = None
+    hard_declined_method: str | None = None
+    given_up = False
+    resumes_on_attempt = False
+
+    @property
+    def processing(self) -> bool:
+        return self.intent is not None and self.intent["status"] == "processing"
+
+
+class Subscription(Resource):
+    kind, prefix = "subscription", "sub"
+    invoices: list[Invoice]
+    resumption: Invoice | None = None
+    announced_renewal: int | None = None
+    announced_trial_end: int | None = None
+
+    @property
+    def item(self) -> Json:
+        item: Json = self["items"]["data"][0]
+        return item
+
+    @property
+    def ended(self) -> bool:
+        return self["status"] in ("canceled", "incomplete_expired")
+
+
+class Event(Resource):
+    kind, prefix = "event", "evt"
+
+
+class WebhookEndpoint(Resource):
+    kind, prefix = "webhook_endpoint", "we"
+    secret: str
+
+
+def snapshot(resource: Json) -> Json:
+    """A deep copy made of plain dicts and lists."""
+    return {key: _copy(value) for key, value in resource.items()}
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, dict):
+        return snapshot(value)
+    return [_copy(each) for each in value] if isinstance(value, list) else value
+
+
+def list_of(data: list[Any], url: str, *, has_more: bool = False) -> Json:
+    return {"object": "list", "data": data, "has_more": has_more, "url": url}

@@ -1,0 +1,111 @@
+"""Everything in one Stripe account, and the events that record its changes."""
+
+import random
+import string
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import stripe
+
+from sandbox.clock import MovableClock
+from sandbox.stripe.errors import no_such
+from sandbox.stripe.model.issuers import Issuers
+from sandbox.stripe.model.resources import Event, Json, Resource, snapshot
+from sandbox.stripe.switches import Switches
+from sandbox.stripe.wire.schema import null_fields
+
+R = TypeVar("R", bound=Resource)
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+
+class Store:
+    def __init__(self, clock: MovableClock, switches: Switches, seed: int) -> None:
+        self.clock = clock
+        self.switches = switches
+        self.issuers = Issuers()
+        self.url = ""
+        self.listeners: list[Callable[[Event], None]] = []
+        self._random = random.Random(seed)
+        self._objects: dict[str, dict[str, Any]] = defaultdict(dict)
+        self._by_id: dict[str, Resource] = {}
+        self._moment: int | None = None
+        self._request: Json | None = None
+        self.account_id = self.new_id("acct")
+
+    @property
+    def now(self) -> int:
+        return self.clock.unix() if self._moment is None else self._moment
+
+    def token(self, length: int = 24) -> str:
+        return "".join(self._random.choices(string.ascii_letters + string.digits, k=length))
+
+    def new_id(self, prefix: str) -> str:
+        return f"{prefix}_{self.token()}"
+
+    def add(self, cls: type[R], /, **fields: Any) -> R:
+        identity = {"id": self.new_id(cls.prefix), "object": cls.kind, "created": self.now, "livemode": False}
+        resource = cls(identity | null_fields(cls.kind) | fields)
+        self._objects[cls.kind][resource.id] = self._by_id[resource.id] = resource
+        return resource
+
+    def remove(self, resource: Resource) -> None:
+        del self._objects[resource.kind][resource.id], self._by_id[resource.id]
+
+    def find(self, identifier: str) -> Resource | None:
+        return self._by_id.get(identifier)
+
+    def get(self, cls: type[R], identifier: str, param: str | None = None) -> R:
+        resource = self.find(identifier)
+        if not isinstance(resource, cls):
+            raise no_such(cls.kind, identifier, param)
+        return resource
+
+    def all(self, cls: type[R]) -> list[R]:
+        """Oldest first."""
+        return list(self._objects[cls.kind].values())
+
+    def emit(self, event_type: str, subject: Json, previous: Json | None = None) -> None:
+        event = self.add(
+            Event,
+            type=event_type,
+            api_version=stripe.api_version,
+            data={"object": snapshot(subject)} | ({"previous_attributes": previous} if previous else {}),
+            pending_webhooks=0,
+            request=self._request or {"id": None, "idempotency_key": None},
+        )
+        for listener in self.listeners:
+            listener(event)
+
+    @contextmanager
+    def changing(self, resource: Resource) -> Iterator[None]:
+        """Emit the resource's `updated` event if the block changes it."""
+        before = snapshot(resource)
+        yield
+        if previous := {key: value for key, value in before.items() if resource[key] != value}:
+            subject = "customer.subscription" if resource.kind == "subscription" else resource.kind
+            self.emit(f"{subject}.updated", resource, previous)
+
+    def update(self, resource: Resource, /, **fields: Any) -> None:
+        with self.changing(resource):
+            resource.update(fields)
+
+    @contextmanager
+    def at(self, moment: int) -> Iterator[None]:
+        """Stamp what happens in the block with `moment`, which the clock may have passed."""
+        self._moment = moment
+        try:
+            yield
+        finally:
+            self._moment = None
+
+    @contextmanager
+    def caused_by(self, request_id: str, idempotency_key: str | None) -> Iterator[None]:
+        self._request = {"id": request_id, "idempotency_key": idempotency_key}
+        try:
+            yield
+        finally:
+            self._request = None

@@ -1,0 +1,86 @@
+"""What Stripe serves to browsers: Stripe.js, the calls that it makes, and the hosted invoice page."""
+
+import json
+from html import escape
+from pathlib import Path
+from string import Template
+
+from aiohttp import web
+
+from sandbox.stripe.browser import Browser, Confirmation
+from sandbox.stripe.errors import Refusal
+from sandbox.stripe.model import money
+from sandbox.stripe.model.resources import Invoice, Json
+from sandbox.stripe.model.store import Store
+
+_STATIC = Path(__file__).parent / "static"
+_CORS = {"Access-Control-Allow-Origin": "*"}
+# A publishable key sees only these fields of an intent.
+_PUBLIC_FIELDS = (
+    *("id", "object", "amount", "canceled_at", "cancellation_reason", "client_secret", "created", "currency"),
+    *("description", "last_payment_error", "last_setup_error", "livemode", "next_action", "payment_method"),
+    *("payment_method_types", "setup_future_usage", "status", "usage"),
+)
+
+
+class Pages:
+    def __init__(self, store: Store, browser: Browser, publishable_key: str) -> None:
+        self._store = store
+        self._browser = browser
+        self._publishable_key = publishable_key
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/endive/stripe.js", self._script),
+            web.post("/browser/{action:retrieve|confirm|authenticate}", self._act),
+            web.get("/i/{invoice}", self._hosted_invoice),
+        ]
+
+    async def _script(self, request: web.Request) -> web.Response:
+        styles = json.dumps(_read("element.css"))
+        return web.Response(
+            text=_read("stripe.js").replace('"{element.css}"', styles), content_type="text/javascript", headers=_CORS
+        )
+
+    async def _act(self, request: web.Request) -> web.Response:
+        try:
+            result = self._result(request.match_info["action"], await request.json())
+        except Refusal as refusal:
+            result = {"error": refusal.error}
+        return web.json_response(result, headers=_CORS)
+
+    def _result(self, action: str, body: Json) -> Json:
+        if body.get("key") != self._publishable_key:
+            raise Refusal("Invalid API Key provided.", status=401)
+        intent = self._browser.intent(body["client_secret"])
+        error = None if action == "retrieve" else self._perform(action, body).error
+        public = {field: intent[field] for field in _PUBLIC_FIELDS if field in intent}
+        return {"error": error | {intent.kind: public}} if error else {"intent": public}
+
+    def _perform(self, action: str, body: Json) -> Confirmation:
+        if action == "authenticate":
+            return self._browser.authenticate(body["client_secret"], body["approve"])
+        card = body.get("card")
+        if card is None:
+            return self._browser.confirm(body["client_secret"], payment_method=body.get("payment_method"))
+        return self._browser.confirm(body["client_secret"], card["number"], expiry=(card["month"], card["year"]))
+
+    async def _hosted_invoice(self, request: web.Request) -> web.Response:
+        invoice = self._store.find(request.match_info["invoice"])
+        if not isinstance(invoice, Invoice) or invoice["status"] == "draft":
+            raise web.HTTPNotFound(text="No such invoice.")
+        payable = invoice["status"] in ("open", "uncollectible") and not invoice.processing
+        values = {
+            "amount": money.display(invoice["amount_due"], invoice["currency"]),
+            "description": invoice["lines"]["data"][0]["description"],
+            "key": self._publishable_key,
+            "number": invoice["number"],
+            "secret": invoice.intent["client_secret"] if payable and invoice.intent else "",
+            "status": "processing" if invoice.processing else invoice["status"],
+        }
+        page = Template(_read("invoice.html")).substitute({name: escape(value) for name, value in values.items()})
+        return web.Response(text=page, content_type="text/html")
+
+
+def _read(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")

@@ -1,0 +1,99 @@
+"""One API request, from its bytes to its reply."""
+
+from dataclasses import dataclass
+
+import stripe
+from aiohttp import web
+
+from sandbox.stripe import api
+from sandbox.stripe.errors import Refusal, not_modelled
+from sandbox.stripe.faults import CUT, Fault, Faults
+from sandbox.stripe.model.resources import Json
+from sandbox.stripe.model.store import Store
+from sandbox.stripe.wire import forms
+from sandbox.stripe.wire.idempotency import Replays, Reply
+
+
+@dataclass
+class RequestRecord:
+    id: str
+    method: str
+    path: str
+    params: Json
+    """Typed and nested as the caller wrote them, unless they were refused."""
+    idempotency_key: str | None
+    status: int = 0
+    """What the caller saw. It stays 0 if the connection was cut."""
+    replayed: bool = False
+
+
+class ApiServer:
+    def __init__(self, store: Store, faults: Faults, secret_key: str) -> None:
+        self.requests: list[RequestRecord] = []
+        self._store = store
+        self._faults = faults
+        self._secret_key = secret_key
+        self._replays = Replays(store.clock)
+
+    async def handle(self, request: web.Request) -> web.Response:
+        encoded = f"{request.rel_url.raw_query_string}&{await request.text()}"
+        await self._faults.run_hooks(request.method, request.path)
+        key = request.headers.get("Idempotency-Key") if request.method == "POST" else None
+        record = RequestRecord(f"req_{len(self.requests):014}", request.method, request.path, {}, key)
+        self.requests.append(record)
+        try:
+            reply = self._reply(request, record, encoded)
+        except Refusal as refusal:
+            reply = Reply.refusing(refusal)
+        record.status, record.replayed = reply.status, reply.replayed
+        if reply.status == CUT and request.transport is not None:
+            request.transport.abort()
+        headers = {"Request-Id": record.id, "Stripe-Version": stripe.api_version}
+        if reply.replayed:
+            headers["Idempotent-Replayed"] = "true"
+        return web.json_response(reply.body, status=reply.status or 500, headers=headers)
+
+    def _reply(self, request: web.Request, record: RequestRecord, encoded: str) -> Reply:
+        """What is raised here comes before execution begins, so it is not stored under the idempotency key."""
+        self._check_headers(request)
+        record.params = forms.decode(encoded)
+        endpoint = api.find(record.method, record.path)
+        record.params = endpoint.parse(record.params)
+        fault = self._faults.take(record.method, record.path)
+        stored = self._recall(record)
+        if fault is None:
+            return stored or self._execute(endpoint, record)
+        if stored is None:
+            self._go_wrong(fault, endpoint, record)
+        return Reply.refusing(fault.refusal())
+
+    def _go_wrong(self, fault: Fault, endpoint: api.Endpoint, record: RequestRecord) -> None:
+        if fault.after:
+            self._execute(endpoint, record)
+        if fault.status == 500 and self._store.switches.replays_server_errors:
+            self._remember(record, Reply.refusing(fault.refusal()))
+
+    def _execute(self, endpoint: api.Endpoint, record: RequestRecord) -> Reply:
+        try:
+            with self._store.caused_by(record.id, record.idempotency_key):
+                reply = Reply(200, endpoint.answer(api.Call(self._store, record.path, record.params)))
+        except Refusal as refusal:
+            reply = Reply.refusing(refusal)
+        self._remember(record, reply)
+        return reply
+
+    def _recall(self, record: RequestRecord) -> Reply | None:
+        key = record.idempotency_key
+        return self._replays.recall(key, record.path, record.params) if key else None
+
+    def _remember(self, record: RequestRecord, reply: Reply) -> None:
+        if record.idempotency_key:
+            self._replays.remember(record.idempotency_key, record.path, record.params, reply)
+
+    def _check_headers(self, request: web.Request) -> None:
+        if request.headers.get("Authorization") != f"Bearer {self._secret_key}":
+            raise Refusal("Invalid API Key provided.", status=401)
+        if "Stripe-Account" in request.headers:
+            raise not_modelled("connected accounts")
+        if request.headers.get("Stripe-Version", stripe.api_version) != stripe.api_version:
+            raise not_modelled(f"API versions other than {stripe.api_version}")

@@ -1,0 +1,380 @@
+// A stand-in for Stripe.js, with cards only. It draws into shadow roots with constructed stylesheets, which a strict
+// Content-Security-Policy allows and which the host page's styles cannot reach.
+(() => {
+  "use strict";
+
+  const ORIGIN = new URL(document.currentScript.src).origin;
+  const STYLES = "{element.css}"; // Filled in as the script is served.
+  const SAMPLES = {
+    Works: "4242 4242 4242 4242",
+    Declined: "4000 0000 0000 9995",
+    "Needs 3-D Secure": "4000 0025 0000 3155",
+    "Another good card": "5555 5555 5555 4444",
+  };
+  const LIGHT = {
+    accessibleColorOnColorPrimary: "#fff",
+    borderRadius: "8px",
+    colorBackground: "#fff",
+    colorDanger: "#df1b41",
+    colorPrimary: "#0570de",
+    colorText: "#30313d",
+    colorTextSecondary: "color-mix(in srgb, var(--colorText) 72%, transparent)",
+    fontFamily: "system-ui, sans-serif",
+    fontSizeBase: "16px",
+    line: "color-mix(in srgb, var(--colorText) 24%, transparent)",
+  };
+  const NIGHT = { ...LIGHT, colorBackground: "#30313d", colorDanger: "#fe87a1", colorText: "#fff" };
+  const PAYMENT = { result: "paymentIntent", prefix: "pi" };
+  const SETUP = { result: "setupIntent", prefix: "seti" };
+
+  class IntegrationError extends Error {
+    name = "IntegrationError";
+  }
+
+  function insist(condition, message) {
+    if (!condition) throw new IntegrationError(message);
+  }
+
+  function kindOf(clientSecret) {
+    const kind = [PAYMENT, SETUP].find(({ prefix }) => new RegExp(`^${prefix}_\\w+_secret_\\w+$`).test(clientSecret));
+    insist(kind, "clientSecret should be a client secret of the form ${id}_secret_${secret}.");
+    return kind;
+  }
+
+  const invalidRequest = (message) => ({ error: { type: "invalid_request_error", message } });
+
+  // Drawing.
+
+  function node(tag, properties = {}, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  }
+
+  function isolated(content) {
+    const host = node("div");
+    const root = host.attachShadow({ mode: "open" });
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLES);
+    root.adoptedStyleSheets = [sheet];
+    root.append(content);
+    return host;
+  }
+
+  function paint(surface, appearance) {
+    const variables = { ...(appearance?.theme === "night" ? NIGHT : LIGHT) };
+    for (const [name, value] of Object.entries(appearance?.variables ?? {})) variables[name] = value || variables[name];
+    for (const [name, value] of Object.entries(variables)) surface.style.setProperty(`--${name}`, value);
+  }
+
+  function askBank(appearance) {
+    return new Promise((resolve) => {
+      const answer = (text, className) =>
+        node("button", { type: "button", className, onclick: () => dialog.close(className) }, text);
+      const dialog = node(
+        "dialog",
+        { className: "surface", ariaLabel: "3-D Secure" },
+        node("h2", {}, "3-D Secure"),
+        node("p", {}, "Your bank wants to check that this is you."),
+        node("p", { className: "note" }, "A stand-in for the bank's own page."),
+        node("div", { className: "answers" }, answer("Fail", "fail"), answer("Approve", "approve")),
+      );
+      const host = isolated(dialog);
+      dialog.onclose = () => {
+        host.remove();
+        resolve(dialog.returnValue === "approve");
+      };
+      paint(dialog, appearance);
+      document.body.append(host);
+      dialog.showModal();
+    });
+  }
+
+  // The card form.
+
+  const digitsOf = (input) => input.value.replace(/\D/g, "");
+
+  function passesLuhn(number) {
+    const values = [...number].reverse().map((digit, index) => digit * (index % 2 ? 2 : 1));
+    return values.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
+  }
+
+  class CardForm {
+    constructor(onChange) {
+      const year = (new Date().getFullYear() + 4) % 100;
+      const input = (id, value, maxLength) => node("input", { id, value, maxLength, inputMode: "numeric" });
+      const field = (label, control, className = "") =>
+        node("div", { className }, node("label", { htmlFor: control.id }, label), control);
+      this.onChange = onChange;
+      this.number = input("number", SAMPLES.Works, 23);
+      this.expiry = input("expiry", `12 / ${year}`, 7);
+      this.cvc = input("cvc", "123", 4);
+      this.problem = node("p", { className: "problem wide", role: "alert" });
+      this.chips = Object.entries(SAMPLES).map(([text, value]) =>
+        node("button", { type: "button", value, onclick: () => this.#fill(value) }, text),
+      );
+      this.surface = node(
+        "div",
+        { className: "surface form", oninput: () => this.#edited() },
+        field("Card number", this.number, "wide"),
+        field("Expiry", this.expiry),
+        field("CVC", this.cvc),
+        this.problem,
+        node(
+          "div",
+          { className: "samples wide" },
+          node("p", { className: "note" }, "Stand-in for Stripe. No money moves. Try a test card:"),
+          node("div", { className: "chips" }, ...this.chips),
+        ),
+      );
+      this.#tidy();
+    }
+
+    get card() {
+      const expiry = digitsOf(this.expiry);
+      return { number: digitsOf(this.number), month: +expiry.slice(0, 2), year: 2000 + +expiry.slice(2) };
+    }
+
+    get fault() {
+      const { number, month, year } = this.card;
+      const checks = [
+        [number.length >= 13, this.number, "incomplete_number", "Your card number is incomplete."],
+        [passesLuhn(number), this.number, "invalid_number", "Your card number is invalid."],
+        [month >= 1 && month <= 12 && year > 2009, this.expiry, "incomplete_expiry", "The expiry date is incomplete."],
+        [new Date(year, month) > new Date(), this.expiry, "invalid_expiry_year_past", "The expiry date is in the past."],
+        [digitsOf(this.cvc).length >= 3, this.cvc, "incomplete_cvc", "Your card's security code is incomplete."],
+      ];
+      const [, input, code, message] = checks.find(([passed]) => !passed) ?? [];
+      return input && { input, code, message };
+    }
+
+    validate() {
+      if (!this.fault) return {};
+      const { input, code, message } = this.fault;
+      input.ariaInvalid = "true";
+      this.problem.textContent = message;
+      return { error: { type: "validation_error", code, message } };
+    }
+
+    #fill(number) {
+      this.number.value = number;
+      this.#edited();
+    }
+
+    #edited() {
+      this.#tidy();
+      this.onChange();
+    }
+
+    #tidy() {
+      this.number.value = digitsOf(this.number).replace(/(\d{4})(?=\d)/g, "$1 ");
+      this.expiry.value = digitsOf(this.expiry).replace(/^(\d\d)(?=\d)/, "$1 / ");
+      this.problem.textContent = "";
+      for (const input of [this.number, this.expiry, this.cvc]) input.ariaInvalid = null;
+      for (const chip of this.chips) chip.ariaPressed = String(chip.value === this.number.value);
+    }
+  }
+
+  // Elements.
+
+  class PaymentElement {
+    #listeners = [];
+    #elements;
+    #host;
+    #destroyed = false;
+
+    constructor(elements) {
+      this.#elements = elements;
+      this.form = new CardForm(() => this.#changed());
+      this.#host = isolated(this.form.surface);
+      paint(this.form.surface, elements.options.appearance);
+    }
+
+    get mounted() {
+      return this.#host.isConnected;
+    }
+
+    mount(target) {
+      const parent = typeof target === "string" ? document.querySelector(target) : target;
+      insist(!this.#destroyed, "This Element has already been destroyed. Please create a new one.");
+      insist(!this.mounted, "This Element is already mounted. Use `unmount()` before re-mounting.");
+      insist(parent, `The selector you specified (${target}) applies to no DOM elements.`);
+      parent.replaceChildren(this.#host);
+      this.#elements.load().then(({ error }) => {
+        if (error) {
+          this.unmount();
+          this.#emit("loaderror", { error });
+        } else {
+          this.#emit("ready");
+          this.#changed();
+        }
+      });
+    }
+
+    unmount() {
+      this.#host.remove();
+    }
+
+    destroy() {
+      this.unmount();
+      this.#destroyed = true;
+      this.#listeners = [];
+      this.#elements.payment = null;
+    }
+
+    on(event, handler) {
+      this.#listeners.push({ event, handler });
+      return this;
+    }
+
+    #changed() {
+      const empty = !this.form.card.number;
+      this.#emit("change", { complete: !this.form.fault, empty, collapsed: false, value: { type: "card" } });
+    }
+
+    #emit(name, details = {}) {
+      for (const { event, handler } of this.#listeners) {
+        if (event === name) handler({ elementType: "payment", ...details });
+      }
+    }
+  }
+
+  class Elements {
+    payment = null;
+    submitted = false;
+    #retrieve;
+
+    constructor(options, retrieve) {
+      const { clientSecret, mode, amount, currency } = options;
+      insist(!("paymentMethodTypes" in options), "`paymentMethodTypes` is gone. Use `allowedPaymentMethodTypes`.");
+      insist(!clientSecret !== !mode, "Pass either a `clientSecret` or a `mode` to elements().");
+      if (mode) {
+        insist(["payment", "setup", "subscription"].includes(mode), `Invalid value for elements(): mode ${mode}.`);
+        insist(mode === "setup" || Number.isInteger(amount), "Invalid value for elements(): amount is not an integer.");
+        insist(mode !== "payment" || amount > 0, "Invalid value for elements(): amount must be greater than 0.");
+        insist(/^[a-z]{3}$/.test(currency), "Invalid value for elements(): currency should be a lowercase code.");
+      } else {
+        kindOf(clientSecret);
+      }
+      this.options = { ...options };
+      this.#retrieve = retrieve;
+    }
+
+    create(type, options = {}) {
+      insist(type === "payment", `The stand-in does not model the ${type} Element.`);
+      insist(!this.payment, "Can only create one Element of type payment.");
+      insist(typeof options.layout?.radios !== "boolean", "Invalid value for layout.radios: it should be a string.");
+      this.payment = new PaymentElement(this);
+      return this.payment;
+    }
+
+    getElement(type) {
+      return type === "payment" ? this.payment : null;
+    }
+
+    update(options) {
+      Object.assign(this.options, options);
+      if (this.payment) paint(this.payment.form.surface, this.options.appearance);
+    }
+
+    async submit() {
+      const result = this.form.validate();
+      this.submitted = !result.error;
+      return result;
+    }
+
+    get form() {
+      insist(this.payment?.mounted, "`elements` should have a mounted Payment Element.");
+      return this.payment.form;
+    }
+
+    async load() {
+      if (!this.options.clientSecret) return {};
+      const { intent, error } = await this.#retrieve(this.options.clientSecret);
+      const finished = ["succeeded", "canceled"].includes(intent?.status);
+      return finished ? invalidRequest("This intent is in a terminal state and cannot initialize Elements.") : { error };
+    }
+
+    /** In the deferred flow, what the buyer was shown has to agree with the intent that is made afterwards. */
+    disagreement(intent) {
+      const { mode, amount, currency, setupFutureUsage } = this.options;
+      if (!mode || intent.object === "setup_intent") return null;
+      if (mode === "setup") return "Elements in setup mode cannot confirm a PaymentIntent.";
+      const usage = setupFutureUsage ?? (mode === "subscription" ? "off_session" : null);
+      const shown = Object.entries({ amount, currency, setup_future_usage: usage });
+      const [name, value] = shown.find(([name, value]) => intent[name] !== value) ?? [];
+      return name && `The provided ${name} (${intent[name]}) does not match the expected ${name} (${value}).`;
+    }
+  }
+
+  // The Stripe object.
+
+  window.Stripe = function Stripe(key) {
+    insist(typeof key === "string" && key.startsWith("pk_"), "Stripe() takes a publishable key.");
+    let latestElements = null;
+
+    async function call(action, clientSecret, details = {}) {
+      // A plain-text body spares the request a CORS preflight.
+      const body = JSON.stringify({ key, client_secret: clientSecret, ...details });
+      try {
+        return await (await fetch(`${ORIGIN}/browser/${action}`, { method: "POST", body })).json();
+      } catch {
+        return { error: { type: "api_connection_error", message: "We could not connect to our payments provider." } };
+      }
+    }
+
+    const retrieve = (clientSecret) => call("retrieve", clientSecret);
+    const shaped = (kind, { intent, error }) => (error ? { error } : { [kind.result]: intent });
+
+    async function challenge(clientSecret) {
+      return call("authenticate", clientSecret, { approve: await askBank(latestElements?.options.appearance) });
+    }
+
+    async function submit(clientSecret, elements, paymentMethod) {
+      if (elements) {
+        insist(!elements.options.mode || elements.submitted, "elements.submit() must be called before confirming.");
+        const validation = elements.form.validate();
+        if (validation.error) return validation;
+      }
+      const { intent, error } = await retrieve(clientSecret);
+      if (error) return { error };
+      if (!elements && !paymentMethod && !intent.payment_method) return invalidRequest("A payment method is missing.");
+      const disagreement = elements?.disagreement(intent);
+      if (disagreement) return invalidRequest(disagreement);
+      return call("confirm", clientSecret, elements ? { card: elements.form.card } : { payment_method: paymentMethod });
+    }
+
+    async function confirm(kind, { elements, clientSecret, confirmParams = {}, redirect = "always" }) {
+      const secret = clientSecret ?? elements?.options.clientSecret;
+      insist(kindOf(secret) === kind, `That client secret does not belong to a ${kind.result}.`);
+      insist(redirect === "if_required" || confirmParams.return_url, 'Pass a return_url or redirect: "if_required".');
+      let result = await submit(secret, elements, confirmParams.payment_method);
+      if (result.intent?.status === "requires_action") result = await challenge(secret);
+      return result.error || redirect === "if_required" ? shaped(kind, result) : leave(confirmParams, result.intent);
+    }
+
+    function leave({ return_url }, intent) {
+      const url = new URL(return_url);
+      url.searchParams.set(intent.object, intent.id);
+      url.searchParams.set(`${intent.object}_client_secret`, intent.client_secret);
+      url.searchParams.set("redirect_status", intent.status);
+      location.assign(url);
+      return new Promise(() => {});
+    }
+
+    return {
+      elements: (options = {}) => (latestElements = new Elements(options, retrieve)),
+      confirmPayment: (options) => confirm(PAYMENT, options),
+      confirmSetup: (options) => confirm(SETUP, options),
+      retrievePaymentIntent: async (clientSecret) => shaped(PAYMENT, await retrieve(clientSecret)),
+      retrieveSetupIntent: async (clientSecret) => shaped(SETUP, await retrieve(clientSecret)),
+      async handleNextAction({ clientSecret }) {
+        const kind = kindOf(clientSecret);
+        const { intent, error } = await retrieve(clientSecret);
+        if (error) return { error };
+        insist(intent.status === "requires_action", "handleNextAction: the intent is not in the requires_action state.");
+        return shaped(kind, await challenge(clientSecret));
+      },
+    };
+  };
+})();

@@ -1,0 +1,114 @@
+"""Delivering events: only when asked, and as unreliably as asked."""
+
+import json
+import random
+from dataclasses import dataclass
+
+import aiohttp
+import stripe
+from yarl import URL
+
+from sandbox.stripe.model import endpoints
+from sandbox.stripe.model.resources import Event, WebhookEndpoint
+from sandbox.stripe.model.store import DAY, HOUR, Store
+
+RETRY_DELAYS = (60, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, DAY, DAY)
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@dataclass
+class _Delivery:
+    event: Event
+    endpoint: WebhookEndpoint
+    failures: int = 0
+    retry_at: int = 0
+
+
+class Webhooks:
+    def __init__(self, store: Store, seed: int) -> None:
+        self.duplicate = False
+        self.shuffle = False
+        self.drop = False
+        self.aliases: dict[str, str] = {}
+        """Public origins, and the loopback origins that stand for them. Nothing is ever sent off this machine."""
+        self._store = store
+        self._random = random.Random(seed)
+        self._queue: list[_Delivery] = []
+        self._failed: list[_Delivery] = []
+        self._session: aiohttp.ClientSession | None = None
+        store.listeners.append(self._enqueue)
+
+    def add_endpoint(self, url: str) -> str:
+        """Subscribe `url` to every event, and return its signing secret."""
+        fields = {"url": url, "enabled_events": ["*"], "api_version": stripe.api_version}
+        return endpoints.create(self._store, fields).secret
+
+    @property
+    def pending(self) -> int:
+        """Deliveries that `deliver` would try now. A failed one is not counted until its retry is due."""
+        self.release_retries()
+        return len(self._queue)
+
+    async def deliver(self) -> int:
+        """Send what is queued, and return the number of requests made."""
+        self.release_retries()
+        batch, self._queue = [each for each in self._queue if self._is_deliverable(each)], []
+        sends = batch * (2 if self.duplicate else 1)
+        if self.shuffle:
+            self._random.shuffle(sends)
+        accepted = {id(delivery) for delivery in sends if await self._post(delivery)}
+        for delivery in batch:
+            if id(delivery) in accepted:
+                delivery.event["pending_webhooks"] -= 1
+            else:
+                self._retry_later(delivery)
+        return len(sends)
+
+    def next_retry(self) -> int | None:
+        return min((delivery.retry_at for delivery in self._failed), default=None)
+
+    def release_retries(self) -> None:
+        now = self._store.clock.unix()
+        self._queue += [delivery for delivery in self._failed if delivery.retry_at <= now]
+        self._failed = [delivery for delivery in self._failed if delivery.retry_at > now]
+
+    async def close(self) -> None:
+        if self._session is not None:
+            await self._session.close()
+            self._session = None
+
+    def _enqueue(self, event: Event) -> None:
+        recipients = [each for each in self._store.all(WebhookEndpoint) if endpoints.wants(each, event)]
+        event["pending_webhooks"] = len(recipients)
+        if not self.drop:
+            self._queue += [_Delivery(event, endpoint) for endpoint in recipients]
+
+    def _is_deliverable(self, delivery: _Delivery) -> bool:
+        endpoint = delivery.endpoint
+        listening = self._store.find(endpoint.id) is not None and endpoint["status"] == "enabled"
+        return listening and not self.drop and URL(self._address(endpoint)).host in _LOOPBACK
+
+    def _address(self, endpoint: WebhookEndpoint) -> str:
+        url = URL(endpoint["url"])
+        origin = str(url.origin())
+        return self.aliases.get(origin, origin) + url.raw_path_qs
+
+    async def _post(self, delivery: _Delivery) -> bool:
+        self._session = self._session or aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=20))
+        body = json.dumps(delivery.event)
+        # The SDK checks a signature's age against the real clock, so this is signed with wall time.
+        signature = stripe.WebhookSignature.generate_signature_header(body, delivery.endpoint.secret)
+        headers = {"Content-Type": "application/json; charset=utf-8", "Stripe-Signature": signature}
+        address = self._address(delivery.endpoint)
+        try:
+            async with self._session.post(address, data=body, headers=headers, allow_redirects=False) as response:
+                await response.read()
+                return 200 <= response.status < 300
+        except (aiohttp.ClientError, TimeoutError):
+            return False
+
+    def _retry_later(self, delivery: _Delivery) -> None:
+        if delivery.failures < len(RETRY_DELAYS):
+            delivery.retry_at = self._store.clock.unix() + RETRY_DELAYS[delivery.failures]
+            delivery.failures += 1
+            self._failed.append(delivery)

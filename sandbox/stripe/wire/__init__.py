@@ -1,0 +1,1 @@
+"""Stripe's protocol: form bodies, parameter checks, expansion, paging and idempotency."""
