@@ -77,6 +77,7 @@ class Subscription(Resource):
     kind, prefix = "subscription", "sub"
     invoices: list[Invoice]
     resumption: Invoice | None = None
+    rescheduled_at = 0
     announced_renewal: int | None = None
     announced_trial_end: int | None = None
 

@@ -39,7 +39,7 @@ def unpause(store: Store, subscription: Subscription, status: str = "active", an
         subscription.update(status=status, status_details=None)
         subscription["billing_cycle_anchor"] = anchor or subscription["billing_cycle_anchor"]
         set_period(subscription, current_period(store, subscription))
-    subscription.resumption = None
+    subscription.resumption, subscription.rescheduled_at = None, store.now
     store.emit("customer.subscription.resumed", subscription)
 
 

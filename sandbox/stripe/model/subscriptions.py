@@ -47,6 +47,7 @@ def move_renewal(store: Store, subscription: Subscription, trial_end: int) -> No
 
 def schedule_cancellation(store: Store, subscription: Subscription, moment: int | None) -> None:
     """None withdraws it."""
+    subscription.rescheduled_at = store.now
     subscription.update(cancel_at=moment, cancel_at_period_end=False, canceled_at=store.now if moment else None)
     subscription["cancellation_details"]["reason"] = "cancellation_requested" if moment else None
 

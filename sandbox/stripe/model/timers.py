@@ -54,7 +54,8 @@ def _subscription_timers(store: Store, subscription: Subscription) -> Iterator[T
 
 
 def _notices(store: Store, subscription: Subscription) -> Iterator[Timer]:
-    start, end = subscription.item["current_period_start"], subscription.item["current_period_end"]
+    start = max(subscription.item["current_period_start"], subscription.rescheduled_at)
+    end = subscription.item["current_period_end"]
     days = store.switches.upcoming_days
     if days is not None and subscription.announced_renewal != end and not subscription["cancel_at"]:
         yield Timer(max(start, end - round(days * DAY)), partial(subscriptions.announce_renewal, store, subscription))
