@@ -1,0 +1,1 @@
+"""Chats and seats: who belongs where, and what Telegram has confirmed."""

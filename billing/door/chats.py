@@ -1,0 +1,98 @@
+"""Connecting a chat, and watching that the bot can still guard it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from billing.errors import Denied, Why
+from billing.messages import alerts
+from billing.ports import ChatInfo, Reason, Refused
+from billing.records.database import atomic, change
+from billing.records.models import Chat, Cover, Membership, Seat
+from billing.rules.state import Standing
+from billing.services import Services
+from billing.showing import chat_view
+from billing.views import AlertKind, ChatView
+from billing.work.due import wake
+
+
+@dataclass(frozen=True)
+class Connected:
+    chat: ChatView
+    leaks: bool
+    """Every post is copied into a discussion group that is not connected."""
+
+
+async def connect(services: Services, creator_id: int, telegram_id: int, by: int) -> Connected:
+    info = await services.door.inspect(telegram_id)
+    if isinstance(info, Refused):
+        raise Denied(Why.BOT_NOT_ADMIN)
+    if info.is_basic_group:
+        raise Denied(Why.BASIC_GROUP)
+    if info.is_public:
+        raise Denied(Why.PUBLIC_CHAT)
+    if missing := _missing_right(info):
+        raise Denied(Why(missing.reason))
+    if not await services.door.is_run_by(telegram_id, by):
+        raise Denied(Why.NOT_YOUR_CHAT)
+    chat = await _save(creator_id, services.bot_id, telegram_id, info, services.now())
+    leaks = info.discussion_id is not None and not await Chat.exists(telegram_id=info.discussion_id)
+    return Connected(chat_view(chat), leaks)
+
+
+async def all_of(creator_id: int) -> list[ChatView]:
+    return [chat_view(chat) for chat in await Chat.filter(creator_id=creator_id).order_by("id")]
+
+
+async def check(services: Services, telegram_id: int) -> None:
+    if chat := await Chat.get_or_none(telegram_id=telegram_id):
+        await _update(chat, await services.door.inspect(telegram_id), services.now())
+
+
+async def check_all(services: Services) -> None:
+    """No update says that a chat was made public, and one about rights can be lost."""
+    for chat in await Chat.all():
+        await check(services, chat.telegram_id)
+
+
+@atomic
+async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
+    chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
+        creator_id=creator_id,
+        bot_id=bot_id,
+        telegram_id=telegram_id,
+        title=info.title,
+        is_channel=info.is_channel,
+        can_invite=True,
+        can_ban=True,
+    )
+    if chat.creator_id != creator_id:
+        raise Denied(Why.NOT_YOUR_CHAT)
+    await _update(chat, info, now)
+    return chat
+
+
+@atomic
+async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime) -> None:
+    before = chat.can_invite, chat.can_ban
+    if isinstance(info, Refused):
+        await change(chat, can_invite=False, can_ban=False)
+    else:
+        await change(chat, title=info.title, can_invite=info.can_invite, can_ban=info.can_ban)
+        await alerts.keep(AlertKind.CHAT_PUBLIC, chat, now, while_=info.is_public)
+    missing = info if isinstance(info, Refused) else _missing_right(info)
+    await alerts.keep(AlertKind.RIGHTS_LOST, chat, now, while_=missing is not None, cause=missing)
+    if (chat.can_invite, chat.can_ban) != before:
+        await wake(Seat.filter(chat=chat, problem__isnull=False), now)
+        offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
+        await wake(Membership.filter(offer_id__in=offer_ids, standing__in=[Standing.GRACE, Standing.LAPSED]), now)
+
+
+def _missing_right(info: ChatInfo) -> Refused | None:
+    match info.can_invite, info.can_ban:
+        case False, False:
+            return Refused(Reason.BOT_NOT_ADMIN)
+        case False, _:
+            return Refused(Reason.NO_INVITE_RIGHT)
+        case _, False:
+            return Refused(Reason.NO_BAN_RIGHT)
+    return None

@@ -1,0 +1,64 @@
+"""Recording what Telegram has said about a seat. The creator sees nothing else."""
+
+from datetime import datetime, timedelta
+
+from billing import timeline
+from billing.door.wanting import SEAT_ALERTS, wake_memberships
+from billing.messages import alerts
+from billing.ports import Refused
+from billing.records.database import atomic, change
+from billing.records.models import Seat
+from billing.rules.seats import Presence, Wanted
+from billing.services import Services
+from billing.views import AlertKind, Resolution
+
+RETRY_REFUSED = timedelta(hours=6)
+"""A refused seat is also tried at once when the bot's rights come back."""
+
+
+async def read(services: Services, seat: Seat) -> Refused | None:
+    presence = await services.door.presence(seat.chat.telegram_id, seat.person.telegram_id)
+    if isinstance(presence, Refused):
+        return presence
+    await confirm(seat, presence, services.now())
+    return None
+
+
+@atomic
+async def confirm(seat: Seat, presence: Presence, now: datetime) -> None:
+    if presence is seat.presence:
+        return
+    was_barred = seat.barred
+    await change(seat, presence=presence, requested_at=seat.requested_at if presence is Presence.OUTSIDE else None)
+    await timeline.note(seat, now, f"presence: {presence}")
+    if seat.barred != was_barred:
+        await _note_bar(seat, now)
+
+
+async def _note_bar(seat: Seat, now: datetime) -> None:
+    """A moderator's ban has begun or ended, which changes whether the buyer may be charged."""
+    await wake_memberships(seat, now)
+    await change(seat, invite_owed=seat.wanted is Wanted.IN)
+    if not seat.barred:
+        await alerts.resolve([AlertKind.MODERATOR_BAN], seat, Resolution.FIXED, now)
+    elif seat.wanted is Wanted.IN:
+        await alerts.resolve([AlertKind.STILL_OUTSIDE, AlertKind.ADMISSION_FAILED], seat, Resolution.FIXED, now)
+        await alerts.raise_(AlertKind.MODERATOR_BAN, seat, now)
+
+
+@atomic
+async def stuck(seat: Seat, kind: AlertKind, refused: Refused, now: datetime) -> datetime:
+    """The seat keeps its true presence, and gets a reason and an alert."""
+    if seat.problem is not refused.reason:
+        await timeline.note(seat, now, kind, refused.reason)
+    await change(seat, problem=refused.reason)
+    await alerts.raise_(kind, seat, now, cause=refused)
+    return now + RETRY_REFUSED
+
+
+@atomic
+async def settled(seat: Seat, resolution: Resolution, now: datetime) -> None:
+    """The seat is as we want it."""
+    removed_at = (seat.removed_at or now) if seat.wanted is Wanted.OUT else None
+    await change(seat, problem=None, invite_owed=False, expected_by=None, removed_at=removed_at)
+    await alerts.resolve(SEAT_ALERTS, seat, resolution, now)

@@ -1,0 +1,59 @@
+"""Taking someone out: read the seat, read the collector, ban, read the seat back, read the collector again."""
+
+from datetime import datetime, timedelta
+
+from billing.door.confirming import read, settled, stuck
+from billing.door.wanting import memberships_covering, wake_memberships
+from billing.memberships.review import review_now
+from billing.ports import Reason, Refused, TryLater
+from billing.records.database import atomic, change
+from billing.records.models import Seat
+from billing.rules.seats import Presence, Wanted
+from billing.services import Services
+from billing.views import AlertKind, Resolution
+
+WAIT_FOR_PAYMENT = timedelta(hours=1)
+
+
+async def remove(services: Services, seat: Seat) -> datetime | None:
+    refused = await read(services, seat)
+    if refused is None and _needs_ban(seat):
+        decisions = [await review_now(services, membership) for membership in await memberships_covering(seat)]
+        await seat.refresh_from_db(["wanted"])
+        if seat.wanted is not Wanted.OUT:
+            return None  # That review found a payment, and has woken the seat.
+        if any(decision.position.in_flight for decision in decisions):
+            return services.now() + WAIT_FOR_PAYMENT
+        refused = await _ban(services, seat)
+    if refused and seat.presence is Presence.INSIDE:
+        await change(seat, ban_intended_at=seat.ban_intended_at or services.now())  # The creator may do it for us.
+        return await stuck(seat, AlertKind.REMOVAL_FAILED, refused, services.now())
+    if refused and seat.presence is not Presence.BANNED:
+        await change(seat, ban_intended_at=None)
+    await settled(seat, Resolution.REMOVED, services.now())
+    return None
+
+
+def _needs_ban(seat: Seat) -> bool:
+    """Someone who has left is banned too, once, or an old link of the creator's would let them back in for free."""
+    return seat.presence is Presence.INSIDE or (seat.presence is Presence.OUTSIDE and seat.removed_at is None)
+
+
+async def _ban(services: Services, seat: Seat) -> Refused | None:
+    await _intend_ban(seat, services.now())
+    if refused := await services.door.ban(seat.chat.telegram_id, seat.person.telegram_id):
+        return refused
+    if refused := await read(services, seat):
+        return refused
+    if seat.presence is Presence.BANNED:
+        return None
+    if seat.failures < 2:
+        raise TryLater("Telegram does not show the ban yet")
+    return Refused(Reason.OTHER, "Telegram accepted the ban, but does not show it")
+
+
+@atomic
+async def _intend_ban(seat: Seat, now: datetime) -> None:
+    """The memberships are woken with the intent, so that even after a crash a payment made meanwhile is seen."""
+    await change(seat, ban_intended_at=now, problem=None)
+    await wake_memberships(seat, now)

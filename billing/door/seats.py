@@ -1,0 +1,88 @@
+"""Bringing a seat to the state that we want, and hearing from Telegram about it."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import assert_never
+
+from billing import timeline
+from billing.door.admission import admit
+from billing.door.confirming import read
+from billing.door.removal import remove
+from billing.door.wanting import seat_in
+from billing.ports import TryLater
+from billing.records.database import atomic, change
+from billing.records.models import Chat, Person, Seat
+from billing.rules.seats import Presence, Wanted
+from billing.services import Services
+from billing.work.due import rest, wake
+from billing.work.lease import buyer_lane, holding
+
+
+async def keep_due(services: Services, seat: Seat) -> datetime | None:
+    await seat.fetch_related("chat", "person")
+    match seat.wanted:
+        case Wanted.IN:
+            return await admit(services, seat)
+        case Wanted.OUT:
+            return await remove(services, seat)
+        case Wanted.UNMANAGED:
+            await read(services, seat)
+            return None
+        case _:
+            assert_never(seat.wanted)
+
+
+async def keep_now(services: Services, seat: Seat) -> None:
+    """Out of turn, for someone who is waiting. If Telegram is silent, the worker finishes it."""
+    await wake(Seat.filter(id=seat.id), services.now())
+    await seat.refresh_from_db()
+    with suppress(TryLater):
+        await rest(seat, await keep_due(services, seat))
+
+
+async def look_at(services: Services, seat: Seat) -> Seat | None:
+    """The seat as Telegram has it now, or nothing if the bot may not look."""
+    seat = await seat_in(seat.chat_id, seat.chat.creator_id, seat.person_id)
+    before = seat.presence
+    if await read(services, seat):
+        return None
+    if seat.presence is not before and seat.wanted is not Wanted.UNMANAGED:
+        await wake(Seat.filter(id=seat.id), services.now())
+    return seat
+
+
+async def asked_to_join(services: Services, chat_telegram_id: int, telegram_id: int) -> int | None:
+    """Keep the request, to be approved when it is paid for. Gives the chat's id if they have yet to pay."""
+    chat, person = await Chat.get_or_none(telegram_id=chat_telegram_id), await Person.get(telegram_id=telegram_id)
+    if chat is None:
+        return None
+    async with holding(services, buyer_lane(chat.creator_id, person.id)):
+        seat = await _note_request(chat, person, services.now())
+    return None if seat.wanted is Wanted.IN else chat.id
+
+
+async def moved(
+    services: Services, chat_telegram_id: int, telegram_id: int, *, ban_changed_at: datetime | None
+) -> None:
+    """Telegram says that someone's place in a chat changed. A time means that a moderator lifted or replaced a ban."""
+    seat = await Seat.get_or_none(chat__telegram_id=chat_telegram_id, person__telegram_id=telegram_id)
+    if seat:
+        async with holding(services, seat.lane):
+            await _note_move(await Seat.get(id=seat.id).select_related("chat"), ban_changed_at, services.now())
+
+
+@atomic
+async def _note_request(chat: Chat, person: Person, now: datetime) -> Seat:
+    seat = await seat_in(chat.id, chat.creator_id, person.id)
+    await change(seat, requested_at=now)
+    await timeline.note(seat, now, "asked to join", by=person.telegram_id)
+    if seat.wanted is Wanted.IN:
+        await wake(Seat.filter(id=seat.id), now)
+    return seat
+
+
+@atomic
+async def _note_move(seat: Seat, ban_changed_at: datetime | None, now: datetime) -> None:
+    if ban_changed_at and seat.ban_intended_at and ban_changed_at >= seat.ban_intended_at.replace(microsecond=0):
+        await change(seat, ban_intended_at=None, presence=Presence.UNKNOWN)
+    await wake(Seat.filter(id=seat.id), now)

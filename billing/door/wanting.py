@@ -1,0 +1,56 @@
+"""From a buyer's memberships to where we want them."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from billing import timeline
+from billing.messages import alerts
+from billing.records.database import change
+from billing.records.models import Cover, Membership, Seat
+from billing.rules.seats import Wanted, wanted_for
+from billing.rules.state import Standing
+from billing.views import AlertKind, Resolution
+from billing.work.due import wake
+from billing.work.lease import buyer_lane
+
+SEAT_ALERTS = (AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED, AlertKind.MODERATOR_BAN, AlertKind.STILL_OUTSIDE)
+
+
+async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
+    memberships = await Membership.filter(creator_id=creator_id, person_id=person_id)
+    standing_in = {membership.offer_id: membership.standing for membership in memberships}
+    standings: dict[int, list[Standing]] = defaultdict(list)
+    for cover in await Cover.filter(offer_id__in=list(standing_in)):
+        standings[cover.chat_id].append(standing_in[cover.offer_id])
+
+    known = {seat.chat_id: seat.wanted for seat in await Seat.filter(lane=buyer_lane(creator_id, person_id))}
+    for chat_id in sorted({*standings, *known}):
+        before = known.get(chat_id, Wanted.UNMANAGED)
+        if (wanted := wanted_for(standings[chat_id], before)) is not before:
+            resolution = Resolution.PAID if wanted is Wanted.IN else Resolution.ENDED
+            await want(await seat_in(chat_id, creator_id, person_id), wanted, resolution, now)
+
+
+async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime, by: int | None = None) -> None:
+    await change(
+        seat, wanted=wanted, invite_owed=wanted is Wanted.IN, invite_link=None, expected_by=None, removed_at=None
+    )
+    await alerts.resolve(SEAT_ALERTS, seat, resolution, now)
+    await timeline.note(seat, now, f"wanted: {wanted}", resolution, by)
+    await wake(Seat.filter(id=seat.id), now)
+
+
+async def seat_in(chat_id: int, creator_id: int, person_id: int) -> Seat:
+    if not await Seat.exists(chat_id=chat_id, person_id=person_id):
+        await Seat.create(chat_id=chat_id, person_id=person_id, lane=buyer_lane(creator_id, person_id))
+    return await Seat.get(chat_id=chat_id, person_id=person_id).select_related("chat", "person")
+
+
+async def memberships_covering(seat: Seat) -> list[Membership]:
+    offer_ids = [cover.offer_id for cover in await Cover.filter(chat_id=seat.chat_id)]
+    rows = Membership.filter(person_id=seat.person_id, offer_id__in=offer_ids)
+    return await rows.exclude(standing=Standing.PENDING).order_by("id")
+
+
+async def wake_memberships(seat: Seat, now: datetime) -> None:
+    await wake(Membership.filter(id__in=[membership.id for membership in await memberships_covering(seat)]), now)

@@ -1,0 +1,29 @@
+"""Why billing will not do what a person asked."""
+
+from enum import StrEnum, auto
+
+
+class Why(StrEnum):
+    NOT_FOUND = auto()
+    OFFER_CLOSED = auto()
+    CANNOT_ADMIT = auto()
+    BARRED = auto()
+    TOO_MANY_ATTEMPTS = auto()
+    TERMS_CHANGED = auto()
+    NOT_A_MEMBER = auto()
+    NOT_RESUMABLE = auto()
+    ALERT_CLOSED = auto()
+    BASIC_GROUP = auto()
+    PUBLIC_CHAT = auto()
+    NOT_YOUR_CHAT = auto()
+    BOT_NOT_ADMIN = auto()
+    NO_INVITE_RIGHT = auto()
+    NO_BAN_RIGHT = auto()
+
+
+class Denied(Exception):
+    """Nothing was changed. The chat and the pages each turn this into words in one place."""
+
+    def __init__(self, why: Why) -> None:
+        super().__init__(why)
+        self.why = why

@@ -1,0 +1,58 @@
+"""The addresses that we hand out, and the signed links that open a page outside Telegram."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum, auto
+
+from itsdangerous import BadData, URLSafeSerializer
+
+
+class Purpose(StrEnum):
+    CHECKOUT = auto()
+    CARD = auto()
+    REPAIR = auto()
+    """Can be passed on by the creator, so it can pay what is owed and do nothing else."""
+
+    @property
+    def lifetime(self) -> timedelta:
+        return timedelta(days=30) if self is Purpose.REPAIR else timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Grant:
+    purpose: Purpose
+    offer_code: str
+    telegram_id: int
+    serial: int
+    """The membership's link serial. Each payment raises it, which revokes every earlier link."""
+
+
+class Links:
+    def __init__(self, public_url: str, bot_username: str, secret_key: str) -> None:
+        self._public_url = public_url
+        self.bot_username = bot_username
+        self._signer = URLSafeSerializer(secret_key, salt="page links")
+
+    def bot(self, start: str) -> str:
+        return f"https://t.me/{self.bot_username}?start={start}"
+
+    def restore_rights(self, *, channel: bool) -> str:
+        where = "startchannel" if channel else "startgroup"
+        return f"https://t.me/{self.bot_username}?{where}&admin=invite_users+restrict_members"
+
+    def page(self, purpose: Purpose, offer_code: str) -> str:
+        return f"{self._public_url}/app/{purpose}/{offer_code}"
+
+    def signed(self, grant: Grant, now: datetime) -> str:
+        """The token rides in the fragment, which reaches no server's log."""
+        expires = int((now + grant.purpose.lifetime).timestamp())
+        token = self._signer.dumps([grant.purpose, grant.offer_code, grant.telegram_id, grant.serial, expires])
+        return f"{self.page(grant.purpose, grant.offer_code)}#link={token}"
+
+    def verify(self, token: str, now: datetime) -> Grant | None:
+        try:
+            purpose, offer_code, telegram_id, serial, expires = self._signer.loads(token)
+        except BadData:
+            return None
+        live = now < datetime.fromtimestamp(expires, UTC)
+        return Grant(Purpose(purpose), offer_code, telegram_id, serial) if live else None

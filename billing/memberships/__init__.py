@@ -1,0 +1,1 @@
+"""Applying the rules to a membership, and what members and creators can ask of one."""

@@ -1,0 +1,83 @@
+"""What a member can ask about their own memberships. Each is named by its offer, so nobody can name another's."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from billing import timeline
+from billing.door.seats import keep_now
+from billing.errors import Denied, Why
+from billing.memberships.review import review_now
+from billing.memberships.store import seats_of
+from billing.ports import TryLater
+from billing.records.database import atomic, change
+from billing.records.models import Membership
+from billing.rules.seats import Wanted
+from billing.rules.state import Standing, Wish
+from billing.services import Services
+from billing.showing import membership_view
+from billing.views import MembershipView
+from billing.work.due import wake
+from billing.work.lease import holding
+
+
+async def memberships_of(telegram_id: int) -> list[MembershipView]:
+    rows = await Membership.filter(person__telegram_id=telegram_id).exclude(standing=Standing.PENDING).order_by("id")
+    return [await membership_view(membership.id) for membership in rows]
+
+
+async def membership_in(offer_code: str, telegram_id: int) -> MembershipView:
+    return await membership_view((await _find(offer_code, telegram_id)).id)
+
+
+async def cancel(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
+    async with _own(services, offer_code, telegram_id) as membership:
+        return await _wish(services, membership, Wish.CANCEL, telegram_id)
+
+
+async def keep(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
+    """Undo a cancellation."""
+    async with _own(services, offer_code, telegram_id) as membership:
+        if not (membership.resumable or membership.renews):
+            raise Denied(Why.NOT_RESUMABLE)
+        return await _wish(services, membership, Wish.KEEP, telegram_id)
+
+
+async def invite_again(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
+    async with _own(services, offer_code, telegram_id) as membership:
+        if not membership.standing.entitles:
+            raise Denied(Why.NOT_A_MEMBER)
+        for seat in await seats_of(membership):
+            if seat.wanted is Wanted.IN:
+                await change(seat, invite_owed=True)
+                await keep_now(services, seat)
+        return await membership_view(membership.id)
+
+
+async def _find(offer_code: str, telegram_id: int) -> Membership:
+    membership = await Membership.get_or_none(offer__code=offer_code, person__telegram_id=telegram_id)
+    if membership is None or membership.standing is Standing.PENDING:
+        raise Denied(Why.NOT_A_MEMBER)
+    return membership
+
+
+@asynccontextmanager
+async def _own(services: Services, offer_code: str, telegram_id: int) -> AsyncIterator[Membership]:
+    membership = await _find(offer_code, telegram_id)
+    async with holding(services, membership.lane):
+        await membership.refresh_from_db()
+        yield membership
+
+
+async def _wish(services: Services, membership: Membership, wish: Wish, by: int) -> MembershipView:
+    """The wish is stored first. If Stripe is silent, the view still shows it, and the worker sees it through."""
+    await _store_wish(services, membership, wish, by)
+    with suppress(TryLater):
+        await review_now(services, membership)
+    return await membership_view(membership.id)
+
+
+@atomic
+async def _store_wish(services: Services, membership: Membership, wish: Wish, by: int) -> None:
+    await change(membership, wish=wish)
+    await timeline.note(membership, services.now(), f"asked to {wish}", by=by)
+    await wake(Membership.filter(id=membership.id), services.now())

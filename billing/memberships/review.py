@@ -1,0 +1,100 @@
+"""The one way that a membership changes: read the collector, decide, commit, act. Callers hold the buyer's lane."""
+
+from datetime import datetime
+
+from billing import timeline
+from billing.door import wanting
+from billing.memberships import intents, store
+from billing.messages import alerts, notices
+from billing.ports import BrowserStep, TryLater
+from billing.records.database import atomic, change
+from billing.records.models import Membership, Plan
+from billing.rules.actions import Action, Outcome
+from billing.rules.decide import Decision, decide
+from billing.rules.ledger import Card, Ledger
+from billing.rules.policy import FIXED
+from billing.rules.state import Facts, Standing
+from billing.services import Services
+from billing.views import AlertKind, Resolution
+from billing.work.due import rest, wake
+
+
+async def review_due(services: Services, membership: Membership) -> datetime | None:
+    return (await review(services, membership)).look_at
+
+
+async def review_now(services: Services, membership: Membership) -> Decision:
+    """A review out of turn. It is first made due, so that the worker finishes whatever we cannot."""
+    await wake(Membership.filter(id=membership.id), services.now())
+    await membership.refresh_from_db()
+    decision = await review(services, membership)
+    await rest(membership, decision.look_at)
+    return decision
+
+
+async def review(services: Services, membership: Membership) -> Decision:
+    """Each call to the collector follows a fresh read, and is followed by one."""
+    tried: dict[Action, Outcome] = {}
+    while True:
+        facts = await _read(services, membership)
+        decision = decide(facts, FIXED, services.now())
+        await _commit(membership, facts, decision, services.now())
+        action = next((action for action in decision.actions if action not in tried), None)
+        if action is None:
+            break
+        tried[action] = await intents.perform(services, membership, action)
+    if decision.actions:
+        stuck = decision.actions[0]
+        raise TryLater(f"Stripe has not carried out {type(stuck).__name__} ({tried[stuck]})")
+    return decision
+
+
+async def _read(services: Services, membership: Membership) -> Facts:
+    ledger, saved_card = Ledger(), None
+    if membership.stripe_customer_id:
+        saved_card = await _saved_card(services, membership)
+        ledger = await services.collector.read(await store.account_of(services, membership))
+    attempts = await intents.settled_attempts(membership, ledger, services.now())
+    return await store.load_facts(membership, ledger, attempts, saved_card)
+
+
+async def _saved_card(services: Services, membership: Membership) -> Card | None:
+    setup = membership.stripe_setup_id and await services.collector.card_setup(membership.stripe_setup_id)
+    return None if not setup or isinstance(setup, BrowserStep) else setup
+
+
+@atomic
+async def _commit(membership: Membership, facts: Facts, decision: Decision, now: datetime) -> None:
+    before, after = facts.state, decision.state
+    if decision.recovered:
+        await store.save_recovery(membership, decision.recovered)
+        await timeline.note(membership, now, "recovered", decision.recovered.cause)
+    await store.save_state(membership, after)
+    if after.paid_through != before.paid_through:
+        await change(membership, link_serial=membership.link_serial + 1)
+        await _follow_plan(membership, decision)
+        await timeline.note(membership, now, "paid through", after.paid_through)
+    if after.standing is not before.standing:
+        why = after.end_reason or (after.recovery and after.recovery.decline)
+        await timeline.note(membership, now, f"standing: {after.standing}", why)
+    if facts.saved_card and not decision.actions:
+        await change(membership, stripe_setup_id=None)
+    await wanting.update_seats(membership.creator_id, membership.person_id, now)
+    await notices.queue(membership, after, decision.notices, now)
+    await _update_alerts(membership, decision, now)
+
+
+async def _follow_plan(membership: Membership, decision: Decision) -> None:
+    subscription = decision.position.subscription
+    plan = subscription and await Plan.get_or_none(offer_id=membership.offer_id, stripe_price_id=subscription.price_id)
+    if plan:
+        await change(membership, plan_id=plan.id)
+
+
+async def _update_alerts(membership: Membership, decision: Decision, now: datetime) -> None:
+    state = decision.state
+    await alerts.keep(AlertKind.REMOVAL_HELD, membership, now, while_=decision.held_too_long)
+    if state.end_reason or state.standing is Standing.PAID:
+        await alerts.resolve(
+            [AlertKind.UNREACHABLE], membership, Resolution.ENDED if state.end_reason else Resolution.PAID, now
+        )

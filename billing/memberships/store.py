@@ -1,0 +1,80 @@
+"""A membership's state and facts, to and from the tables."""
+
+from billing.ports import Account
+from billing.records import models
+from billing.records.database import change
+from billing.records.models import Cover, Membership, Offer, Seat
+from billing.records.values import from_columns, to_columns
+from billing.rules.actions import Attempt
+from billing.rules.ledger import Card, Ledger
+from billing.rules.seats import Presence
+from billing.rules.state import Facts, Outage, Recovery, State
+from billing.services import Services
+
+
+async def load_state(membership: Membership) -> State:
+    row = membership.paid_through and await models.Recovery.get_or_none(
+        membership=membership, unpaid_since=membership.paid_through
+    )
+    return from_columns(State, membership, recovery=from_columns(Recovery, row) if row else None)
+
+
+async def save_state(membership: Membership, state: State) -> None:
+    await change(membership, **to_columns(state, without="recovery"))
+    if state.recovery:
+        await save_recovery(membership, state.recovery)
+
+
+async def save_recovery(membership: Membership, recovery: Recovery) -> None:
+    if row := await models.Recovery.get_or_none(membership=membership, unpaid_since=recovery.unpaid_since):
+        await change(row, **to_columns(recovery))
+    else:
+        await models.Recovery.create(membership=membership, **to_columns(recovery))
+
+
+async def load_facts(
+    membership: Membership, ledger: Ledger, attempts: tuple[Attempt, ...], saved_card: Card | None
+) -> Facts:
+    seats = await seats_of(membership)
+    since = membership.paid_through
+    outages = await models.Outage.filter(ended_at__gt=since).order_by("started_at") if since else []
+    return Facts(
+        state=await load_state(membership),
+        ledger=ledger,
+        attempts=attempts,
+        saved_card=saved_card,
+        outages=tuple(from_columns(Outage, outage) for outage in outages),
+        barred=any(seat.barred for seat in seats),
+        can_admit=all(can_admit(seat) for seat in seats),
+        locked_out_since=min((seat.removed_at for seat in seats if seat.removed_at), default=None),
+    )
+
+
+async def seats_of(membership: Membership) -> list[Seat]:
+    """The buyer's seat in each of the offer's chats. One that we have no record of yet is unsaved."""
+    covers = await Cover.filter(offer_id=membership.offer_id).order_by("id").select_related("chat")
+    known = await Seat.filter(person_id=membership.person_id).select_related("chat", "person")
+    by_chat = {seat.chat_id: seat for seat in known}
+    return [
+        by_chat.get(cover.chat_id) or Seat(chat=cover.chat, person_id=membership.person_id, lane=membership.lane)
+        for cover in covers
+    ]
+
+
+def can_admit(seat: Seat) -> bool:
+    return seat.chat.can_invite and (seat.chat.can_ban or seat.presence is not Presence.BANNED)
+
+
+def labels_for(services: Services, offer_code: str) -> dict[str, str]:
+    """They let what we create be recognised after a restore, and told apart from a staging copy's."""
+    return {"doorkeep_installation": services.installation_id, "doorkeep_offer": offer_code}
+
+
+async def account_of(services: Services, membership: Membership) -> Account:
+    """The membership's own customer, made when it is first needed."""
+    offer, person = await Offer.get(id=membership.offer_id), await models.Person.get(id=membership.person_id)
+    labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
+    customer_id = membership.stripe_customer_id or await services.collector.create_customer(person.name, labels)
+    if membership.stripe_customer_id is None:
+        await change(membership, stripe_customer_id=customer_id)
+    return Account(customer_id, offer.stripe_product_id, labels)

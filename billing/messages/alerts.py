@@ -1,0 +1,73 @@
+"""Problems that stay open for a creator until they are resolved."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from billing.ports import Refused
+from billing.records.database import atomic, change
+from billing.records.models import Alert, Chat, Creator, Membership, Seat
+from billing.views import AlertKind, Resolution
+from billing.work.due import wake
+
+Subject = Creator | Chat | Membership | Seat
+
+
+@atomic
+async def raise_(
+    kind: AlertKind, subject: Subject, now: datetime, *, cause: Refused | None = None, again: bool = False
+) -> None:
+    """An alert that is already open is announced again only if its cause has changed, or `again` says so."""
+    reason, detail = (cause.reason, cause.detail) if cause else (None, "")
+    alert = await Alert.get_or_none(open_key=_key(kind, subject))
+    if alert is None:
+        about = _about(subject)
+        await Alert.create(
+            None,
+            kind=kind,
+            open_key=_key(kind, subject),
+            reason=reason,
+            detail=detail,
+            raised_at=now,
+            due_at=now,
+            lane=f"creator:{about['creator_id']}",
+            **about,
+        )
+    elif again or alert.reason is not reason:
+        await change(alert, reason=reason, detail=detail, announcements=alert.announcements + 1)
+        await wake(Alert.filter(id=alert.id), now)
+
+
+@atomic
+async def resolve(kinds: Iterable[AlertKind], subject: Subject, resolution: Resolution, now: datetime) -> None:
+    for alert in await Alert.filter(open_key__in=[_key(kind, subject) for kind in kinds]):
+        await close(alert, resolution, now)
+
+
+@atomic
+async def close(alert: Alert, resolution: Resolution, now: datetime) -> None:
+    await change(alert, open_key=None, resolution=resolution, resolved_at=now)
+    await wake(Alert.filter(id=alert.id), now)
+
+
+async def keep(kind: AlertKind, subject: Subject, now: datetime, *, while_: bool, cause: Refused | None = None) -> None:
+    """For an alert that is open exactly while a condition holds."""
+    if while_:
+        await raise_(kind, subject, now, cause=cause)
+    else:
+        await resolve([kind], subject, Resolution.FIXED, now)
+
+
+def _key(kind: AlertKind, subject: Subject) -> str:
+    return f"{kind}:{subject.id}"
+
+
+def _about(subject: Subject) -> dict[str, int]:
+    match subject:
+        case Creator():
+            return {"creator_id": subject.id}
+        case Chat():
+            return {"creator_id": subject.creator_id, "chat_id": subject.id}
+        case Membership():
+            return {"creator_id": subject.creator_id, "person_id": subject.person_id, "membership_id": subject.id}
+        case Seat():
+            return {"creator_id": subject.chat.creator_id, "person_id": subject.person_id, "chat_id": subject.chat_id}

@@ -1,0 +1,168 @@
+"""What a creator sells."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from billing.errors import Denied, Why
+from billing.memberships.store import labels_for, load_state
+from billing.records.database import atomic, change
+from billing.records.models import Chat, Cover, Membership, Offer, Plan
+from billing.rules.checkout import keeps_old_price
+from billing.rules.money import Interval, Money
+from billing.rules.policy import FIXED
+from billing.rules.state import Standing
+from billing.services import Services
+from billing.showing import offer_view
+from billing.views import OfferView
+from billing.work.due import wake
+
+LONGEST_NAME = 64
+MOST_CHATS = 20
+
+
+@dataclass(frozen=True)
+class Draft:
+    code: str
+    """Chosen when the dialog begins, so that saving twice makes one offer."""
+    name: str
+    chat_ids: Collection[int]
+    price: Money
+    interval: Interval
+
+
+def new_code() -> str:
+    return secrets.token_hex(5)
+
+
+async def create(services: Services, creator_id: int, draft: Draft) -> OfferView:
+    if not await Offer.exists(code=draft.code):
+        chats = await _chats(creator_id, draft.chat_ids)
+        labels = labels_for(services, draft.code)
+        product_id = await services.collector.create_product(draft.name, labels)
+        price_id = await services.collector.create_price(product_id, draft.price, draft.interval, labels)
+        await _insert(creator_id, draft, chats, product_id, price_id)
+    return await one(creator_id, draft.code)
+
+
+async def rename(services: Services, creator_id: int, code: str, name: str) -> OfferView:
+    offer = await _own(creator_id, code)
+    await services.collector.rename_product(offer.stripe_product_id, name)
+    await change(offer, name=name)
+    return await _view(offer)
+
+
+async def reprice(services: Services, creator_id: int, code: str, price: Money, interval: Interval) -> OfferView:
+    """For new members. The old price stays active in Stripe, for those who have it and those who may return to it."""
+    offer = await _own(creator_id, code)
+    plan = (await _view(offer)).plan
+    if (plan.price, plan.interval) != (price, interval):
+        labels = labels_for(services, code)
+        price_id = await services.collector.create_price(offer.stripe_product_id, price, interval, labels)
+        await _add_plan(offer, price, interval, price_id)
+    return await _view(offer)
+
+
+@atomic
+async def set_chats(services: Services, creator_id: int, code: str, chat_ids: Collection[int]) -> OfferView:
+    """Members are invited to a chat that is added. One that is taken out is no longer managed for them."""
+    offer = await _own(creator_id, code)
+    await _cover(offer, await _chats(creator_id, chat_ids))
+    await wake(Membership.filter(offer=offer, standing__not=Standing.PENDING), services.now())
+    return await _view(offer)
+
+
+async def set_open(creator_id: int, code: str, is_open: bool) -> OfferView:
+    offer = await _own(creator_id, code)
+    await change(offer, is_open=is_open)
+    return await _view(offer)
+
+
+async def one(creator_id: int, code: str) -> OfferView:
+    return await _view(await _own(creator_id, code))
+
+
+async def all_of(creator_id: int) -> list[OfferView]:
+    return [await _view(offer) for offer in await Offer.filter(creator_id=creator_id).order_by("-is_open", "id")]
+
+
+async def member_count(creator_id: int, code: str) -> int:
+    entitled = [standing for standing in Standing if standing.entitles]
+    return await Membership.filter(offer=await _own(creator_id, code), standing__in=entitled).count()
+
+
+async def on_sale(chat_id: int | None = None) -> list[OfferView]:
+    """The open offers that include this chat, or all of them."""
+    offers = [await _view(offer) for offer in await Offer.filter(is_open=True).order_by("id")]
+    return [offer for offer in offers if chat_id is None or any(chat.id == chat_id for chat in offer.chats)]
+
+
+async def as_offered(services: Services, code: str, telegram_id: int) -> OfferView:
+    """The offer at the price that this person would pay, if they can be let in."""
+    offer = await Offer.get_or_none(code=code)
+    if offer is None:
+        raise Denied(Why.NOT_FOUND)
+    membership = await Membership.get_or_none(offer=offer, person__telegram_id=telegram_id)
+    view = await offer_view(offer, await plan_for(offer, membership, services.now()))
+    if not all(chat.can_invite for chat in view.chats):
+        raise Denied(Why.CANNOT_ADMIT)
+    return view
+
+
+async def plan_for(offer: Offer, membership: Membership | None, now: datetime) -> Plan:
+    """A member lost to a payment can return at their old price for a time, even to a closed offer."""
+    plan = await plan_on_sale(offer)
+    if membership and keeps_old_price(await load_state(membership), FIXED, now):
+        old = await Plan.get(id=membership.plan_id)
+        cheaper_now = (plan.currency, plan.interval) == (
+            old.currency,
+            old.interval,
+        ) and plan.amount_minor < old.amount_minor
+        return plan if cheaper_now else old
+    if not offer.is_open:
+        raise Denied(Why.OFFER_CLOSED)
+    return plan
+
+
+async def plan_on_sale(offer: Offer) -> Plan:
+    return (await Plan.filter(offer=offer).order_by("-id").limit(1))[0]
+
+
+async def _view(offer: Offer) -> OfferView:
+    return await offer_view(offer, await plan_on_sale(offer))
+
+
+async def _own(creator_id: int, code: str) -> Offer:
+    if offer := await Offer.get_or_none(creator_id=creator_id, code=code):
+        return offer
+    raise Denied(Why.NOT_FOUND)
+
+
+async def _chats(creator_id: int, chat_ids: Collection[int]) -> list[Chat]:
+    chats = await Chat.filter(creator_id=creator_id, id__in=list(chat_ids)).order_by("id")
+    if not chats or len(chats) != len(set(chat_ids)):
+        raise Denied(Why.NOT_FOUND)
+    return chats
+
+
+@atomic
+async def _insert(creator_id: int, draft: Draft, chats: list[Chat], product_id: str, price_id: str) -> None:
+    offer = await Offer.create(creator_id=creator_id, code=draft.code, name=draft.name, stripe_product_id=product_id)
+    await _cover(offer, chats)
+    await _add_plan(offer, draft.price, draft.interval, price_id)
+
+
+async def _cover(offer: Offer, chats: list[Chat]) -> None:
+    await Cover.filter(offer=offer).delete()
+    await Cover.bulk_create([Cover(offer=offer, chat=chat) for chat in chats])
+
+
+async def _add_plan(offer: Offer, price: Money, interval: Interval, price_id: str) -> None:
+    await Plan.create(
+        offer=offer,
+        amount_minor=price.amount_minor,
+        currency=price.currency,
+        interval=interval,
+        stripe_price_id=price_id,
+    )

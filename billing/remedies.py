@@ -1,0 +1,118 @@
+"""What a creator can do about an alert."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from billing import timeline
+from billing.door import chats
+from billing.door.seats import keep_now
+from billing.door.wanting import wake_memberships, want
+from billing.errors import Denied, Why
+from billing.memberships.store import load_state, save_recovery
+from billing.messages import alerts
+from billing.messages.delivery import alert_view
+from billing.records.database import atomic, change
+from billing.records.models import Alert, Chat, Membership, Seat
+from billing.rules.seats import Wanted
+from billing.services import Services
+from billing.views import AlertKind, AlertView, Resolution
+from billing.work.due import wake
+from billing.work.lease import buyer_lane, holding
+
+MOST_TIME_GIVEN = timedelta(days=60)
+
+
+async def open_alerts(services: Services, creator_id: int, skip: int, limit: int) -> tuple[list[AlertView], int]:
+    """A page of them, oldest first, and how many there are."""
+    rows = Alert.filter(creator_id=creator_id, resolution=None)
+    page = await rows.order_by("id").offset(skip).limit(limit)
+    return [await alert_view(services, alert) for alert in page], await rows.count()
+
+
+async def give_time(services: Services, creator_id: int, alert_id: int, until: datetime, by: int) -> AlertView:
+    """To a date, not by a number of days, so that a double tap gives it once."""
+    async with _answering(services, creator_id, alert_id, AlertKind.UNREACHABLE) as alert:
+        membership = await Membership.get(id=alert.membership_id)
+        await _extend(membership, min(until, services.now() + MOST_TIME_GIVEN), by, services.now())
+    return await alert_view(services, alert)
+
+
+async def try_again(services: Services, creator_id: int, alert_id: int) -> AlertView:
+    kinds = AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC
+    alert = await _open(creator_id, alert_id, *kinds)
+    await chats.check(services, (await Chat.get(id=alert.chat_id)).telegram_id)
+    if alert.person_id:
+        async with holding(services, buyer_lane(creator_id, alert.person_id)):
+            await keep_now(services, await _seat(alert))
+    return await alert_view(services, await Alert.get(id=alert_id))
+
+
+async def let_stay(services: Services, creator_id: int, alert_id: int, by: int) -> AlertView:
+    """The seat is left alone until its buyer pays again."""
+    async with _answering(services, creator_id, alert_id, AlertKind.REMOVAL_FAILED) as alert:
+        await _stop_managing(await _seat(alert), by, services.now())
+    return await alert_view(services, await Alert.get(id=alert_id))
+
+
+async def lift_ban(services: Services, creator_id: int, alert_id: int, by: int) -> AlertView:
+    async with _answering(services, creator_id, alert_id, AlertKind.MODERATOR_BAN) as alert:
+        await _take_over_ban(await _seat(alert), alert, by, services.now())
+    return await alert_view(services, alert)
+
+
+async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertView:
+    """Only for alerts that ask for a judgement. The others stay until the problem is gone."""
+    alert = await _open(creator_id, alert_id, AlertKind.MODERATOR_BAN, AlertKind.STILL_OUTSIDE)
+    await alerts.close(alert, Resolution.DISMISSED, services.now())
+    return await alert_view(services, alert)
+
+
+async def _open(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert:
+    alert = await Alert.get_or_none(id=alert_id, creator_id=creator_id, kind__in=kinds)
+    if alert is None:
+        raise Denied(Why.NOT_FOUND)
+    if alert.resolution:
+        raise Denied(Why.ALERT_CLOSED)
+    return alert
+
+
+@asynccontextmanager
+async def _answering(services: Services, creator_id: int, alert_id: int, kind: AlertKind) -> AsyncIterator[Alert]:
+    """Hold the lane of the alert's buyer, with the alert still open once we have it."""
+    alert = await _open(creator_id, alert_id, kind)
+    async with holding(services, buyer_lane(creator_id, alert.person_id or 0)):
+        yield await _open(creator_id, alert_id, kind)
+
+
+async def _seat(alert: Alert) -> Seat:
+    return await Seat.get(chat_id=alert.chat_id, person_id=alert.person_id).select_related("chat", "person")
+
+
+@atomic
+async def _extend(membership: Membership, until: datetime, by: int, now: datetime) -> None:
+    recovery = (await load_state(membership)).recovery
+    if recovery is None:
+        raise Denied(Why.ALERT_CLOSED)
+    until = max(until, recovery.given_until or until)
+    await save_recovery(membership, replace(recovery, given_until=until))
+    await change(membership, access_until=max(until, membership.access_until or until))
+    await timeline.note(membership, now, "given time", until, by)
+    await wake(Membership.filter(id=membership.id), now)
+
+
+@atomic
+async def _stop_managing(seat: Seat, by: int, now: datetime) -> None:
+    await change(seat, ban_intended_at=None, problem=None)
+    await want(seat, Wanted.UNMANAGED, Resolution.LET_STAY, now, by)
+
+
+@atomic
+async def _take_over_ban(seat: Seat, alert: Alert, by: int, now: datetime) -> None:
+    """Once the ban is ours, it is lifted like any of ours."""
+    await change(seat, ban_intended_at=now, invite_owed=True)
+    await alerts.close(alert, Resolution.FIXED, now)
+    await timeline.note(seat, now, "ban lifted", by=by)
+    await wake(Seat.filter(id=seat.id), now)
+    await wake_memberships(seat, now)

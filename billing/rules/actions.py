@@ -1,0 +1,100 @@
+"""What can be asked of whoever collects the money, and what we remember of having asked."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum, auto
+
+
+class Cause(StrEnum):
+    """What brought a payment about."""
+
+    OUR_RETRY = auto()
+    NEW_CARD = auto()
+    PAY_NOW = auto()
+    COLLECTOR_RETRY = auto()
+    BY_HAND = auto()
+    FORGIVEN = auto()
+    NEW_SUBSCRIPTION = auto()
+
+
+@dataclass(frozen=True)
+class Charge:
+    invoice_id: str
+    card_id: str
+    cause: Cause
+    draft: bool = False
+
+
+@dataclass(frozen=True)
+class StopAutomaticCharges:
+    invoice_id: str
+
+
+@dataclass(frozen=True)
+class Void:
+    invoice_id: str
+
+
+@dataclass(frozen=True)
+class Refund:
+    invoice_id: str
+
+
+@dataclass(frozen=True)
+class Subscribe:
+    """With a card, it first charges at `first_charge_at`. Without one it is a checkout, for the buyer to pay."""
+
+    price_id: str
+    card_id: str | None = None
+    first_charge_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class UseCard:
+    card_id: str
+    subscription_id: str | None
+
+
+@dataclass(frozen=True)
+class SetRenewal:
+    subscription_id: str
+    renews: bool
+
+
+@dataclass(frozen=True)
+class MoveRenewal:
+    subscription_id: str
+    to: datetime
+
+
+@dataclass(frozen=True)
+class Resume:
+    subscription_id: str
+
+
+@dataclass(frozen=True)
+class Cancel:
+    subscription_id: str
+    unpaid: bool = False
+    """For want of payment, so it will read as dropped."""
+
+
+Action = (
+    Charge | StopAutomaticCharges | Void | Refund | Subscribe | UseCard | SetRenewal | MoveRenewal | Resume | Cancel
+)
+
+
+class Outcome(StrEnum):
+    UNKNOWN = auto()
+    DONE = auto()
+    DECLINED = auto()
+    NEEDS_AUTHENTICATION = auto()
+    REFUSED = auto()
+    NOT_MADE = auto()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    action: Action
+    at: datetime
+    outcome: Outcome

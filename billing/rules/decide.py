@@ -1,0 +1,158 @@
+"""The one decision: from the facts of a membership to its state, the work to do, and when to look again."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from billing.rules import grace, upkeep
+from billing.rules import recovery as recoveries
+from billing.rules.actions import Action, Cause, Outcome
+from billing.rules.ledger import Invoice, Ledger
+from billing.rules.notices import Notice, notices_for, reminder_times
+from billing.rules.policy import Policy
+from billing.rules.position import Position, position_of
+from billing.rules.settling import SETTLING
+from billing.rules.state import Ending, Facts, Recovery, Standing, State, Wish
+
+# A renewal is charged about an hour after it falls due. These looks are for when no webhook says how it went.
+LOOKS_FOR_NEWS = (timedelta(hours=2), timedelta(hours=12), timedelta(days=1), timedelta(days=2), recoveries.PATIENCE)
+LOOK_WHILE_PROCESSING = timedelta(hours=6)
+LONG_HOLD = timedelta(hours=72)
+
+
+@dataclass(frozen=True)
+class Decision:
+    state: State
+    ledger: Ledger
+    position: Position
+    recovered: Recovery | None
+    """The recovery that this decision records as paid."""
+    payable: Invoice | None
+    actions: tuple[Action, ...]
+    notices: tuple[Notice, ...]
+    held_too_long: bool
+    """Grace ran out long ago, and a payment in flight still holds the removal."""
+    look_at: datetime | None
+
+
+def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
+    before, recovered = facts.state, None
+    position = position_of(facts, now)
+    recovery = before.recovery
+    if recovery and position.paid_through and position.paid_through > recovery.unpaid_since:
+        if recovery.ending is None:
+            recovered = recoveries.recovered(_count_lock_out(recovery, facts, now), facts, now)
+            facts = replace(facts, state=_give_back_days(recovered, before, position.paid_through))
+            position = position_of(facts, now)
+        recovery = None
+    if recovery := recovery or recoveries.begin(position, policy, now):
+        recovery = recoveries.follow(recovery, facts, position, now)
+
+    state = _state(facts, position, recovery, now)
+    return Decision(
+        state=state,
+        ledger=facts.ledger,
+        position=position,
+        recovered=recovered,
+        payable=recoveries.payable(recovery, position, now),
+        actions=tuple(upkeep.actions_for(facts, position, recovery, now)),
+        notices=tuple(notices_for(facts, state, recovered is not None, now)),
+        held_too_long=state.standing is Standing.GRACE and now >= (state.access_until or now) + LONG_HOLD,
+        look_at=min((at for at in _looks(facts, position, state, now) if at and at > now), default=None),
+    )
+
+
+def _state(facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> State:
+    before, live = facts.state, position.live
+    renews = not position.cancelled and bool(live or position.unpaid or upkeep.gets_successor(facts, position, now))
+    if recovery:
+        end_reason = Ending.CANCELLED if _given_up_by_choice(recovery, position) else None
+        access_until = _access_in_grace(recovery, facts, end_reason is not None, now)
+        standing = _standing_in_recovery(recovery, before, position, access_until, now)
+        if standing is Standing.ENDED:
+            end_reason = end_reason or Ending.UNPAID
+        elif standing is Standing.GRACE:
+            recovery = _count_lock_out(recovery, facts, now)
+    else:
+        standing = _standing(before, position, renews, now)
+        access_until = position.paid_through
+        end_reason = None if renews or standing is Standing.PENDING else Ending.CANCELLED
+    return State(
+        standing=standing,
+        end_reason=end_reason,
+        paid_through=position.paid_through,
+        credited_until=before.credited_until,
+        access_until=access_until,
+        renews=renews and not (recovery and recovery.ending),
+        resumable=live is not None and position.cancelled and recovery is None and not facts.barred,
+        card=position.card,
+        wish=None if _granted(before.wish, position) else before.wish,
+        renewal_held=_renewal_held(facts, position, recovery),
+        recovery=recovery,
+    )
+
+
+def _standing(before: State, position: Position, renews: bool, now: datetime) -> Standing:
+    if position.paid_through is None:
+        return Standing.PENDING
+    awaited = before.standing.entitles and (renews or position.in_flight)
+    return Standing.PAID if now < position.paid_through or awaited else Standing.ENDED
+
+
+def _standing_in_recovery(
+    recovery: Recovery, before: State, position: Position, access_until: datetime, now: datetime
+) -> Standing:
+    if now < access_until or (before.standing.entitles and position.in_flight):
+        return Standing.GRACE
+    return Standing.LAPSED if recoveries.collecting(recovery, position, now) else Standing.ENDED
+
+
+def _given_up_by_choice(recovery: Recovery, position: Position) -> bool:
+    return recovery.ending is Ending.CANCELLED if recovery.ending else position.cancelled
+
+
+def _access_in_grace(recovery: Recovery, facts: Facts, cancelled: bool, now: datetime) -> datetime:
+    """Someone who has cancelled keeps what they were promised, and is owed no warning."""
+    if not cancelled:
+        return grace.access_end(recovery, facts.outages, now)
+    return max(grace.promised_until(recovery, facts.outages), facts.state.access_until or now)
+
+
+def _count_lock_out(recovery: Recovery, facts: Facts, now: datetime) -> Recovery:
+    """Called as access returns."""
+    if facts.state.standing.entitles or facts.locked_out_since is None:
+        return recovery
+    return replace(recovery, locked_out=recovery.locked_out + (now - facts.locked_out_since))
+
+
+def _give_back_days(recovery: Recovery, state: State, paid_through: datetime) -> State:
+    """A late payment of the old invoice buys a period that began while the member was shut out."""
+    days = round(recovery.locked_out / timedelta(days=1))
+    if days == 0 or recovery.cause is Cause.NEW_SUBSCRIPTION:
+        return state
+    return replace(state, credited_until=paid_through + timedelta(days=days))
+
+
+def _granted(wish: Wish | None, position: Position) -> bool:
+    """With no live subscription to carry it, a cancellation is remembered here, so that none is started."""
+    live = position.live
+    return live is not None and live.ending if wish is Wish.CANCEL else live is None or not live.ending
+
+
+def _renewal_held(facts: Facts, position: Position, recovery: Recovery | None) -> bool:
+    if position.live is None or facts.state.wish is Wish.CANCEL:
+        return False
+    return facts.state.renewal_held if position.live.ending else facts.barred and recovery is None
+
+
+def _looks(facts: Facts, position: Position, state: State, now: datetime) -> list[datetime | None]:
+    looks: list[datetime | None] = [*reminder_times(facts, state)]
+    looks += [attempt.at + SETTLING for attempt in facts.attempts if attempt.outcome is Outcome.UNKNOWN]
+    if position.processing:
+        looks.append(now + LOOK_WHILE_PROCESSING)
+    if recovery := state.recovery:
+        looks += [state.access_until, recovery.next_retry_at, None if recovery.ending else recovery.collection_ends_at]
+    elif state.renews and state.paid_through:
+        looks += [state.paid_through + after for after in LOOKS_FOR_NEWS]
+    else:
+        looks.append(state.access_until)
+    return looks

@@ -1,0 +1,100 @@
+"""Amounts, currencies and intervals, and reading them as people type them."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from enum import StrEnum, auto
+
+# The smallest charge that Stripe takes, in minor units. Only these currencies can be sold in.
+MINIMUM_MINOR = {
+    "usd": 50, "eur": 50, "gbp": 30, "cad": 50, "aud": 50, "chf": 50, "sgd": 50,
+    "inr": 50, "jpy": 50, "pln": 200, "ron": 200, "aed": 200, "myr": 200, "dkk": 250,
+    "sek": 300, "nok": 300, "hkd": 400, "mxn": 1000, "thb": 1000, "czk": 1500, "huf": 17500,
+}  # fmt: skip
+MAXIMUM_MINOR = 99_999_999
+_WITHOUT_DECIMALS = {"jpy"}
+_SYMBOLS = {"€": "eur", "£": "gbp", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk"}
+
+_CURRENCY = r"[^\d\s.,+-]{1,3}"
+_PRICE = re.compile(rf"(?P<before>{_CURRENCY})?\s*(?P<number>\d[\d\s.,'’]*?)\s*(?P<after>{_CURRENCY})?")
+_NUMBER = re.compile(
+    r"(?P<whole>\d+|[1-9]\d{0,2}(?P<group>[\s.,'’])\d{3}(?:(?P=group)\d{3})*)"
+    r"(?:(?!(?P=group))[.,](?P<fraction>\d{1,2}))?"
+)
+
+
+class Interval(StrEnum):
+    WEEK = auto()
+    MONTH = auto()
+    QUARTER = auto()
+    YEAR = auto()
+
+    @property
+    def shortest(self) -> timedelta:
+        return timedelta(days={"week": 7, "month": 28, "quarter": 89, "year": 365}[self])
+
+
+class PriceFault(StrEnum):
+    NOT_A_NUMBER = auto()
+    AMBIGUOUS = auto()
+    UNKNOWN_CURRENCY = auto()
+    NO_DECIMALS = auto()
+    TOO_SMALL = auto()
+    TOO_LARGE = auto()
+
+
+@dataclass(frozen=True)
+class Money:
+    amount_minor: int
+    currency: str
+
+    @property
+    def decimals(self) -> int:
+        return _decimals(self.currency)
+
+    @property
+    def amount(self) -> Decimal:
+        return Decimal(self.amount_minor).scaleb(-self.decimals)
+
+
+@dataclass(frozen=True)
+class TypedPrice:
+    amount: Decimal
+    currency: str | None
+
+
+def read_price(text: str) -> TypedPrice | PriceFault:
+    """Read "9.99", "9,99", "€1 200,50" or "5 usd". "1,200" could mean two things, so it is not guessed at."""
+    price = _PRICE.fullmatch(text.strip())
+    number = price and _NUMBER.fullmatch(price["number"])
+    if not price or not number:
+        return PriceFault.NOT_A_NUMBER
+    if re.fullmatch(r"\d+[.,]\d{3}", number[0]):
+        return PriceFault.AMBIGUOUS
+    marks = [mark for mark in (price["before"], price["after"]) if mark and mark not in ("$", "¥")]
+    currencies = {read_currency(mark) for mark in marks}
+    if None in currencies or len(currencies) > 1:
+        return PriceFault.UNKNOWN_CURRENCY
+    whole = re.sub(r"\D", "", number["whole"])
+    return TypedPrice(Decimal(f"{whole}.{number['fraction'] or 0}"), next(iter(currencies), None))
+
+
+def read_currency(text: str) -> str | None:
+    typed = text.strip().lower()
+    return typed if typed in MINIMUM_MINOR else _SYMBOLS.get(typed)
+
+
+def chargeable(amount: Decimal, currency: str) -> Money | PriceFault:
+    minor = amount.scaleb(_decimals(currency))
+    if minor > MAXIMUM_MINOR:
+        return PriceFault.TOO_LARGE
+    if minor != int(minor):
+        return PriceFault.NO_DECIMALS
+    if minor < MINIMUM_MINOR[currency]:
+        return PriceFault.TOO_SMALL
+    return Money(int(minor), currency)
+
+
+def _decimals(currency: str) -> int:
+    return 0 if currency in _WITHOUT_DECIMALS else 2

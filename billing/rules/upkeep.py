@@ -1,0 +1,113 @@
+"""What to ask of the collector so that its books match the membership.
+
+Each action holds on the facts alone, and none assumes that an earlier one worked: where order matters, the second
+is only asked for once the ledger shows the first.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from billing.rules import recovery as recoveries
+from billing.rules.actions import (
+    Action,
+    Cancel,
+    MoveRenewal,
+    Refund,
+    Resume,
+    SetRenewal,
+    StopAutomaticCharges,
+    Subscribe,
+    UseCard,
+    Void,
+)
+from billing.rules.ledger import Invoice, InvoiceState, Phase, Subscription
+from billing.rules.position import Position
+from billing.rules.state import Facts, Recovery, Wish
+
+
+def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> Iterator[Action]:
+    yield from _undo_duplicates(facts, position)
+    if position.live:
+        yield from _steer(position.live, facts, position, recovery, now)
+    elif successor := _successor(facts, position, now):
+        yield successor
+    for invoice in facts.ledger.invoices:
+        yield from _rein_in(invoice, facts, position, recovery, now)
+    if facts.saved_card and facts.saved_card != position.card:
+        yield UseCard(facts.saved_card.id, position.live.id if position.live else None)
+    elif charge := recoveries.due_charge(recovery, facts, position, now):
+        yield charge
+
+
+def gets_successor(facts: Facts, position: Position, now: datetime) -> bool:
+    return _successor(facts, position, now) is not None
+
+
+def _undo_duplicates(facts: Facts, position: Position) -> Iterator[Action]:
+    for subscription in facts.ledger.subscriptions:
+        if subscription.live and subscription != position.subscription:
+            yield Cancel(subscription.id)
+    for invoice in position.paid_twice:
+        yield Refund(invoice.id)
+
+
+def _steer(
+    live: Subscription, facts: Facts, position: Position, recovery: Recovery | None, now: datetime
+) -> Iterator[Action]:
+    state, paid_through = facts.state, position.paid_through
+    behind = recovery is not None or position.unpaid is not None or live.phase is Phase.PAUSED
+    if position.cancelled and behind and not position.in_flight:
+        yield Cancel(live.id)
+    elif recovery and now >= recovery.collection_ends_at and not position.in_flight:
+        yield Cancel(live.id, unpaid=True)
+    elif live.ending:
+        if not facts.barred and (state.wish is Wish.KEEP or state.renewal_held):
+            yield SetRenewal(live.id, renews=True)
+    elif state.wish is Wish.CANCEL or (facts.barred and recovery is None):
+        yield SetRenewal(live.id, renews=False)
+    elif paid_through and paid_through > now and position.unpaid is None:
+        if live.phase is Phase.PAUSED:
+            yield Resume(live.id)
+        elif live.renews_at < paid_through - timedelta(minutes=1):
+            yield MoveRenewal(live.id, to=paid_through)
+
+
+def _successor(facts: Facts, position: Position, now: datetime) -> Subscribe | None:
+    """Paid time with no subscription gets one, if the last was dropped or the member has given a card for it."""
+    last, card, paid_through = position.subscription, position.card, position.paid_through
+    if last is None or last.live or card is None or paid_through is None or paid_through <= now:
+        return None
+    if facts.barred or facts.state.wish is Wish.CANCEL or any(_collectible(i) for i in facts.ledger.invoices):
+        return None
+    wanted = card == facts.saved_card if facts.saved_card else last.phase is Phase.DROPPED
+    return Subscribe(last.price_id, card.id, first_charge_at=paid_through) if wanted else None
+
+
+def _rein_in(
+    invoice: Invoice, facts: Facts, position: Position, recovery: Recovery | None, now: datetime
+) -> Iterator[Action]:
+    """Void what must not be paid, and keep the collector's own retries off what we are collecting."""
+    if not invoice.owed or invoice.state is InvoiceState.PROCESSING:
+        return
+    if _unwanted(invoice, facts, position, recovery, now) and not position.in_flight:
+        if _collectible(invoice):
+            yield Void(invoice.id)
+        elif invoice.automatic:
+            yield StopAutomaticCharges(invoice.id)
+    elif invoice == position.unpaid and invoice.automatic and (invoice.first_failed_at or facts.barred):
+        yield StopAutomaticCharges(invoice.id)
+
+
+def _unwanted(invoice: Invoice, facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> bool:
+    if invoice == position.unpaid:
+        over = position.cancelled or (recovery is not None and not recoveries.collecting(recovery, position, now))
+        # Cancel first: voiding the invoice of a live subscription would set it running again.
+        return over and position.live is None
+    subscription = next(s for s in facts.ledger.subscriptions if s.id == invoice.subscription_id)
+    if subscription.phase is Phase.STARTING:
+        return facts.barred or position.live is not None
+    return invoice.renewal or not subscription.live
+
+
+def _collectible(invoice: Invoice) -> bool:
+    return invoice.owed and invoice.state is not InvoiceState.DRAFT

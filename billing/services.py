@@ -1,0 +1,23 @@
+"""Everything that billing's functions are given to work with."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from billing.links import Links
+from billing.ports import Clock, Collector, Door, Messenger
+
+
+@dataclass(frozen=True)
+class Services:
+    installation_id: str
+    bot_id: int
+    clock: Clock
+    collector: Collector
+    door: Door
+    messenger: Messenger
+    links: Links
+    work_arrived: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def now(self) -> datetime:
+        return self.clock.now()

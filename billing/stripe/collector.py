@@ -1,0 +1,100 @@
+"""Stripe as the collector.
+
+Only actions carry a key of ours. A customer, product or price that is made twice moves no money and is never used.
+"""
+
+from collections.abc import AsyncIterator
+from datetime import datetime
+
+import stripe
+from stripe.params import PriceCreateParamsRecurring
+
+from billing.ports import Account, BrowserStep, Event, TryLater
+from billing.rules.actions import Action, Outcome
+from billing.rules.ledger import Card, Ledger
+from billing.rules.money import Interval, Money
+from billing.stripe import reading, writing
+from billing.stripe.client import answered
+from billing.stripe.events import EVENT_TYPES, event_from
+
+_RECURRING: dict[Interval, PriceCreateParamsRecurring] = {
+    Interval.WEEK: {"interval": "week"},
+    Interval.MONTH: {"interval": "month"},
+    Interval.QUARTER: {"interval": "month", "interval_count": 3},
+    Interval.YEAR: {"interval": "year"},
+}
+
+
+class StripeCollector:
+    def __init__(self, client: stripe.StripeClient) -> None:
+        self._client = client
+
+    async def read(self, account: Account) -> Ledger:
+        with answered():
+            return await reading.read_ledger(self._client, account)
+
+    async def perform(self, account: Account, action: Action, key: str) -> Outcome:
+        return await writing.perform(self._client, account, action, key)
+
+    async def create_customer(self, name: str, labels: dict[str, str]) -> str:
+        with answered():
+            created = await self._client.v1.customers.create_async({"name": name, "metadata": labels})
+        return created.id
+
+    async def payment_step(self, invoice_id: str, card_id: str | None = None) -> BrowserStep:
+        with answered():
+            intent = await reading.payment_of(self._client, invoice_id)
+        if intent is None or intent.client_secret is None:
+            raise TryLater(f"Stripe shows no payment for {invoice_id}")
+        if card_id and intent.status == "requires_action":
+            return BrowserStep("authenticate", intent.client_secret)
+        return BrowserStep("pay", intent.client_secret, card_id)
+
+    async def start_card_setup(self, account: Account) -> str:
+        with answered():
+            setup = await self._client.v1.setup_intents.create_async(
+                {
+                    "customer": account.customer_id,
+                    "usage": "off_session",
+                    "allowed_payment_method_types": ["card"],
+                    "metadata": account.labels,
+                }
+            )
+        return setup.id
+
+    async def card_setup(self, setup_id: str) -> BrowserStep | Card | None:
+        with answered():
+            setup = await self._client.v1.setup_intents.retrieve_async(setup_id, {"expand": ["payment_method"]})
+        if setup.status == "succeeded":
+            return reading.card_of(setup.payment_method)
+        return BrowserStep("save", setup.client_secret) if setup.client_secret and setup.status != "canceled" else None
+
+    async def create_product(self, name: str, labels: dict[str, str]) -> str:
+        with answered():
+            created = await self._client.v1.products.create_async({"name": name, "metadata": labels})
+        return created.id
+
+    async def rename_product(self, product_id: str, name: str) -> None:
+        with answered():
+            await self._client.v1.products.update_async(product_id, {"name": name})
+
+    async def create_price(self, product_id: str, price: Money, interval: Interval, labels: dict[str, str]) -> str:
+        with answered():
+            created = await self._client.v1.prices.create_async(
+                {
+                    "product": product_id,
+                    "unit_amount": price.amount_minor,
+                    "currency": price.currency,
+                    "recurring": _RECURRING[interval],
+                    "metadata": labels,
+                }
+            )
+        return created.id
+
+    async def events_since(self, moment: datetime) -> AsyncIterator[Event]:
+        with answered():
+            listed = await self._client.v1.events.list_async(
+                {"types": list(EVENT_TYPES), "created": {"gte": int(moment.timestamp())}, "limit": 100}
+            )
+            async for event in listed.auto_paging_iter():
+                yield event_from(event.to_dict())

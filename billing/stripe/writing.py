@@ -1,0 +1,125 @@
+"""From an action to the calls that carry it out."""
+
+from typing import assert_never
+
+import stripe
+import structlog
+from stripe.params import SubscriptionCancelParams, SubscriptionCreateParams, SubscriptionUpdateParams
+
+from billing.ports import Account
+from billing.rules.actions import (
+    Action,
+    Cancel,
+    Cause,
+    Charge,
+    MoveRenewal,
+    Outcome,
+    Refund,
+    Resume,
+    SetRenewal,
+    StopAutomaticCharges,
+    Subscribe,
+    UseCard,
+    Void,
+)
+from billing.stripe.client import FAILURES, describe
+from billing.stripe.reading import DROPPED_BY_US, payment_of
+
+log = structlog.get_logger()
+
+
+async def perform(client: stripe.StripeClient, account: Account, action: Action, key: str) -> Outcome:
+    try:
+        await _call(client, account, action, key)
+    except FAILURES as error:
+        outcome = _outcome_of(error)
+        log.info("stripe call failed", action=type(action).__name__, outcome=str(outcome), why=describe(error))
+        return outcome
+    return Outcome.DONE
+
+
+def _outcome_of(error: Exception) -> Outcome:
+    match error:
+        case stripe.StripeError(code="charge_already_refunded"):
+            return Outcome.DONE
+        case stripe.StripeError(code="invoice_payment_intent_requires_action" | "authentication_required"):
+            return Outcome.NEEDS_AUTHENTICATION
+        case stripe.CardError():
+            return Outcome.DECLINED
+        case stripe.InvalidRequestError():
+            return Outcome.REFUSED
+        case stripe.RateLimitError() | stripe.AuthenticationError() | stripe.PermissionError():
+            return Outcome.NOT_MADE
+        case _:
+            return Outcome.UNKNOWN
+
+
+async def _call(client: stripe.StripeClient, account: Account, action: Action, key: str) -> None:
+    invoices, subscriptions = client.v1.invoices, client.v1.subscriptions
+    once: stripe.RequestOptions = {"idempotency_key": key}
+    match action:
+        case Charge(invoice_id, card_id, cause, draft):
+            if draft:
+                await invoices.finalize_invoice_async(invoice_id, {"auto_advance": False}, _beside(key))
+            await invoices.pay_async(
+                invoice_id, {"payment_method": card_id, "off_session": cause is Cause.OUR_RETRY}, once
+            )
+        case StopAutomaticCharges(invoice_id):
+            await invoices.update_async(invoice_id, {"auto_advance": False}, once)
+        case Void(invoice_id):
+            await invoices.void_invoice_async(invoice_id, options=once)
+        case Refund(invoice_id):
+            payment = await payment_of(client, invoice_id)
+            if payment and payment.status == "succeeded":
+                await client.v1.refunds.create_async({"payment_intent": payment.id, "reason": "duplicate"}, once)
+        case Subscribe():
+            await subscriptions.create_async(_new_subscription(account, action), once)
+        case UseCard(card_id, subscription_id):
+            # The subscription's default outranks the customer's, so both are set.
+            await client.v1.customers.update_async(
+                account.customer_id, {"invoice_settings": {"default_payment_method": card_id}}, _beside(key)
+            )
+            if subscription_id:
+                await subscriptions.update_async(subscription_id, {"default_payment_method": card_id}, once)
+        case SetRenewal(subscription_id, renews):
+            await subscriptions.update_async(subscription_id, await _renewal(client, subscription_id, renews), once)
+        case MoveRenewal(subscription_id, to):
+            await subscriptions.update_async(
+                subscription_id, {"trial_end": int(to.timestamp()), "proration_behavior": "none"}, once
+            )
+        case Resume(subscription_id):
+            await subscriptions.resume_async(
+                subscription_id, {"billing_cycle_anchor": {"type": "unchanged"}, "proration_behavior": "none"}, once
+            )
+        case Cancel(subscription_id, unpaid):
+            why: SubscriptionCancelParams = {"cancellation_details": {"comment": DROPPED_BY_US}} if unpaid else {}
+            await subscriptions.cancel_async(subscription_id, why)
+        case _:
+            assert_never(action)
+
+
+def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreateParams:
+    params: SubscriptionCreateParams = {
+        "customer": account.customer_id,
+        "items": [{"price": action.price_id}],
+        "metadata": account.labels,
+        "payment_settings": {"save_default_payment_method": "on_subscription", "payment_method_types": ["card"]},
+    }
+    if action.card_id and action.first_charge_at:
+        params["default_payment_method"] = action.card_id
+        params["trial_end"] = int(action.first_charge_at.timestamp())
+    else:
+        params["payment_behavior"] = "default_incomplete"
+    return params
+
+
+async def _renewal(client: stripe.StripeClient, subscription_id: str, renews: bool) -> SubscriptionUpdateParams:
+    """Stripe's portal can cancel through `cancel_at` alone, and then that is the field to clear."""
+    if renews and not (await client.v1.subscriptions.retrieve_async(subscription_id)).cancel_at_period_end:
+        return {"cancel_at": ""}
+    return {"cancel_at_period_end": not renews}
+
+
+def _beside(key: str) -> stripe.RequestOptions:
+    """A key for the first of an action's two calls."""
+    return {"idempotency_key": f"{key}-first"}

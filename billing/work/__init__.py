@@ -1,0 +1,1 @@
+"""Doing what is due: once at a time for each lane, and again after a failure."""

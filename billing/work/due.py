@@ -1,0 +1,22 @@
+"""Making rows due."""
+
+from datetime import datetime
+from typing import Any
+
+from tortoise.expressions import F
+from tortoise.queryset import QuerySet
+
+from billing.records.database import atomic
+from billing.records.models import Due
+
+
+async def wake(rows: QuerySet[Any], now: datetime) -> None:
+    await rows.update(due_at=now, wakes=F("wakes") + 1)
+
+
+@atomic
+async def rest(row: Due, until: datetime | None, *, failures: int = 0) -> None:
+    """Set when the row is next due, unless it was woken after it was loaded."""
+    rows = type(row).filter(id=row.id)
+    if not await rows.filter(wakes=row.wakes).update(due_at=until, failures=failures):
+        await rows.update(failures=failures)
