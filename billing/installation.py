@@ -34,6 +34,10 @@ async def note_alive(services: Services) -> None:
     await Installation.all().update(alive_at=services.now())
 
 
+async def check_database() -> None:
+    await Installation.get()
+
+
 async def _appoint(owner_ids: Collection[int]) -> None:
     creator = await Creator.first() or await Creator.create()
     await Owner.filter(creator=creator).delete()

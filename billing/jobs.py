@@ -3,20 +3,34 @@
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
 
+import structlog
+
 from billing import inbox, installation
 from billing.door import chats, seats
 from billing.memberships.review import review_due
 from billing.messages.delivery import send_alert, send_notice
+from billing.ports import TryLater
 from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
 from billing.services import Services
 from billing.work.worker import Job, Worker
 
-CHORES: Mapping[Callable[[Services], Awaitable[None]], timedelta] = {
+log = structlog.get_logger()
+
+Chore = Callable[[Services], Awaitable[None]]
+CHORES: Mapping[Chore, timedelta] = {
     installation.note_alive: installation.HEARTBEAT,
     inbox.catch_up: timedelta(minutes=15),
     chats.check_all: timedelta(hours=6),
 }
 """Each runs at start, and then this often."""
+
+
+async def do(services: Services, chore: Chore) -> None:
+    """One that fails is simply done at its next turn."""
+    try:
+        await chore(services)
+    except TryLater as silence:
+        log.warning("chore put off", chore=chore.__name__, why=str(silence))
 
 
 def worker_for(services: Services, readers: Mapping[str, inbox.Reader]) -> Worker:

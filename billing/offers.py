@@ -20,6 +20,7 @@ from billing.work.due import wake
 
 LONGEST_NAME = 64
 MOST_CHATS = 20
+MOST_ON_SALE = 50
 
 
 @dataclass(frozen=True)
@@ -36,45 +37,22 @@ def new_code() -> str:
     return secrets.token_hex(5)
 
 
-async def create(services: Services, creator_id: int, draft: Draft) -> OfferView:
-    if not await Offer.exists(code=draft.code):
-        chats = await _chats(creator_id, draft.chat_ids)
-        labels = labels_for(services, draft.code)
-        product_id = await services.collector.create_product(draft.name, labels)
-        price_id = await services.collector.create_price(product_id, draft.price, draft.interval, labels)
-        await _insert(creator_id, draft, chats, product_id, price_id)
+async def save(services: Services, creator_id: int, draft: Draft) -> OfferView:
+    """Create the offer, or change whatever differs."""
+    chats = await _chats(creator_id, draft.chat_ids)
+    if await Offer.exists(code=draft.code):
+        await _edit(services, await _own(creator_id, draft.code), draft, chats)
+    else:
+        await _require_room(creator_id)
+        product_id = await services.collector.create_product(draft.name, labels_for(services, draft.code))
+        await _insert(creator_id, draft, chats, product_id, await _create_price(services, product_id, draft))
     return await one(creator_id, draft.code)
-
-
-async def rename(services: Services, creator_id: int, code: str, name: str) -> OfferView:
-    offer = await _own(creator_id, code)
-    await services.collector.rename_product(offer.stripe_product_id, name)
-    await change(offer, name=name)
-    return await _view(offer)
-
-
-async def reprice(services: Services, creator_id: int, code: str, price: Money, interval: Interval) -> OfferView:
-    """For new members. The old price stays active in Stripe, for those who have it and those who may return to it."""
-    offer = await _own(creator_id, code)
-    plan = (await _view(offer)).plan
-    if (plan.price, plan.interval) != (price, interval):
-        labels = labels_for(services, code)
-        price_id = await services.collector.create_price(offer.stripe_product_id, price, interval, labels)
-        await _add_plan(offer, price, interval, price_id)
-    return await _view(offer)
-
-
-@atomic
-async def set_chats(services: Services, creator_id: int, code: str, chat_ids: Collection[int]) -> OfferView:
-    """Members are invited to a chat that is added. One that is taken out is no longer managed for them."""
-    offer = await _own(creator_id, code)
-    await _cover(offer, await _chats(creator_id, chat_ids))
-    await wake(Membership.filter(offer=offer, standing__not=Standing.PENDING), services.now())
-    return await _view(offer)
 
 
 async def set_open(creator_id: int, code: str, is_open: bool) -> OfferView:
     offer = await _own(creator_id, code)
+    if is_open and not offer.is_open:
+        await _require_room(creator_id)
     await change(offer, is_open=is_open)
     return await _view(offer)
 
@@ -115,11 +93,8 @@ async def plan_for(offer: Offer, membership: Membership | None, now: datetime) -
     plan = await plan_on_sale(offer)
     if membership and keeps_old_price(await load_state(membership), FIXED, now):
         old = await Plan.get(id=membership.plan_id)
-        cheaper_now = (plan.currency, plan.interval) == (
-            old.currency,
-            old.interval,
-        ) and plan.amount_minor < old.amount_minor
-        return plan if cheaper_now else old
+        comparable = (plan.currency, plan.interval) == (old.currency, old.interval)
+        return plan if comparable and plan.amount_minor < old.amount_minor else old
     if not offer.is_open:
         raise Denied(Why.OFFER_CLOSED)
     return plan
@@ -141,16 +116,45 @@ async def _own(creator_id: int, code: str) -> Offer:
 
 async def _chats(creator_id: int, chat_ids: Collection[int]) -> list[Chat]:
     chats = await Chat.filter(creator_id=creator_id, id__in=list(chat_ids)).order_by("id")
-    if not chats or len(chats) != len(set(chat_ids)):
+    if not 0 < len(chats) <= MOST_CHATS or len(chats) != len(set(chat_ids)):
         raise Denied(Why.NOT_FOUND)
     return chats
+
+
+async def _require_room(creator_id: int) -> None:
+    if await Offer.filter(creator_id=creator_id, is_open=True).count() >= MOST_ON_SALE:
+        raise Denied(Why.TOO_MANY_OFFERS)
+
+
+async def _edit(services: Services, offer: Offer, draft: Draft, chats: list[Chat]) -> None:
+    before = await _view(offer)
+    if before.name != draft.name:
+        await services.collector.rename_product(offer.stripe_product_id, draft.name)
+        await change(offer, name=draft.name)
+    if (before.plan.price, before.plan.interval) != (draft.price, draft.interval):
+        # The old price stays active in Stripe, for those who have it and those who may return to it.
+        await _add_plan(offer, draft, await _create_price(services, offer.stripe_product_id, draft))
+    if {chat.id for chat in before.chats} != set(draft.chat_ids):
+        await _move_members(offer, chats, services.now())
+
+
+async def _create_price(services: Services, product_id: str, draft: Draft) -> str:
+    labels = labels_for(services, draft.code)
+    return await services.collector.create_price(product_id, draft.price, draft.interval, labels)
 
 
 @atomic
 async def _insert(creator_id: int, draft: Draft, chats: list[Chat], product_id: str, price_id: str) -> None:
     offer = await Offer.create(creator_id=creator_id, code=draft.code, name=draft.name, stripe_product_id=product_id)
     await _cover(offer, chats)
-    await _add_plan(offer, draft.price, draft.interval, price_id)
+    await _add_plan(offer, draft, price_id)
+
+
+@atomic
+async def _move_members(offer: Offer, chats: list[Chat], now: datetime) -> None:
+    """Members are invited to a chat that is added. One that is taken out is no longer managed for them."""
+    await _cover(offer, chats)
+    await wake(Membership.filter(offer=offer, standing__not=Standing.PENDING), now)
 
 
 async def _cover(offer: Offer, chats: list[Chat]) -> None:
@@ -158,11 +162,11 @@ async def _cover(offer: Offer, chats: list[Chat]) -> None:
     await Cover.bulk_create([Cover(offer=offer, chat=chat) for chat in chats])
 
 
-async def _add_plan(offer: Offer, price: Money, interval: Interval, price_id: str) -> None:
+async def _add_plan(offer: Offer, draft: Draft, price_id: str) -> None:
     await Plan.create(
         offer=offer,
-        amount_minor=price.amount_minor,
-        currency=price.currency,
-        interval=interval,
+        amount_minor=draft.price.amount_minor,
+        currency=draft.price.currency,
+        interval=draft.interval,
         stripe_price_id=price_id,
     )

@@ -31,11 +31,13 @@ async def open_alerts(services: Services, creator_id: int, skip: int, limit: int
     return [await alert_view(services, alert) for alert in page], await rows.count()
 
 
-async def give_time(services: Services, creator_id: int, alert_id: int, until: datetime, by: int) -> AlertView:
-    """To a date, not by a number of days, so that a double tap gives it once."""
+async def give_time(
+    services: Services, creator_id: int, alert_id: int, extra: timedelta, *, beyond: datetime | None, by: int
+) -> AlertView:
+    """`beyond` is the time already given when the creator was asked, so that a double tap gives it once."""
     async with _answering(services, creator_id, alert_id, AlertKind.UNREACHABLE) as alert:
         membership = await Membership.get(id=alert.membership_id)
-        await _extend(membership, min(until, services.now() + MOST_TIME_GIVEN), by, services.now())
+        await _extend(membership, min(extra, MOST_TIME_GIVEN), beyond, by, services.now())
     return await alert_view(services, alert)
 
 
@@ -91,13 +93,15 @@ async def _seat(alert: Alert) -> Seat:
 
 
 @atomic
-async def _extend(membership: Membership, until: datetime, by: int, now: datetime) -> None:
+async def _extend(membership: Membership, extra: timedelta, beyond: datetime | None, by: int, now: datetime) -> None:
     recovery = (await load_state(membership)).recovery
     if recovery is None:
         raise Denied(Why.ALERT_CLOSED)
-    until = max(until, recovery.given_until or until)
+    if recovery.given_until != beyond:
+        return
+    until = (max(membership.access_until or now, now) + extra).replace(microsecond=0)
     await save_recovery(membership, replace(recovery, given_until=until))
-    await change(membership, access_until=max(until, membership.access_until or until))
+    await change(membership, access_until=until)
     await timeline.note(membership, now, "given time", until, by)
     await wake(Membership.filter(id=membership.id), now)
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from billing.links import Links
 from billing.ports import Clock, Collector, Door, Messenger
+from billing.throttle import Throttle
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Services:
     messenger: Messenger
     links: Links
     work_arrived: asyncio.Event = field(default_factory=asyncio.Event)
+    throttle: Throttle = field(default_factory=Throttle)
 
     def now(self) -> datetime:
         return self.clock.now()

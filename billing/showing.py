@@ -31,6 +31,7 @@ async def membership_view(membership_id: int) -> MembershipView:
             seat.presence,
             seat.invite_link if seat.presence is Presence.OUTSIDE else None,
             seat.barred,
+            stuck=seat.problem is not None,
         )
         for seat in await seats_of(membership)
     ]

@@ -1,7 +1,7 @@
 """What billing shows to the chat and the pages: frozen copies, so that neither can write to a table."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import StrEnum, auto
 
 from billing.ports import Refused
@@ -54,6 +54,7 @@ class SeatView:
     presence: Presence
     invite_link: str | None
     barred: bool
+    stuck: bool
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The process: its commands, settings, web server and scheduler, and the Telegram side of billing's ports."""
+"""The process: its command line, its settings, and the wiring between billing, the chat and the pages."""

@@ -1,1 +1,1 @@
-"""What the bot says and does in a chat."""
+"""The conversation. `buyer` and `creator` hear, `screens` says, and `dispatching` joins them up."""

@@ -1,1 +1,6 @@
-"""The pages."""
+"""The payment pages. One page serves checkout, repair and a change of card: billing says which it is."""
+
+from miniapp.app import application
+from miniapp.hosts import Hosts
+
+__all__ = ["Hosts", "application"]

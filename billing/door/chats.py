@@ -14,6 +14,8 @@ from billing.showing import chat_view
 from billing.views import AlertKind, ChatView
 from billing.work.due import wake
 
+MOST_CONNECTED = 50
+
 
 @dataclass(frozen=True)
 class Connected:
@@ -56,6 +58,8 @@ async def check_all(services: Services) -> None:
 
 @atomic
 async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
+    if await Chat.filter(creator_id=creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
+        raise Denied(Why.TOO_MANY_CHATS)
     chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
         creator_id=creator_id,
         bot_id=bot_id,

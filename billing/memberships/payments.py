@@ -58,10 +58,6 @@ class Situation:
     step: BrowserStep | None = None
 
 
-class LinkUsed(Exception):
-    """A payment has been made since the link was signed."""
-
-
 async def look(services: Services, visit: Visit) -> Situation:
     async with _visiting(services, visit) as membership:
         return await _situation(services, visit, membership, await review_now(services, membership))
@@ -103,20 +99,19 @@ async def finish(services: Services, visit: Visit) -> Situation:
 
 @asynccontextmanager
 async def _visiting(services: Services, visit: Visit) -> AsyncIterator[Membership]:
+    services.throttle.count(visit.telegram_id, services.now())
     membership = await _membership(visit)
     async with holding(services, membership.lane):
         await membership.refresh_from_db()
         if visit.serial not in (None, membership.link_serial):
-            raise LinkUsed
+            raise Denied(Why.USED_LINK)
         yield membership
 
 
 @atomic
 async def _membership(visit: Visit) -> Membership:
-    offer, person = (
-        await Offer.get_or_none(code=visit.offer_code),
-        await Person.get_or_none(telegram_id=visit.telegram_id),
-    )
+    offer = await Offer.get_or_none(code=visit.offer_code)
+    person = await Person.get_or_none(telegram_id=visit.telegram_id)
     if offer is None or person is None:
         raise Denied(Why.NOT_FOUND)
     return await Membership.get_or_none(offer=offer, person=person) or await Membership.create(

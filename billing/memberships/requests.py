@@ -62,6 +62,7 @@ async def _find(offer_code: str, telegram_id: int) -> Membership:
 
 @asynccontextmanager
 async def _own(services: Services, offer_code: str, telegram_id: int) -> AsyncIterator[Membership]:
+    services.throttle.count(telegram_id, services.now())
     membership = await _find(offer_code, telegram_id)
     async with holding(services, membership.lane):
         await membership.refresh_from_db()

@@ -1,6 +1,6 @@
 """The schema. Nothing cascades: on SQLite a migration that rebuilds a table would delete the children silently."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from tortoise import fields
@@ -16,9 +16,9 @@ from billing.rules.state import Ending, Standing, Wish
 from billing.views import AlertKind, Resolution
 
 
-def _belongs_to(model: str, *, null: bool = False) -> Any:
+def _belongs_to(model: str, **options: Any) -> Any:
     return fields.ForeignKeyField(
-        f"billing.{model}", related_name=False, on_delete=fields.RESTRICT, null=null, db_index=True
+        f"billing.{model}", related_name=False, on_delete=fields.RESTRICT, db_index=True, **options
     )
 
 
@@ -155,8 +155,8 @@ class Membership(Due):
     person: Person = _belongs_to("Person")
     offer: Offer = _belongs_to("Offer")
     plan: Plan = _belongs_to("Plan")
-    stripe_customer_id: str | None = fields.CharField(max_length=255, null=True, db_index=True)
-    stripe_setup_id: str | None = fields.CharField(max_length=255, null=True)
+    stripe_customer_id = fields.CharField(max_length=255, null=True, db_index=True)
+    stripe_setup_id = fields.CharField(max_length=255, null=True)
     link_serial = fields.IntField(default=0)
 
     standing: Standing = _one_of(Standing, default=Standing.PENDING)
@@ -186,14 +186,14 @@ class Recovery(Record):
     policy: Any = fields.JSONField()
     grace_cap_at = fields.DatetimeField()
     collection_ends_at = fields.DatetimeField()
-    invoice_id: str | None = fields.CharField(max_length=255, null=True)
+    invoice_id = fields.CharField(max_length=255, null=True)
     owed: Any = fields.JSONField(null=True)
     decline: DeclineClass = _one_of(DeclineClass)
     declines: Any = fields.JSONField()
     next_retry_at: datetime | None = _moment()
     given_until: datetime | None = _moment()
     warned_at: datetime | None = _moment()
-    locked_out: timedelta = fields.TimeDeltaField()
+    locked_out = fields.TimeDeltaField()
     ending: Ending | None = _one_of(Ending, null=True)
     cause: Cause | None = _one_of(Cause, null=True)
     closed_at: datetime | None = _moment()
@@ -242,7 +242,7 @@ class Seat(Due):
 class Notice(Due):
     membership: Membership = _belongs_to("Membership")
     kind: NoticeKind = _one_of(NoticeKind)
-    key: str | None = fields.CharField(max_length=255, null=True)
+    key = fields.CharField(max_length=255, null=True)
     old_card: Any = fields.JSONField(null=True)
     sent_at: datetime | None = _moment()
     reported_at: datetime | None = _moment()
@@ -257,7 +257,7 @@ class Notice(Due):
 class Alert(Due):
     creator: Creator = _belongs_to("Creator")
     kind: AlertKind = _one_of(AlertKind)
-    open_key: str | None = fields.CharField(max_length=128, null=True, unique=True)
+    open_key = fields.CharField(max_length=128, null=True, unique=True)
     """Names the problem while it is open, so that it is raised once."""
     chat: Chat | None = _belongs_to("Chat", null=True)
     person: Person | None = _belongs_to("Person", null=True)

@@ -64,6 +64,7 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
 def _state(facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> State:
     before, live = facts.state, position.live
     renews = not position.cancelled and bool(live or position.unpaid or upkeep.gets_successor(facts, position, now))
+    access_until: datetime | None
     if recovery:
         end_reason = Ending.CANCELLED if _given_up_by_choice(recovery, position) else None
         access_until = _access_in_grace(recovery, facts, end_reason is not None, now)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from typing import Any
 
 import aiohttp
 import stripe
@@ -17,9 +18,7 @@ FAILURES = (stripe.StripeError, aiohttp.ClientError, TimeoutError)
 async def connected(secret_key: str, api_url: str | None) -> AsyncIterator[stripe.StripeClient]:
     stripe.enable_telemetry = False
     http = stripe.AIOHTTPClient(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
-    addresses: stripe.BaseAddresses = {}
-    if api_url:
-        addresses = {"api": api_url, "connect": api_url, "files": api_url, "meter_events": api_url}
+    addresses: Any = dict.fromkeys(("api", "connect", "files", "meter_events"), api_url) if api_url else {}
     try:
         yield stripe.StripeClient(secret_key, http_client=http, base_addresses=addresses, max_network_retries=0)
     finally:

@@ -40,14 +40,14 @@ class Worker:
     def __init__(self, services: Services, jobs: Sequence[Job[Any]]) -> None:
         self._services = services
         self._jobs = jobs
-        self._stopping = False
+        self.stopping = False
 
     async def run_due(self) -> None:
         """Work until nothing is due, taking up whatever becomes due meanwhile."""
         arrived = self._services.work_arrived
         running: dict[str, tuple[Job[Any], asyncio.Task[None]]] = {}
         try:
-            while not self._stopping:
+            while not self.stopping:
                 arrived.clear()
                 for lane in [lane for lane, (_, task) in running.items() if task.done()]:
                     running.pop(lane)[1].result()
@@ -65,7 +65,7 @@ class Worker:
 
     def stop(self) -> None:
         """Let the rows in hand finish, and take no more."""
-        self._stopping = True
+        self.stopping = True
         self._services.work_arrived.set()
 
     async def next_due(self) -> datetime | None:
@@ -88,7 +88,7 @@ class Worker:
     async def _work_lane(self, lane: str) -> None:
         with suppress(LaneBusy):
             async with holding(self._services, lane, patience=timedelta()):
-                while not self._stopping and (due := await self._next_in(lane)):
+                while not self.stopping and (due := await self._next_in(lane)):
                     await self._work_row(*due)
 
     async def _next_in(self, lane: str) -> tuple[Job[Any], Due] | None:

@@ -1,0 +1,60 @@
+"""The `doorkeep` command. Each command imports what it needs, since aiogram alone takes seconds to load."""
+
+import asyncio
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+FINDING, WRONG_CALL = 1, 2
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"doorkeep {version('doorkeep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def doorkeep(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Sell private Telegram channels through Stripe, and look after the renewals that fail."""
+
+
+@app.command()
+def serve() -> None:
+    """Run the bot, its pages and its webhooks, with the settings in the environment or .env."""
+    from bot.settings import BadSettings, load
+
+    try:
+        settings = load()
+    except BadSettings as problems:
+        _fail(WRONG_CALL, f"{problems}\n`doorkeep init` writes the settings for you.")
+
+    from billing.ports import TryLater
+    from bot import logs
+    from bot.serve import serve
+    from bot.telegram.client import REFUSALS
+
+    logs.start(settings.secrets)
+    try:
+        asyncio.run(serve(settings))
+    except BadSettings as problems:
+        _fail(WRONG_CALL, str(problems))
+    except REFUSALS as refusal:
+        _fail(WRONG_CALL, f"Telegram refused to set the bot up, so check PUBLIC_URL. {refusal.message}")
+    except TryLater as silence:
+        _fail(FINDING, f"Could not start: {silence}.")
+
+
+def _fail(status: int, message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    raise typer.Exit(status)
+
+
+def main() -> None:
+    app()

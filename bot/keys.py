@@ -1,0 +1,36 @@
+"""SECRET_KEY, and the keys made from it."""
+
+import base64
+import hmac
+import os
+import secrets
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from cryptography.fernet import Fernet
+
+KEY_FILE = "secret_key"
+
+
+class Keys:
+    """Each use has a key of its own, so that one which leaks gives away no other."""
+
+    def __init__(self, secret_key: str) -> None:
+        def key_for(use: str) -> bytes:
+            return hmac.digest(secret_key.encode(), use.encode(), "sha256")
+
+        self.links = key_for("links").hex()
+        self.telegram_webhook = key_for("telegram webhook").hex()
+        self.cipher = Fernet(base64.urlsafe_b64encode(key_for("storage")))
+
+
+def kept_in(data_dir: Path) -> str:
+    """The key that is made once, for an operator who has set none."""
+    path = data_dir / KEY_FILE
+    if not path.exists():
+        with NamedTemporaryFile("w", dir=data_dir, delete=False) as file:
+            file.write(secrets.token_urlsafe(32))
+            file.flush()
+            os.fsync(file.fileno())
+        Path(file.name).replace(path)
+    return path.read_text().strip()

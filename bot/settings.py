@@ -1,0 +1,131 @@
+"""The settings, from the environment or `.env`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from yarl import URL
+
+LOOPBACK = "127.0.0.1", "localhost", "::1"
+LONGEST_PUBLIC_URL = 100
+"""A repair link has to fit in a button."""
+
+
+class BadSettings(Exception):
+    """One line for each problem. No line quotes a value, since it may be a secret."""
+
+
+def _shaped(pattern: str, advice: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value, re.ASCII):
+            raise ValueError(advice)
+        return value
+
+    return AfterValidator(check)
+
+
+def _listed(value: object) -> object:
+    return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _address(value: str) -> str:
+    url = URL(value)
+    if url.scheme not in ("http", "https") or not url.host or url.query_string or url.fragment or url.user:
+        raise ValueError("should be a plain address such as https://pay.example.com")
+    return str(url).rstrip("/")
+
+
+def _public(value: str) -> str:
+    if URL(value).scheme != "https" and URL(value).host not in LOOPBACK:
+        raise ValueError("should start with https://, since Telegram and Stripe accept nothing else")
+    if len(value) > LONGEST_PUBLIC_URL:
+        raise ValueError(f"should be at most {LONGEST_PUBLIC_URL} characters long")
+    return value
+
+
+BotToken = Annotated[str, _shaped(r"\d+:[\w-]+", "should be the token from @BotFather, such as 123456:ABC-def")]
+OwnerIds = Annotated[
+    tuple[Annotated[int, Field(gt=0, lt=2**63)], ...], Field(min_length=1), BeforeValidator(_listed), NoDecode
+]
+StripeSecretKey = Annotated[str, _shaped(r"[sr]k_(test|live)_\w+", "should start with sk_test_, sk_live_ or rk_")]
+StripePublishableKey = Annotated[str, _shaped(r"pk_(test|live)_\w+", "should start with pk_test_ or pk_live_")]
+WebhookSecrets = Annotated[
+    tuple[Annotated[str, _shaped(r"whsec_\S+", "should start with whsec_")], ...],
+    Field(min_length=1),
+    BeforeValidator(_listed),
+    NoDecode,
+]
+Address = Annotated[str, AfterValidator(_address)]
+PublicUrl = Annotated[Address, AfterValidator(_public)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", str_strip_whitespace=True
+    )
+
+    bot_token: BotToken = Field(repr=False)
+    owner_ids: OwnerIds
+    stripe_secret_key: StripeSecretKey = Field(repr=False)
+    stripe_publishable_key: StripePublishableKey
+    stripe_webhook_secret: WebhookSecrets = Field(repr=False)
+    public_url: PublicUrl
+
+    secret_key: str | None = Field(None, min_length=16, repr=False)
+    data_dir: Path = Path("data")
+    database_url: Annotated[str, _shaped(r"sqlite://.+", "should be sqlite:// and then a file's path")] | None = None
+    redis_url: Annotated[str, _shaped(r"(rediss?|unix)://.+", "should start with redis://")] | None = Field(
+        None, repr=False
+    )
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=1, le=65535)
+    telegram_mode: Annotated[Literal["polling", "webhook"], BeforeValidator(_lowered)] = "polling"
+    telegram_api_url: Address | None = None
+    stripe_api_url: Address | None = None
+
+    @property
+    def live(self) -> bool:
+        return is_live(self.stripe_secret_key)
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite://{self.data_dir / 'doorkeep.sqlite3'}"
+
+    @property
+    def secrets(self) -> list[str]:
+        given = self.bot_token, self.stripe_secret_key, *self.stripe_webhook_secret, self.secret_key, self.redis_url
+        return [secret for secret in given if secret]
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if is_live(self.stripe_publishable_key) != self.live:
+            raise ValueError("STRIPE_SECRET_KEY and STRIPE_PUBLISHABLE_KEY should both be test keys or both live keys")
+        return self
+
+
+def is_live(stripe_key: str) -> bool:
+    return stripe_key.split("_")[1] == "live"
+
+
+def load() -> Settings:
+    try:
+        return Settings()  # type: ignore[call-arg]
+    except ValidationError as error:
+        raise BadSettings("\n".join(problems_in(error))) from None
+    except (OSError, UnicodeError) as error:
+        raise BadSettings(f".env cannot be read as UTF-8 text: {type(error).__name__}.") from None
+
+
+def problems_in(error: ValidationError) -> list[str]:
+    problems: dict[str, str] = {}
+    for problem in error.errors():
+        name = str(problem["loc"][0]).upper() if problem["loc"] else ""
+        what = "is not set" if problem["type"] == "missing" else re.sub(r"^(Value error,|\w+) ", "", problem["msg"])
+        problems.setdefault(name, f"{name} {what}.".strip())
+    return list(problems.values())

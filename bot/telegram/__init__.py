@@ -1,0 +1,1 @@
+"""The Telegram side of billing's ports, and the way updates come in."""

@@ -1,0 +1,67 @@
+"""Connecting to Telegram, within its rate limit. Silence from it becomes `TryLater`, whoever made the call."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+from aiogram import Bot
+from aiogram.client.default import DefaultBotProperties
+from aiogram.client.session.aiohttp import AiohttpSession
+from aiogram.client.session.middlewares.base import BaseRequestMiddleware, NextRequestMiddlewareType
+from aiogram.client.telegram import PRODUCTION, TelegramAPIServer
+from aiogram.exceptions import (
+    ClientDecodeError,
+    TelegramAPIError,
+    TelegramBadRequest,
+    TelegramForbiddenError,
+    TelegramMigrateToChat,
+    TelegramNotFound,
+    TelegramRetryAfter,
+    TelegramUnauthorizedError,
+)
+from aiogram.methods import Response, SendMessage, TelegramMethod
+from aiogram.methods.base import TelegramType
+from pyrate_limiter import Duration, Limiter, Rate
+
+from billing.ports import TryLater
+
+MESSAGES_A_SECOND = 25
+TIMEOUT_SECONDS = 20
+REFUSALS = TelegramBadRequest, TelegramForbiddenError, TelegramMigrateToChat
+"""The errors that are an answer. No other gets past the client."""
+
+
+class TokenRejected(TryLater):
+    pass
+
+
+@asynccontextmanager
+async def connected(token: str, api_url: str | None) -> AsyncIterator[Bot]:
+    session = AiohttpSession(api=TelegramAPIServer.from_base(api_url) if api_url else PRODUCTION)
+    session.timeout = TIMEOUT_SECONDS
+    defaults = DefaultBotProperties(parse_mode="HTML", link_preview_is_disabled=True)
+    with Limiter(Rate(MESSAGES_A_SECOND, Duration.SECOND)) as limiter:
+        session.middleware(_Manners(limiter))
+        async with Bot(token, session, defaults) as bot:
+            yield bot
+
+
+class _Manners(BaseRequestMiddleware):
+    def __init__(self, limiter: Limiter) -> None:
+        self._limiter = limiter
+
+    async def __call__(
+        self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
+    ) -> Response[TelegramType]:
+        if isinstance(method, SendMessage):
+            await self._limiter.try_acquire_async()
+        try:
+            return await make_request(bot, method)
+        except REFUSALS:
+            raise
+        except TelegramRetryAfter as error:
+            raise TryLater("Telegram asked us to slow down", after=timedelta(seconds=error.retry_after)) from None
+        except (TelegramUnauthorizedError, TelegramNotFound):
+            raise TokenRejected("Telegram rejected the bot's token") from None
+        except (TelegramAPIError, ClientDecodeError) as error:
+            raise TryLater(f"Telegram gave no usable answer ({type(error).__name__})") from None

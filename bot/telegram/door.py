@@ -1,0 +1,79 @@
+"""Billing's `Door`, on the Bot API."""
+
+from aiogram import Bot
+from aiogram.enums import ChatType
+from aiogram.exceptions import TelegramBadRequest
+from aiogram.types import ChatMemberAdministrator, ChatMemberBanned, ChatMemberLeft, ChatMemberOwner
+
+from billing.ports import ChatInfo, Reason, TryLater
+from billing.rules.seats import Presence
+from bot.telegram.client import REFUSALS
+from bot.telegram.refusals import refusable
+
+in_a_chat = refusable(chat_not_found=Reason.BOT_NOT_ADMIN)
+_UNKNOWN_USER = "PARTICIPANT_ID_INVALID"
+
+
+class TelegramDoor:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+
+    @in_a_chat
+    async def inspect(self, chat_id: int) -> ChatInfo:
+        chat, me = await self._bot.get_chat(chat_id), await self._bot.get_chat_member(chat_id, self._bot.id)
+        return ChatInfo(
+            title=chat.title or "",
+            is_channel=chat.type == ChatType.CHANNEL,
+            is_basic_group=chat.type == ChatType.GROUP,
+            is_public=bool(chat.username or chat.active_usernames),
+            can_invite=isinstance(me, ChatMemberAdministrator) and me.can_invite_users,
+            can_ban=isinstance(me, ChatMemberAdministrator) and me.can_restrict_members,
+            discussion_id=chat.linked_chat_id if chat.type == ChatType.CHANNEL else None,
+        )
+
+    async def is_run_by(self, chat_id: int, user_id: int) -> bool:
+        """Its owner, or an admin who could do by hand what the bot will do for them."""
+        try:
+            member = await self._bot.get_chat_member(chat_id, user_id)
+        except REFUSALS:
+            return False
+        if isinstance(member, ChatMemberAdministrator):
+            return member.can_invite_users and member.can_restrict_members
+        return isinstance(member, ChatMemberOwner)
+
+    @in_a_chat
+    async def presence(self, chat_id: int, user_id: int) -> Presence:
+        try:
+            member = await self._bot.get_chat_member(chat_id, user_id)
+        except TelegramBadRequest as error:
+            if _UNKNOWN_USER in error.message:
+                return Presence.OUTSIDE
+            raise
+        if isinstance(member, ChatMemberBanned):
+            return Presence.BANNED
+        # Someone restricted is inside only if `is_member` says so.
+        inside = not isinstance(member, ChatMemberLeft) and getattr(member, "is_member", True)
+        return Presence.INSIDE if inside else Presence.OUTSIDE
+
+    @in_a_chat
+    async def ban(self, chat_id: int, user_id: int) -> None:
+        try:
+            await self._bot.ban_chat_member(chat_id, user_id)
+        except TelegramBadRequest as error:
+            if _UNKNOWN_USER in error.message:
+                raise TryLater("Telegram could not look the member up") from None
+            raise
+
+    @in_a_chat
+    async def unban(self, chat_id: int, user_id: int) -> None:
+        # Without the flag, Telegram ejects someone who is inside.
+        await self._bot.unban_chat_member(chat_id, user_id, only_if_banned=True)
+
+    @in_a_chat
+    async def approve(self, chat_id: int, user_id: int) -> None:
+        await self._bot.approve_chat_join_request(chat_id, user_id)
+
+    @in_a_chat
+    async def invite_link(self, chat_id: int, user_id: int) -> str:
+        link = await self._bot.create_chat_invite_link(chat_id, name=f"Member {user_id}", creates_join_request=True)
+        return link.invite_link

@@ -1,0 +1,51 @@
+"""The web server's own routes. A webhook is verified, stored, and only then acknowledged."""
+
+import hmac
+import json
+from collections.abc import Collection
+
+from aiohttp import web
+
+from billing import inbox, installation
+from billing.services import Services
+from billing.stripe.events import BadEvent, verified_event
+from bot.telegram.updates import Updates
+
+LARGEST_BODY = 1024 * 1024
+STRIPE_WEBHOOK = "/webhooks/stripe"
+TELEGRAM_WEBHOOK = "/webhooks/telegram"
+
+
+def application(
+    services: Services, updates: Updates, stripe_secrets: Collection[str], telegram_secret: str
+) -> web.Application:
+    async def from_stripe(request: web.Request) -> web.Response:
+        try:
+            event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
+        except BadEvent as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
+        await inbox.store(services, [inbox.stripe_delivery(event)])
+        return web.Response(text="Stored.")
+
+    async def from_telegram(request: web.Request) -> web.Response:
+        given = request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
+        if not (given.isascii() and hmac.compare_digest(given, telegram_secret)):
+            raise web.HTTPForbidden(text="The secret token is missing or wrong.")
+        try:
+            update = json.loads(await request.read())
+        except (ValueError, RecursionError):
+            raise web.HTTPBadRequest(text="The body is not JSON.") from None
+        if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
+            raise web.HTTPBadRequest(text="The body is not an update.")
+        await updates.store([update])
+        return web.Response()
+
+    async def health(_: web.Request) -> web.Response:
+        await installation.check_database()
+        return web.json_response({"status": "ok"})
+
+    app = web.Application(client_max_size=LARGEST_BODY)
+    app.router.add_post(STRIPE_WEBHOOK, from_stripe)
+    app.router.add_post(TELEGRAM_WEBHOOK, from_telegram)
+    app.router.add_get("/healthz", health)
+    return app

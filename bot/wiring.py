@@ -1,0 +1,123 @@
+"""Putting Doorkeep together. Only the settings and the clock tell a real one from one in the sandbox."""
+
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from aiogram import Bot
+from aiogram.fsm.storage.base import BaseStorage, DefaultKeyBuilder
+from aiogram.fsm.storage.memory import MemoryStorage
+from aiogram.fsm.storage.redis import RedisStorage
+from aiohttp import web as aiohttp_web
+from tortoise.exceptions import BaseORMException
+
+import miniapp
+from billing import installation, jobs
+from billing.links import Links
+from billing.ports import Clock
+from billing.records import database
+from billing.services import Services
+from billing.stripe import client as stripe_client
+from billing.stripe.collector import StripeCollector
+from billing.work.worker import Worker
+from bot import keys, web
+from bot.settings import BadSettings, Settings
+from bot.telegram import client as telegram_client
+from bot.telegram import updates as telegram_updates
+from bot.telegram.door import TelegramDoor
+from bot.telegram.messenger import TelegramMessenger
+from handlers import menus
+from handlers.dispatching import dispatcher
+
+DIALOG_LIFETIME_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Doorkeep:
+    services: Services
+    worker: Worker
+    app: aiohttp_web.Application
+    bot: Bot
+    updates: telegram_updates.Updates
+
+
+@asynccontextmanager
+async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]:
+    """Ready to run, from this task or one that it starts: the database is open for no other."""
+    async with AsyncExitStack() as stack:
+        secret = keys.Keys(await _open_data(stack, settings))
+        bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
+        stripe = await stack.enter_async_context(
+            stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url)
+        )
+        links = Links(settings.public_url, await _username(bot), secret.links)
+        services = Services(
+            installation_id=await _start(settings, clock),
+            bot_id=bot.id,
+            clock=clock,
+            collector=StripeCollector(stripe),
+            door=TelegramDoor(bot),
+            messenger=TelegramMessenger(bot, links),
+            links=links,
+        )
+        stack.push_async_callback(installation.note_alive, services)
+        dialogs = _dialog_storage(settings)
+        stack.push_async_callback(dialogs.close)
+        updates = telegram_updates.Updates(services, bot, dispatcher(services, dialogs), secret.cipher)
+
+        app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
+        hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
+        app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
+
+        await menus.publish(bot)
+        if settings.telegram_mode == "webhook":
+            address = settings.public_url + web.TELEGRAM_WEBHOOK
+            await bot.set_webhook(address, allowed_updates=updates.wanted, secret_token=secret.telegram_webhook)
+        else:
+            await bot.delete_webhook()
+        yield Doorkeep(services, jobs.worker_for(services, {telegram_updates.SOURCE: updates.read}), app, bot, updates)
+
+
+async def _open_data(stack: AsyncExitStack, settings: Settings) -> str:
+    """Open the database, and give the secret key."""
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        secret_key = settings.secret_key or keys.kept_in(settings.data_dir)
+    except OSError as error:
+        raise BadSettings(f"DATA_DIR cannot be written to: {error.strerror}.") from None
+    try:
+        await stack.enter_async_context(database.opened(settings.database))
+    except (sqlite3.Error, BaseORMException) as error:
+        where = "DATABASE_URL" if settings.database_url else "DATA_DIR"
+        raise BadSettings(f"The database in {where} cannot be opened: {error}.") from None
+    return secret_key
+
+
+async def _username(bot: Bot) -> str:
+    try:
+        return (await bot.get_me()).username or ""
+    except telegram_client.TokenRejected:
+        raise BadSettings("BOT_TOKEN was rejected by Telegram. @BotFather shows the current one.") from None
+
+
+async def _start(settings: Settings, clock: Clock) -> str:
+    try:
+        return await installation.start(live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
+    except installation.WrongMode:
+        key, data = ("live", "test") if settings.live else ("test", "live")
+        raise BadSettings(
+            f"STRIPE_SECRET_KEY is a {key} key, but the database holds {data} data. Give each its own DATA_DIR."
+        ) from None
+
+
+def _dialog_storage(settings: Settings) -> BaseStorage:
+    if settings.redis_url is None:
+        return MemoryStorage()
+    return RedisStorage.from_url(
+        settings.redis_url,
+        connection_kwargs={"socket_timeout": 5, "socket_connect_timeout": 5},
+        key_builder=DefaultKeyBuilder(prefix="doorkeep", with_bot_id=True),
+        state_ttl=DIALOG_LIFETIME_SECONDS,
+        data_ttl=DIALOG_LIFETIME_SECONDS,
+    )

@@ -1,0 +1,33 @@
+"""Telegram's news of who is where: the bot's own rights, members' moves, and people unblocking the bot."""
+
+from aiogram import F, Router
+from aiogram.enums import ChatMemberStatus, ChatType
+from aiogram.types import ChatMemberUpdated
+
+from billing import people
+from billing.door import chats, seats
+from billing.services import Services
+
+
+def router() -> Router:
+    router = Router()
+    router.my_chat_member.register(blocked_or_unblocked, F.chat.type == ChatType.PRIVATE)
+    router.my_chat_member.register(rights_changed)
+    router.chat_member.register(someone_moved)
+    return router
+
+
+async def blocked_or_unblocked(change: ChatMemberUpdated, services: Services) -> None:
+    if change.new_chat_member.status == ChatMemberStatus.MEMBER:
+        await people.heard_from(services, change.chat.id)
+
+
+async def rights_changed(change: ChatMemberUpdated, services: Services) -> None:
+    await chats.check(services, change.chat.id)
+
+
+async def someone_moved(change: ChatMemberUpdated, services: Services) -> None:
+    by_moderator = change.from_user.id != services.bot_id
+    was_banned = change.old_chat_member.status == ChatMemberStatus.KICKED
+    ban_changed_at = change.date if by_moderator and was_banned else None
+    await seats.moved(services, change.chat.id, change.new_chat_member.user.id, ban_changed_at=ban_changed_at)

@@ -1,0 +1,1 @@
+"""What the bot shows: from billing's views to text and buttons."""

@@ -1,0 +1,99 @@
+"""A membership as its member sees it, and the buttons that act on one."""
+
+from typing import assert_never
+
+from billing.links import Purpose
+from billing.rules.declines import DeclineClass
+from billing.rules.state import Standing, State, Wish
+from billing.views import MembershipView
+from handlers.buttons import AboutMembership, Ask
+from handlers.screens.screen import Row, Screen, Voice
+
+
+def status(voice: Voice, membership: MembershipView) -> Screen:
+    words, state = voice.words, membership.state
+    cancelled = state.standing.entitles and state.end_reason
+    barred = [seat.chat for seat in membership.seats if seat.barred]
+    outside = [seat.chat for seat in membership.seats if seat.invite_link]
+    lines = [
+        words("status.cancelled" if cancelled else f"status.{state.standing}", **facts_of(membership)),
+        words("status.card", card=state.card) if state.card and state.renews else "",
+    ]
+    return Screen(
+        "\n".join(filter(None, lines)),
+        words(state.wish) if state.wish and not _shows(state.wish, state) else "",
+        words("status.barred", chats=barred) if barred else "",
+        words("status.outside", chats=outside) if outside else "",
+        rows=[
+            *next_steps(voice, membership),
+            _ask(voice, membership, Ask.INVITE, "button.fresh_link") if state.standing.entitles else [],
+        ],
+    )
+
+
+def confirm_cancel(voice: Voice, membership: MembershipView) -> Screen:
+    key = "status.confirm_cancel" if membership.state.standing.entitles else "status.confirm_give_up"
+    yes = _ask(voice, membership, Ask.REALLY_CANCEL, "button.confirm_cancel")
+    return Screen(
+        voice.words(key, **facts_of(membership)), rows=[yes + _ask(voice, membership, Ask.SHOW, "button.back")]
+    )
+
+
+def facts_of(membership: MembershipView) -> dict[str, object]:
+    """The blanks that any text about a membership can use."""
+    state, recovery = membership.state, membership.state.recovery
+    return {
+        "offer": membership.offer_name,
+        "plan": membership.plan,
+        "card": state.card,
+        "paid_through": state.paid_through,
+        "until": state.access_until,
+        "owed": (recovery and recovery.owed) or membership.plan.price,
+        "why": recovery and recovery.decline,
+    }
+
+
+def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
+    """What the member can do about their money now."""
+    state = membership.state
+    cancel = _ask(voice, membership, Ask.CANCEL, "button.cancel")
+    subscribe = [voice.page(voice.links.page(Purpose.CHECKOUT, membership.offer_code), "button.subscribe_again")]
+    if any(seat.barred for seat in membership.seats):
+        return [cancel if state.renews else []]
+    if state.end_reason:
+        return [_ask(voice, membership, Ask.KEEP, "button.keep") if state.resumable else subscribe]
+    match state.standing:
+        case Standing.PAID:
+            return [[voice.page(card_page(voice, membership), "button.change_card")], cancel]
+        case Standing.GRACE | Standing.LAPSED:
+            return [*_ways_to_pay(voice, membership), cancel]
+        case Standing.PENDING | Standing.ENDED:
+            return [subscribe]
+        case _:
+            assert_never(state.standing)
+
+
+def ways_in(voice: Voice, membership: MembershipView) -> list[Row]:
+    return [[voice.link(s.invite_link, "button.join", chat=s.chat)] for s in membership.seats if s.invite_link]
+
+
+def card_page(voice: Voice, membership: MembershipView) -> str:
+    return voice.links.page(Purpose.CARD, membership.offer_code)
+
+
+def _ways_to_pay(voice: Voice, membership: MembershipView) -> list[Row]:
+    page, recovery = card_page(voice, membership), membership.state.recovery
+    decline = recovery.decline if recovery else DeclineClass.NO_NEWS
+    pay = "button.confirm_payment" if decline is DeclineClass.AUTHENTICATION else "button.pay_now"
+    return [
+        [] if decline.needs_another_card else [voice.page(page, pay)],
+        [voice.page(f"{page}?card=new", "button.another_card")],
+    ]
+
+
+def _ask(voice: Voice, membership: MembershipView, ask: Ask, key: str) -> Row:
+    return [voice.press(AboutMembership(ask=ask, code=membership.offer_code), key)]
+
+
+def _shows(wish: Wish, state: State) -> bool:
+    return state.renews is (wish is Wish.KEEP)

@@ -1,0 +1,69 @@
+"""What the page asks of the server: look, begin, finish. All are POSTs, since each can change something."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from aiohttp import web
+from pydantic import BaseModel, ValidationError
+
+from billing.errors import Denied, Why
+from billing.links import Purpose
+from billing.memberships import payments
+from billing.memberships.payments import Visit
+from billing.ports import TryLater
+from billing.rules.checkout import Task
+from billing.services import Services
+from locales import Words
+from miniapp.scenes import scene
+from miniapp.visitors import identify
+
+Answer = Callable[[Services, Visit, bytes], Awaitable[dict[str, Any]]]
+
+_STATUS = {Why.BAD_LINK: 401, Why.USED_LINK: 401, Why.NOT_FOUND: 404, Why.TOO_FAST: 429, Why.TOO_MANY_ATTEMPTS: 429}
+
+
+class Begin(BaseModel):
+    """The task and plan are those that the buyer was shown."""
+
+    task: Task
+    plan: int
+    saved_card: bool = False
+
+
+async def look(services: Services, visit: Visit, _: bytes) -> dict[str, Any]:
+    shown = scene(visit, await payments.look(services, visit), after_paying=False)
+    # Made now because Telegram opens a browser only from the tap itself. A link cannot make a later one.
+    return shown | {"browserLink": await payments.browser_link(services, visit) if visit.serial is None else None}
+
+
+async def begin(services: Services, visit: Visit, body: bytes) -> dict[str, Any]:
+    asked = Begin.model_validate_json(body)
+    situation = await payments.begin(services, visit, asked.task, asked.plan, saved_card=asked.saved_card)
+    return scene(visit, situation, after_paying=asked.saved_card)
+
+
+async def finish(services: Services, visit: Visit, _: bytes) -> dict[str, Any]:
+    return scene(visit, await payments.finish(services, visit), after_paying=True)
+
+
+def endpoint(services: Services, bot_token: str, answer: Answer) -> Callable[[web.Request], Awaitable[web.Response]]:
+    async def handle(request: web.Request) -> web.Response:
+        def refusal(status: int, code: str, key: str | Why) -> web.Response:
+            return web.json_response({"error": code, "message": words_for(request).plain(key)}, status=status)
+
+        purpose, code = Purpose(request.match_info["purpose"]), request.match_info["code"]
+        try:
+            visit = await identify(services, bot_token, request.headers.get("Authorization", ""), purpose, code)
+            return web.json_response(await answer(services, visit, await request.read()))
+        except Denied as denied:
+            return refusal(_STATUS.get(denied.why, 409), denied.why, denied.why)
+        except ValidationError:
+            return refusal(400, "bad_request", "error.bad_request")
+        except TryLater:
+            return refusal(503, "try_later", "error.try_later")
+
+    return handle
+
+
+def words_for(request: web.Request) -> Words:
+    return Words(request.headers.get("Accept-Language", "").partition(",")[0])

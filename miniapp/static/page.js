@@ -1,0 +1,121 @@
+// Shows what the server says, and carries the buyer through the steps that it asks for.
+
+import { CardForm } from "./card.js";
+import * as telegram from "./telegram.js";
+
+const LOOK_AGAIN_MS = 5000;
+const LOOKS_WHILE_WAITING = 24;
+const MOMENT = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
+
+const part = (id) => document.getElementById(id);
+const texts = document.body.dataset;
+const card = window.Stripe && new CardForm(part("element"), () => complain(texts.noStripe));
+
+let scene = null;
+let busy = false;
+let wantsNewCard = new URLSearchParams(location.search).get("card") === "new";
+let looksLeft = LOOKS_WHILE_WAITING;
+
+class Refusal extends Error {
+  constructor({ error, message }) {
+    super(message);
+    this.code = error;
+  }
+}
+
+async function ask(what, body = {}) {
+  const response = await fetch(`${location.pathname}/${what}`, {
+    method: "POST",
+    headers: { Authorization: telegram.authorization, "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw new Refusal(await response.json());
+  return response.json();
+}
+
+function show(next) {
+  scene = next;
+  const { form } = scene;
+  part("summary").innerHTML = scene.summary;
+  for (const time of document.querySelectorAll("tg-time")) {
+    time.textContent = new Date(time.getAttribute("unix") * 1000).toLocaleString(undefined, MOMENT);
+  }
+  if (scene.browserLink) part("browser-link").href = scene.browserLink;
+  part("browser-link").hidden = !form || !part("browser-link").href;
+  part("bot-link").hidden = Boolean(form);
+  part("form").hidden = !form || !card;
+  if (form && card) showForm(form);
+  complain(form && !card ? texts.noStripe : scene.problem);
+  if (scene.task === "wait" && looksLeft-- > 0) setTimeout(() => attempt(finish), LOOK_AGAIN_MS);
+}
+
+function showForm({ elements, submit, submitSaved }) {
+  const offerSaved = Boolean(submitSaved) && !wantsNewCard;
+  part("submit-saved").hidden = part("another-card").hidden = !offerSaved;
+  part("submit-saved").textContent = submitSaved;
+  part("new-card").hidden = offerSaved;
+  part("submit").textContent = submit;
+  part("allow-messages").hidden = !telegram.shouldAskToMessage();
+  card.show(elements);
+}
+
+function complain(message) {
+  part("problem").textContent = message ?? "";
+  if (message) part("problem").scrollIntoView({ block: "nearest" });
+}
+
+/** One thing at a time, with the buttons off meanwhile and any failure put into words. */
+async function attempt(action) {
+  if (busy) return;
+  setBusy(true);
+  try {
+    await action();
+  } catch (error) {
+    if (error.code === "terms_changed") await look().catch(() => {});
+    if (!scene) part("summary").replaceChildren();
+    part("bot-link").hidden = false;
+    complain(error instanceof Refusal ? error.message : texts.offline);
+  } finally {
+    setBusy(false);
+  }
+}
+
+function setBusy(value) {
+  busy = value;
+  document.body.ariaBusy = String(value);
+  for (const button of part("form").querySelectorAll("button")) button.disabled = value;
+}
+
+const look = async () => show(await ask("look"));
+const finish = async () => show(await ask("finish"));
+
+async function pay({ savedCard }) {
+  complain(null);
+  if (!savedCard && !(await card.isComplete())) return;
+  await telegram.askToMessage();
+  let next = await ask("begin", { task: scene.task, plan: scene.plan, saved_card: savedCard });
+  while (next.step) {
+    const error = await card.confirm(next.step);
+    // Another tab may have finished the very same step, and then there is nothing to complain of.
+    if (error && !error.code?.endsWith("_unexpected_state")) return complain(error.message);
+    next = await ask("finish");
+  }
+  show(next);
+}
+
+part("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  attempt(() => pay({ savedCard: false }));
+});
+part("submit-saved").addEventListener("click", () => attempt(() => pay({ savedCard: true })));
+part("another-card").addEventListener("click", () => {
+  wantsNewCard = true;
+  showForm(scene.form);
+});
+// The buyer may be coming back from paying in a browser.
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden && scene?.form) attempt(look);
+});
+
+telegram.start();
+attempt(look);
