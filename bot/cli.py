@@ -26,6 +26,27 @@ def doorkeep(
 
 
 @app.command()
+def demo(
+    tour: Annotated[bool, typer.Option("--tour", help="Play the story in the terminal, checking each step.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port. 0 picks a free one.")] = 8000,
+) -> None:
+    """Try Doorkeep on stand-ins for Telegram and Stripe, with no account and no key."""
+    from bot import logs
+    from sandbox.demo import serve
+    from sandbox.loopback import reserve
+    from sandbox.tour import play
+
+    logs.start(secrets=[], level="WARNING")
+    if tour:
+        raise typer.Exit(0 if asyncio.run(play()) else FINDING)
+    try:
+        reserved = reserve(port)
+    except OSError as error:
+        _fail(WRONG_CALL, f"Port {port} cannot be used: {error.strerror}. Choose another with --port.")
+    asyncio.run(serve(reserved))
+
+
+@app.command()
 def serve() -> None:
     """Run the bot, its pages and its webhooks, with the settings in the environment or .env."""
     from bot.settings import BadSettings, load

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import structlog
 
 
-def start(secrets: Collection[str]) -> None:
+def start(secrets: Collection[str], level: str = "INFO") -> None:
     def without_secrets(_logger: object, _level: str, line: object) -> str:
         """Telegram's token is part of every address, so a library's error can quote it."""
         text = str(line)
@@ -29,7 +29,7 @@ def start(secrets: Collection[str]) -> None:
     )
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     for package in ("billing", "bot", "handlers", "miniapp"):
-        logging.getLogger(package).setLevel(logging.INFO)
+        logging.getLogger(package).setLevel(level)
     structlog.configure(
         processors=[structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),

@@ -24,7 +24,7 @@ class Words:
 
     def __call__(self, key: str | Enum, /, **values: object) -> Markup:
         """HTML, in which every value is text. `DeclineClass.FUNDS` stands for the key "decline_class.funds"."""
-        text = Markup(catalogue(self.language)[key if isinstance(key, str) else key_of(key)])
+        text = Markup(catalogue(self.language)[key_of(key) if isinstance(key, Enum) else key])
         return text.format(**{name: self.show(value) for name, value in values.items()})
 
     def plain(self, key: str | Enum, /, **values: object) -> str:

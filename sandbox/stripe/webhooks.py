@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import dataclass
+from datetime import datetime
 
 import aiohttp
 import stripe
@@ -29,6 +30,8 @@ class Webhooks:
         self.duplicate = False
         self.shuffle = False
         self.drop = False
+        self.lost_at: datetime | None = None
+        """When a delivery was last dropped or refused."""
         self.aliases: dict[str, str] = {}
         """Public origins, and the loopback origins that stand for them. Nothing is ever sent off this machine."""
         self._store = store
@@ -80,7 +83,9 @@ class Webhooks:
     def _enqueue(self, event: Event) -> None:
         recipients = [each for each in self._store.all(WebhookEndpoint) if endpoints.wants(each, event)]
         event["pending_webhooks"] = len(recipients)
-        if not self.drop:
+        if self.drop:
+            self.lost_at = self._store.clock.now()
+        else:
             self._queue += [_Delivery(event, endpoint) for endpoint in recipients]
 
     def _is_deliverable(self, delivery: _Delivery) -> bool:
@@ -108,6 +113,7 @@ class Webhooks:
             return False
 
     def _retry_later(self, delivery: _Delivery) -> None:
+        self.lost_at = self._store.clock.now()
         if delivery.failures < len(RETRY_DELAYS):
             delivery.retry_at = self._store.clock.unix() + RETRY_DELAYS[delivery.failures]
             delivery.failures += 1

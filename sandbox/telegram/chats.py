@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.errors import NotPossible
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 Kind = Literal["channel", "supergroup", "group"]
 
 
+class Someone(Protocol):
+    id: int
+
+
 class Chat:
     def __init__(self, network: Network, id: int, title: str, kind: Kind, owner: User, username: str | None) -> None:
         self.id = id
@@ -34,8 +38,8 @@ class Chat:
     def __repr__(self) -> str:
         return f"<Chat {self.title} {self.id}: {', '.join(user.first_name for user in self.members)}>"
 
-    def __contains__(self, account: Account) -> bool:
-        return self.roster.of(account).inside
+    def __contains__(self, someone: Someone) -> bool:
+        return any(account.id == someone.id for account in self.roster.inside())
 
     @property
     def members(self) -> list[User]:

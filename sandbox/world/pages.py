@@ -1,0 +1,64 @@
+"""A payment page without a browser: the same calls that its script makes, in the same order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from markupsafe import Markup
+from yarl import URL
+
+if TYPE_CHECKING:
+    from sandbox.world.world import World
+
+
+class PageRefused(Exception):
+    def __init__(self, status: int, error: str, message: str) -> None:
+        super().__init__(f"{status} {error}: {message}")
+        self.status, self.error, self.message = status, error, message
+
+
+class Page:
+    def __init__(self, world: World, url: str, init_data: str | None = None) -> None:
+        self.scene: dict[str, Any] = {}
+        self.problem: str | None = None
+        self._world = world
+        self._address = str(URL(url).with_query(None).with_fragment(None))
+        self._authorization = f"tma {init_data}" if init_data else URL(url).fragment.replace("=", " ", 1)
+
+    @property
+    def text(self) -> str:
+        return Markup(self.scene["summary"]).striptags()
+
+    async def open(self) -> Self:
+        self.scene = await self.ask("look")
+        return self
+
+    async def pay(self, card_number: str | None, *, approve: bool = True) -> bool:
+        """With no number, use the saved card. `approve` is the answer to 3-D Secure. Says whether all went well."""
+        scene, self.problem = await self.begin(saved_card=card_number is None), None
+        while scene["step"] and not self.problem:
+            self.problem = self.confirm(scene["step"], card_number, approve=approve)
+            scene = scene if self.problem else await self.ask("finish")
+        if not self.problem:
+            self.scene, self.problem = scene, scene["problem"]
+        await self._world.settle()
+        return self.problem is None
+
+    async def begin(self, *, saved_card: bool = False) -> dict[str, Any]:
+        return await self.ask("begin", task=self.scene["task"], plan=self.scene["plan"], saved_card=saved_card)
+
+    def confirm(self, step: dict[str, Any], card_number: str | None, *, approve: bool = True) -> str | None:
+        browser, secret, card_id = self._world.stripe.browser, step["secret"], step["card_id"]
+        if step["kind"] != "authenticate":
+            result = browser.confirm(secret, None if card_id else card_number, payment_method=card_id)
+            if result.status != "requires_action":
+                return result.message
+        return browser.authenticate(secret, approve).message
+
+    async def ask(self, what: str, **body: object) -> dict[str, Any]:
+        headers = {"Authorization": self._authorization}
+        async with self._world.http.post(f"{self._address}/{what}", json=body, headers=headers) as response:
+            answer: dict[str, Any] = await response.json()
+        if not response.ok:
+            raise PageRefused(response.status, **answer)
+        return answer

@@ -1,0 +1,140 @@
+"""The stand-ins, the product and the clock that they share."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, Self
+
+import aiohttp
+
+from billing import inbox
+from billing.jobs import CHORES
+from bot.settings import Settings
+from bot.web import STRIPE_WEBHOOK
+from sandbox import stripe, telegram
+from sandbox.clock import MovableClock
+from sandbox.loopback import address_of, reserve, serving
+from sandbox.world.people import Buyer, Creator
+from sandbox.world.process import Process
+
+MOST_ROUNDS = 50
+
+
+def days(count: float) -> timedelta:
+    return timedelta(days=count)
+
+
+def hours(count: float) -> timedelta:
+    return timedelta(hours=count)
+
+
+class World:
+    """Nothing happens until it is settled, and no time passes until it is told to."""
+
+    settings: Settings
+    http: aiohttp.ClientSession
+    telegram_url: str
+
+    def __init__(self, data_dir: Path, *, start: datetime | None = None, seed: int = 0, **settings: Any) -> None:
+        self.clock = MovableClock(start)
+        self.stripe = stripe.StripeStandIn(self.clock, seed=seed)
+        self.telegram = telegram.TelegramStandIn(self.clock, seed=seed)
+        self.card_serials = itertools.count(101)
+        self.creator = Creator(self, self.telegram.add_user("Maya", username="maya"))
+        self.channel = self.telegram.add_chat("Chess Lab", owner=self.creator.user)
+        self.process: Process | None = None
+        self._port = reserve()
+        self.url = address_of(self._port)
+        self._given = {"data_dir": data_dir, "telegram_mode": "webhook", **settings}
+        self._moving = asyncio.Lock()
+
+    @asynccontextmanager
+    async def running(self, telegram_port: socket.socket | None = None) -> AsyncIterator[Self]:
+        async with AsyncExitStack() as stack:
+            self.stripe.url = await stack.enter_async_context(serving(self.stripe.app))
+            self.telegram_url = await stack.enter_async_context(serving(self.telegram.app, telegram_port))
+            self.http = await stack.enter_async_context(aiohttp.ClientSession())
+            stack.push_async_callback(self.stripe.close)
+            stack.callback(lambda: self._port.close())
+            stack.push_async_callback(self.stop)
+            self.settings = self._settings()
+            await self.start()
+            yield self
+
+    def add_buyer(self, name: str, **profile: Any) -> Buyer:
+        return Buyer(self, self.telegram.add_user(name, **profile))
+
+    async def start(self) -> None:
+        self.process = await Process.started(self.settings, self.clock, self._port)
+        await self.settle()
+
+    async def stop(self) -> None:
+        """Doorkeep is down until `start`. Stripe and Telegram go on."""
+        if self.process:
+            port, process, self.process = self._port.getsockname()[1], self.process, None
+            await process.stop()
+            self._port = reserve(port)
+
+    async def settle(self) -> None:
+        async with self._moving:
+            await self._settle()
+
+    async def pass_time(self, span: timedelta) -> None:
+        await self.pass_to(self.clock.now() + span)
+
+    async def pass_to(self, end: datetime) -> None:
+        """Stop at every moment on the way at which Stripe or Doorkeep has something to do."""
+        async with self._moving:
+            await self._settle()
+            while self.clock.now() < end:
+                self.clock.move_to(min([end, *await self._coming()]))
+                await self._settle()
+
+    async def pass_to_renewal(self, plus: timedelta = timedelta()) -> None:
+        """To the next renewal's first charge, which Stripe makes an hour after the period ends."""
+        live = [each for each in self.stripe.all("subscription") if each["status"] in ("active", "trialing")]
+        period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
+        await self.pass_time(timedelta(seconds=period_end - self.clock.unix()) + hours(1) + plus)
+
+    async def _settle(self) -> None:
+        for _ in range(MOST_ROUNDS):
+            self.stripe.run_due()
+            await self.stripe.webhooks.deliver()
+            if self.process is None:
+                return
+            await self.telegram.deliver()
+            await self.process.work()
+            if not (self.stripe.webhooks.pending or self.telegram.pending):
+                return
+        raise RuntimeError("Doorkeep and the stand-ins are still answering each other")
+
+    async def _coming(self) -> list[datetime]:
+        """A catch-up with nothing to find changes nothing, so the clock stops for one only after a lost webhook."""
+        moments = [self.stripe.next_due()]
+        if self.process:
+            moments.append(await self.process.next_due())
+            catch_up = self.process.next_turn_of(inbox.catch_up)
+            if self.stripe.webhooks.lost_at and self.stripe.webhooks.lost_at >= catch_up - CHORES[inbox.catch_up]:
+                moments.append(catch_up)
+        return [max(moment, self.clock.now() + timedelta(seconds=1)) for moment in moments if moment]
+
+    def _settings(self) -> Settings:
+        """Every setting is given, so that none can come from this machine's environment."""
+        defaults = {name: field.default for name, field in Settings.model_fields.items() if not field.is_required()}
+        values = {
+            "bot_token": self.telegram.token,
+            "owner_ids": [self.creator.id],
+            "stripe_secret_key": self.stripe.secret_key,
+            "stripe_publishable_key": self.stripe.publishable_key,
+            "stripe_webhook_secret": [self.stripe.webhooks.add_endpoint(self.url + STRIPE_WEBHOOK)],
+            "public_url": self.url,
+            "telegram_api_url": self.telegram_url,
+            "stripe_api_url": self.stripe.url,
+        }
+        return Settings(**{"_env_file": None, **defaults, **values, **self._given})

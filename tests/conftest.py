@@ -1,0 +1,46 @@
+from datetime import UTC, datetime
+
+import pytest
+from structlog.testing import capture_logs
+
+from sandbox.world import World
+
+START = datetime(2027, 3, 10, 12, tzinfo=UTC)
+
+
+@pytest.fixture
+def log():
+    """What Doorkeep logged. Its handlers and worker survive their own bugs, so a traceback here fails the test."""
+    with capture_logs() as lines:
+        yield lines
+    assert not [line for line in lines if line.get("exc_info")]
+
+
+@pytest.fixture
+async def world(tmp_path, log):
+    async with World(tmp_path, start=START).running() as world:
+        yield world
+
+
+@pytest.fixture
+def creator(world):
+    return world.creator
+
+
+@pytest.fixture
+async def link(world, creator):
+    """The link to Chess Lab, on sale at €9 a month."""
+    await creator.connects(world.channel)
+    return await creator.sells("Chess Lab", world.channel)
+
+
+@pytest.fixture
+def buyer(world):
+    return world.add_buyer("Ben")
+
+
+@pytest.fixture
+async def member(world, buyer, link):
+    await buyer.joins(link)
+    assert buyer in world.channel
+    return buyer
