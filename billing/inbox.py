@@ -1,8 +1,8 @@
-"""What Stripe and Telegram have told us: stored under a unique key before it is acknowledged, and handled later."""
+"""What Stripe and Telegram have told us, stored under a unique key before it is acknowledged."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from billing.ports import Event
 from billing.records.database import atomic, change
@@ -12,65 +12,66 @@ from billing.work.due import wake
 
 Reader = Callable[[str], Awaitable[None]]
 
-STRIPE = "stripe"
 OVERLAP = timedelta(minutes=10)
 """Events can be listed late, so each catch-up starts a little before the last one ended."""
+BATCH = 500
 
 
 @dataclass(frozen=True)
-class Delivery:
-    source: str
+class Update:
+    """Telegram's cannot be read again, so each is kept whole until it has been handled."""
+
     key: str
-    sender: str
-    """One sender's deliveries are handled in order."""
-    body: str | None
+    sender_id: int
+    """One person's updates are handled in order."""
+    body: str
 
 
-async def store(services: Services, deliveries: Iterable[Delivery]) -> None:
+async def store_updates(services: Services, updates: Iterable[Update]) -> None:
     now = services.now()
     items = [
-        InboxItem(
-            source=delivery.source,
-            key=f"{delivery.source}:{delivery.key}",
-            lane=f"{delivery.source}:{delivery.sender}",
-            body=delivery.body,
-            received_at=now,
-            due_at=None if delivery.body is None else now,
-        )
-        for delivery in deliveries
+        InboxItem(key=f"telegram:{u.key}", lane=f"telegram:{u.sender_id}", body=u.body, received_at=now, due_at=now)
+        for u in updates
     ]
     if items:
         await _insert(items)
         services.work_arrived.set()
 
 
-def stripe_delivery(event: Event) -> Delivery:
-    return Delivery(STRIPE, event.id, sender=event.customer_id or "", body=event.customer_id)
+async def store_events(services: Services, events: Collection[Event]) -> None:
+    """An event only says where to look, so storing it and making its membership due are one step."""
+    if await _note_events({f"stripe:{event.id}": event.customer_id for event in events}, services.now()):
+        services.work_arrived.set()
 
 
 async def catch_up(services: Services) -> None:
     """Take in the events whose webhooks never arrived."""
     installation, now = await Installation.get(), services.now()
-    events = services.collector.events_since(installation.events_read_at - OVERLAP)
-    await store(services, [stripe_delivery(event) async for event in events])
+    events = [event async for event in services.collector.events_since(installation.events_read_at - OVERLAP)]
+    for start in range(0, len(events), BATCH):
+        await store_events(services, events[start : start + BATCH])
     await change(installation, events_read_at=now)
 
 
-def opener(readers: Mapping[str, Reader]) -> Callable[[Services, InboxItem], Awaitable[None]]:
-    """The job that hands each item to its source's reader. Stripe's events are billing's own to read."""
-
-    async def open_item(services: Services, item: InboxItem) -> None:
-        if item.body is None:
-            return
-        if item.source == STRIPE:
-            await wake(Membership.filter(stripe_customer_id=item.body), services.now())
-        else:
-            await readers[item.source](item.body)
-        await change(item, body=None)
+def opener(read: Reader) -> Callable[[Services, InboxItem], Awaitable[None]]:
+    async def open_item(_: Services, item: InboxItem) -> None:
+        if item.body is not None:
+            await read(item.body)
+            await change(item, body=None)
 
     return open_item
 
 
 @atomic
+async def _note_events(customers: dict[str, str | None], now: datetime) -> bool:
+    seen = {row["key"] for row in await InboxItem.filter(key__in=list(customers)).values("key")}
+    new = {key: customer for key, customer in customers.items() if key not in seen}
+    if new:
+        await _insert([InboxItem(key=key, lane="stripe", received_at=now) for key in new])
+        await wake(Membership.filter(stripe_customer_id__in=list(filter(None, new.values()))), now)
+    return bool(new)
+
+
+@atomic
 async def _insert(items: list[InboxItem]) -> None:
-    await InboxItem.bulk_create(items, ignore_conflicts=True, batch_size=500)
+    await InboxItem.bulk_create(items, ignore_conflicts=True, batch_size=BATCH)

@@ -33,12 +33,12 @@ async def do(services: Services, chore: Chore) -> None:
         log.warning("chore put off", chore=chore.__name__, why=str(silence))
 
 
-def worker_for(services: Services, readers: Mapping[str, inbox.Reader]) -> Worker:
+def worker_for(services: Services, read_update: inbox.Reader) -> Worker:
     """In a buyer's lane the money is read first, then the seats are kept, and only then is anything said."""
     return Worker(
         services,
         [
-            Job(InboxItem, inbox.opener(readers)),
+            Job(InboxItem, inbox.opener(read_update)),
             Job(Membership, review_due),
             Job(Seat, seats.keep_due),
             Job(Notice, send_notice),

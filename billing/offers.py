@@ -1,5 +1,6 @@
 """What a creator sells."""
 
+import re
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from billing.showing import offer_view
 from billing.views import OfferView
 from billing.work.due import wake
 
+CODE = r"[0-9a-f]{1,32}"
 LONGEST_NAME = 64
 MOST_CHATS = 20
 MOST_ON_SALE = 50
@@ -78,7 +80,7 @@ async def on_sale(chat_id: int | None = None) -> list[OfferView]:
 
 async def as_offered(services: Services, code: str, telegram_id: int) -> OfferView:
     """The offer at the price that this person would pay, if they can be let in."""
-    offer = await Offer.get_or_none(code=code)
+    offer = await Offer.get_or_none(code=code) if re.fullmatch(CODE, code) else None
     if offer is None:
         raise Denied(Why.NOT_FOUND)
     membership = await Membership.get_or_none(offer=offer, person__telegram_id=telegram_id)

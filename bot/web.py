@@ -24,7 +24,7 @@ def application(
             event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
         except BadEvent as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        await inbox.store(services, [inbox.stripe_delivery(event)])
+        await inbox.store_events(services, [event])
         return web.Response(text="Stored.")
 
     async def from_telegram(request: web.Request) -> web.Response:

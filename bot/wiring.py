@@ -10,6 +10,7 @@ from aiogram.fsm.storage.base import BaseStorage, DefaultKeyBuilder
 from aiogram.fsm.storage.memory import MemoryStorage
 from aiogram.fsm.storage.redis import RedisStorage
 from aiohttp import web as aiohttp_web
+from redis.exceptions import RedisError
 from tortoise.exceptions import BaseORMException
 
 import miniapp
@@ -62,8 +63,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
             links=links,
         )
         stack.push_async_callback(installation.note_alive, services)
-        dialogs = _dialog_storage(settings)
-        stack.push_async_callback(dialogs.close)
+        dialogs = await _open_dialogs(stack, settings.redis_url)
         updates = telegram_updates.Updates(services, bot, dispatcher(services, dialogs), secret.cipher)
 
         app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
@@ -76,7 +76,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
             await bot.set_webhook(address, allowed_updates=updates.wanted, secret_token=secret.telegram_webhook)
         else:
             await bot.delete_webhook()
-        yield Doorkeep(services, jobs.worker_for(services, {telegram_updates.SOURCE: updates.read}), app, bot, updates)
+        yield Doorkeep(services, jobs.worker_for(services, updates.read), app, bot, updates)
 
 
 async def _open_data(stack: AsyncExitStack, settings: Settings) -> str:
@@ -111,11 +111,21 @@ async def _start(settings: Settings, clock: Clock) -> str:
         ) from None
 
 
-def _dialog_storage(settings: Settings) -> BaseStorage:
-    if settings.redis_url is None:
+async def _open_dialogs(stack: AsyncExitStack, redis_url: str | None) -> BaseStorage:
+    if redis_url is None:
         return MemoryStorage()
+    try:
+        storage = _redis_storage(redis_url)
+        stack.push_async_callback(storage.close)
+        await storage.redis.ping()
+    except (RedisError, TypeError, ValueError) as error:  # Their messages can quote part of the password.
+        raise BadSettings(f"REDIS_URL leads to no Redis that answers ({type(error).__name__}).") from None
+    return storage
+
+
+def _redis_storage(url: str) -> RedisStorage:
     return RedisStorage.from_url(
-        settings.redis_url,
+        url,
         connection_kwargs={"socket_timeout": 5, "socket_connect_timeout": 5},
         key_builder=DefaultKeyBuilder(prefix="doorkeep", with_bot_id=True),
         state_ttl=DIALOG_LIFETIME_SECONDS,

@@ -9,7 +9,9 @@ from typing import Annotated
 from aiogram.filters.callback_data import CallbackData
 from pydantic import Field
 
-Code = Annotated[str, Field(pattern=r"^[0-9a-f]{1,32}$")]
+from billing.offers import CODE
+
+Code = Annotated[str, Field(pattern=f"^{CODE}$")]
 Id = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 Count = Annotated[int, Field(ge=0, le=1_000_000)]
 

@@ -5,12 +5,13 @@ from pathlib import Path
 from aiohttp import web
 
 from billing.links import Purpose
+from billing.offers import CODE
 from billing.services import Services
 from miniapp import api
 from miniapp.hosts import Hosts
 from miniapp.scenes import render
 
-PAGE = f"/{{purpose:{'|'.join(Purpose)}}}/{{code:[0-9a-f]{{1,32}}}}"
+PAGE = f"/{{purpose:{'|'.join(Purpose)}}}/{{code:{CODE}}}"
 
 
 def application(services: Services, bot_token: str, publishable_key: str, hosts: Hosts) -> web.Application:

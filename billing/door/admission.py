@@ -27,7 +27,9 @@ async def admit(services: Services, seat: Seat) -> datetime | None:
         return await stuck(seat, AlertKind.ADMISSION_FAILED, refused, now)
     if seat.presence is Presence.INSIDE:
         await settled(seat, Resolution.ADMITTED, now)
-    elif seat.expected_by and not seat.barred:
+    elif seat.barred:
+        await _report_bar(seat, now)
+    elif seat.expected_by:
         if now < seat.expected_by:
             return seat.expected_by
         await _report_still_outside(seat, now)
@@ -79,6 +81,14 @@ async def _invited(seat: Seat, link: str, now: datetime) -> None:
     entitling = [membership for membership in await memberships_covering(seat) if membership.standing.entitles]
     for membership in entitling[:1]:
         await notices.queue(membership, await load_state(membership), [Notice(NoticeKind.INVITE)], now)
+
+
+@atomic
+async def _report_bar(seat: Seat, now: datetime) -> None:
+    """The creator is asked once for each time that we would have let the member in."""
+    if seat.invite_owed:
+        await change(seat, invite_owed=False, expected_by=None)
+        await alerts.raise_(AlertKind.MODERATOR_BAN, seat, now)
 
 
 @atomic

@@ -39,11 +39,8 @@ async def _note_bar(seat: Seat, now: datetime) -> None:
     """A moderator's ban has begun or ended, which changes whether the buyer may be charged."""
     await wake_memberships(seat, now)
     await change(seat, invite_owed=seat.wanted is Wanted.IN)
-    if not seat.barred:
-        await alerts.resolve([AlertKind.MODERATOR_BAN], seat, Resolution.FIXED, now)
-    elif seat.wanted is Wanted.IN:
-        await alerts.resolve([AlertKind.STILL_OUTSIDE, AlertKind.ADMISSION_FAILED], seat, Resolution.FIXED, now)
-        await alerts.raise_(AlertKind.MODERATOR_BAN, seat, now)
+    moot = [AlertKind.STILL_OUTSIDE, AlertKind.ADMISSION_FAILED] if seat.barred else [AlertKind.MODERATOR_BAN]
+    await alerts.resolve(moot, seat, Resolution.FIXED, now)
 
 
 @atomic

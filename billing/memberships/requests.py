@@ -48,7 +48,7 @@ async def invite_again(services: Services, offer_code: str, telegram_id: int) ->
             raise Denied(Why.NOT_A_MEMBER)
         for seat in await seats_of(membership):
             if seat.wanted is Wanted.IN:
-                await change(seat, invite_owed=True)
+                await change(seat, invite_owed=not seat.barred)
                 await keep_now(services, seat)
         return await membership_view(membership.id)
 

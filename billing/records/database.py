@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from tortoise.connection import get_connection
 from tortoise.context import TortoiseContext
 from tortoise.migrations.api import migrate
 from tortoise.transactions import in_transaction
@@ -61,8 +62,14 @@ def atomic(write: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[
     return run
 
 
-@atomic
 async def change(row: Any, **values: object) -> None:
     """Write these columns and no others, so that a wake-up written meanwhile survives."""
     if changed := {name: value for name, value in values.items() if getattr(row, name) != value}:
-        await row.update_from_dict(changed).save(update_fields=list(changed))
+        await atomic(row.update_from_dict(changed).save)(update_fields=list(changed))
+
+
+async def query(sql: str, *values: object) -> list[dict[str, Any]]:
+    """SQL with $1, $2 and so on for its values."""
+    connection = get_connection("default")
+    sql = sql.replace("$", "?") if connection.capabilities.dialect == "sqlite" else sql
+    return await connection.execute_query_dict(sql, list(values))

@@ -71,7 +71,6 @@ class Outage(Record):
 
 class InboxItem(Due):
     key = fields.CharField(max_length=255, unique=True)
-    source = fields.CharField(max_length=32)
     received_at = fields.DatetimeField()
     body: str | None = fields.TextField(null=True)
 

@@ -8,14 +8,13 @@ from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 import structlog
-from tortoise.expressions import Subquery
-from tortoise.queryset import QuerySet
 
 from billing.messages import alerts
 from billing.ports import Reason, Refused, TryLater
-from billing.records.models import Creator, Due, Lease
+from billing.records.models import Creator, Due
 from billing.services import Services
 from billing.views import AlertKind, Resolution
+from billing.work.agenda import Agenda
 from billing.work.due import rest
 from billing.work.lease import LaneBusy, holding
 
@@ -40,21 +39,21 @@ class Worker:
     def __init__(self, services: Services, jobs: Sequence[Job[Any]]) -> None:
         self._services = services
         self._jobs = jobs
+        self._agenda = Agenda([job.model for job in jobs])
         self.stopping = False
 
     async def run_due(self) -> None:
         """Work until nothing is due, taking up whatever becomes due meanwhile."""
         arrived = self._services.work_arrived
-        running: dict[str, tuple[Job[Any], asyncio.Task[None]]] = {}
+        running: dict[str, tuple[int, asyncio.Task[None]]] = {}
         try:
             while not self.stopping:
                 arrived.clear()
                 for lane in [lane for lane, (_, task) in running.items() if task.done()]:
                     running.pop(lane)[1].result()
-                for job in self._jobs:
-                    free = LANES_PER_JOB - sum(started_by is job for started_by, _ in running.values())
-                    for lane in await self._due_lanes(job, list(running), free):
-                        running[lane] = job, asyncio.create_task(self._work_lane(lane))
+                for place, lane in await self._agenda.due_lanes(self._services.now(), 2 * LANES_PER_JOB):
+                    if lane not in running and sum(place == taken for taken, _ in running.values()) < LANES_PER_JOB:
+                        running[lane] = place, asyncio.create_task(self._work_lane(lane))
                         running[lane][1].add_done_callback(lambda _: arrived.set())
                 if running:
                     await arrived.wait()
@@ -69,33 +68,14 @@ class Worker:
         self._services.work_arrived.set()
 
     async def next_due(self) -> datetime | None:
-        now = self._services.now()
-        rows = [await self._free(job).filter(due_at__isnull=False).order_by("due_at").first() for job in self._jobs]
-        lease = await Lease.filter(expires_at__gt=now).order_by("expires_at").first()
-        return min([row.due_at for row in rows if row] + ([lease.expires_at] if lease else []), default=None)
-
-    def _free(self, job: Job[Any]) -> QuerySet[Any]:
-        leased = Lease.filter(expires_at__gt=self._services.now()).values("lane")
-        rows: QuerySet[Any] = job.model.filter(lane__not_in=Subquery(leased))
-        return rows
-
-    async def _due_lanes(self, job: Job[Any], running: list[str], limit: int) -> list[str]:
-        if limit <= 0:
-            return []
-        rows = self._free(job).filter(due_at__lte=self._services.now(), lane__not_in=running)
-        return list(dict.fromkeys(row["lane"] for row in await rows.order_by("due_at").limit(limit).values("lane")))
+        return await self._agenda.next_due(self._services.now())
 
     async def _work_lane(self, lane: str) -> None:
         with suppress(LaneBusy):
             async with holding(self._services, lane, patience=timedelta()):
-                while not self.stopping and (due := await self._next_in(lane)):
-                    await self._work_row(*due)
-
-    async def _next_in(self, lane: str) -> tuple[Job[Any], Due] | None:
-        for job in self._jobs:
-            if row := await job.model.filter(lane=lane, due_at__lte=self._services.now()).order_by("id").first():
-                return job, row
-        return None
+                while not self.stopping and (due := await self._agenda.next_in(lane, self._services.now())):
+                    job = self._jobs[due[0]]
+                    await self._work_row(job, await job.model.get(id=due[1]))
 
     async def _work_row(self, job: Job[Any], row: Due) -> None:
         try:

@@ -13,7 +13,6 @@ from pydantic import ValidationError
 from billing import inbox
 from billing.services import Services
 
-SOURCE = "telegram"
 log = structlog.get_logger()
 
 RawUpdate = dict[str, Any]
@@ -28,12 +27,12 @@ class Updates:
         self._cipher = cipher
 
     async def store(self, updates: Iterable[RawUpdate]) -> None:
-        deliveries = [
-            inbox.Delivery(SOURCE, f"{self._bot.id}:{update['update_id']}", str(subject), self._sealed(update))
+        sealed = [
+            inbox.Update(f"{self._bot.id}:{update['update_id']}", subject, self._sealed(update))
             for update in updates
             if (subject := _subject(update))
         ]
-        await inbox.store(self._services, deliveries)
+        await inbox.store_updates(self._services, sealed)
 
     async def read(self, body: str) -> None:
         try:

@@ -63,7 +63,6 @@ class Migration(migrations.Migration):
                 ("wakes", fields.IntField(default=0)),
                 ("failures", fields.IntField(default=0, db_index=True)),
                 ("key", fields.CharField(unique=True, max_length=255)),
-                ("source", fields.CharField(max_length=32)),
                 ("received_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("body", fields.TextField(null=True, unique=False)),
             ],
