@@ -20,6 +20,13 @@ def log():
 async def world(tmp_path, log):
     async with World(tmp_path, start=START).running() as world:
         yield world
+    put_off = [line for line in log if line["event"] == "work failed"]
+    assert not put_off or had_trouble(world)
+
+
+def had_trouble(world):
+    statuses = {call.status for call in world.stripe.requests + world.telegram.calls}
+    return statuses & {0, 429, 500, 502} or world.telegram.switches.stale_reads_after_ban
 
 
 @pytest.fixture
