@@ -1,0 +1,1 @@
+"""Members, their banks and Stripe's schedule. Nothing here knows of the product or its policies."""
