@@ -10,6 +10,8 @@ class Cause(StrEnum):
 
     OUR_RETRY = auto()
     NEW_CARD = auto()
+    BACKUP = auto()
+    AUTHENTICATION = auto()
     PAY_NOW = auto()
     COLLECTOR_RETRY = auto()
     BY_HAND = auto()
@@ -21,13 +23,19 @@ class Cause(StrEnum):
 class Charge:
     invoice_id: str
     card_id: str
+    edition: str
     cause: Cause
+    by_member: bool
+    """They asked for it just now. Otherwise it is ours."""
     draft: bool = False
 
 
 @dataclass(frozen=True)
-class StopAutomaticCharges:
+class SetAutomatic:
+    """Whether the collector goes on charging this one invoice by itself."""
+
     invoice_id: str
+    automatic: bool
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,8 @@ class Subscribe:
     price_id: str
     card_id: str | None = None
     first_charge_at: datetime | None = None
+    debit_currency: str | None = None
+    """Given when it can be paid by bank debit too."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +89,7 @@ class Cancel:
     """For want of payment, so it will read as dropped."""
 
 
-Action = (
-    Charge | StopAutomaticCharges | Void | Refund | Subscribe | UseCard | SetRenewal | MoveRenewal | Resume | Cancel
-)
+Action = Charge | SetAutomatic | Void | Refund | Subscribe | UseCard | SetRenewal | MoveRenewal | Resume | Cancel
 
 
 class Outcome(StrEnum):

@@ -38,17 +38,19 @@ def task_for(decision: Decision) -> Task:
 def keeps_old_price(state: State, policy: Policy, now: datetime) -> bool:
     if state.paid_through is None or state.standing.entitles:
         return state.standing.entitles
-    return state.end_reason is not Ending.CANCELLED and now < state.paid_through + policy.price_hold
+    hold = (state.recovery.policy if state.recovery else policy).price_hold
+    return state.end_reason is not Ending.CANCELLED and now < state.paid_through + hold
 
 
-def toward_checkout(ledger: Ledger, price_id: str, now: datetime) -> Invoice | Action:
+def toward_checkout(ledger: Ledger, wanted: Subscribe, now: datetime) -> Invoice | Action:
     """The first invoice of the one checkout, or the next step toward it: nothing else may be left to pay."""
     if live := next((subscription for subscription in ledger.subscriptions if subscription.live), None):
         return Cancel(live.id, unpaid=True)
-    starting = {s.id for s in ledger.subscriptions if s.phase is Phase.STARTING and s.price_id == price_id}
+    terms = Phase.STARTING, wanted.price_id, wanted.debit_currency is not None
+    starting = {s.id for s in ledger.subscriptions if (s.phase, s.price_id, s.takes_debits) == terms}
     owed = [invoice for invoice in ledger.invoices if invoice.owed and invoice.state is not InvoiceState.DRAFT]
     if not owed:
-        return Subscribe(price_id)
+        return wanted
     first = owed[0]
     usable = first.subscription_id in starting and first.state is InvoiceState.OPEN
     return first if len(owed) == 1 and usable and now < first.period_start + FRESH_CHECKOUT else Void(first.id)

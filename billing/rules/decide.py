@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from billing.rules import grace, upkeep
+from billing.rules import grace, notices, reminders, upkeep
 from billing.rules import recovery as recoveries
-from billing.rules.actions import Action, Cause, Outcome
+from billing.rules.actions import Action, Cause, Charge, Outcome
 from billing.rules.ledger import Invoice, Ledger
-from billing.rules.notices import Notice, notices_for, reminder_times
-from billing.rules.policy import Policy
+from billing.rules.notices import Notice
+from billing.rules.policy import REST, Policy
 from billing.rules.position import Position, position_of
 from billing.rules.settling import SETTLING
-from billing.rules.state import Ending, Facts, Recovery, Standing, State, Wish
+from billing.rules.state import Debits, Ending, Facts, Recovery, Standing, State, Wish
 
 # A renewal is charged about an hour after it falls due. These looks are for when no webhook says how it went.
 LOOKS_FOR_NEWS = (timedelta(hours=2), timedelta(hours=12), timedelta(days=1), timedelta(days=2), recoveries.PATIENCE)
-LOOK_WHILE_PROCESSING = timedelta(hours=6)
+LOOK_WHILE_WAITING = timedelta(hours=12)
 LONG_HOLD = timedelta(hours=72)
 
 
@@ -44,31 +44,38 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
             facts = replace(facts, state=_give_back_days(recovered, before, position.paid_through))
             position = position_of(facts, now)
         recovery = None
-    if recovery := recovery or recoveries.begin(position, policy, now):
+    if recovery := recovery or recoveries.begin(facts, position, policy, now):
         recovery = recoveries.follow(recovery, facts, position, now)
 
-    state = _state(facts, position, recovery, now)
+    actions = tuple(upkeep.actions_for(facts, position, recovery, now))
+    charging = any(isinstance(action, Charge) for action in actions)
+    state = _state(facts, position, recovery, charging, now)
+    news = [*notices.changes(facts, state, recovered), *reminders.due(facts, state, now)]
     return Decision(
         state=state,
         ledger=facts.ledger,
         position=position,
         recovered=recovered,
         payable=recoveries.payable(recovery, position, now),
-        actions=tuple(upkeep.actions_for(facts, position, recovery, now)),
-        notices=tuple(notices_for(facts, state, recovered is not None, now)),
+        actions=actions,
+        notices=tuple(notice for notice in news if notices.still_true(notice.kind, state)),
         held_too_long=state.standing is Standing.GRACE and now >= (state.access_until or now) + LONG_HOLD,
         look_at=min((at for at in _looks(facts, position, state, now) if at and at > now), default=None),
     )
 
 
-def _state(facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> State:
+def _state(facts: Facts, position: Position, recovery: Recovery | None, charging: bool, now: datetime) -> State:
     before, live = facts.state, position.live
-    renews = not position.cancelled and bool(live or position.unpaid or upkeep.gets_successor(facts, position, now))
+    goes_on = bool(live or position.unpaid or upkeep.gets_successor(facts, position, now))
+    renews = goes_on and not position.cancelled and not position.reversed
     access_until: datetime | None
-    if recovery:
+    if _let_in_on_trust(facts, position):
+        standing, access_until, end_reason = Standing.CLEARING, None, None
+    elif recovery:
         end_reason = Ending.CANCELLED if _given_up_by_choice(recovery, position) else None
         access_until = _access_in_grace(recovery, facts, end_reason is not None, now)
-        standing = _standing_in_recovery(recovery, before, position, access_until, now)
+        held = before.standing.entitles and (position.in_flight or charging)
+        standing = Standing.GRACE if now < access_until or held else _once_out(recovery, position, now)
         if standing is Standing.ENDED:
             end_reason = end_reason or Ending.UNPAID
         elif standing is Standing.GRACE:
@@ -85,7 +92,9 @@ def _state(facts: Facts, position: Position, recovery: Recovery | None, now: dat
         access_until=access_until,
         renews=renews and not (recovery and recovery.ending),
         resumable=live is not None and position.cancelled and recovery is None and not facts.barred,
+        pending=position.processing is not None and position.processing.by_debit,
         card=position.card,
+        backup=before.backup,
         wish=None if _granted(before.wish, position) else before.wish,
         renewal_held=_renewal_held(facts, position, recovery),
         recovery=recovery,
@@ -94,16 +103,19 @@ def _state(facts: Facts, position: Position, recovery: Recovery | None, now: dat
 
 def _standing(before: State, position: Position, renews: bool, now: datetime) -> Standing:
     if position.paid_through is None:
-        return Standing.PENDING
+        return Standing.PENDING if before.standing is Standing.PENDING else Standing.ENDED
     awaited = before.standing.entitles and (renews or position.in_flight)
     return Standing.PAID if now < position.paid_through or awaited else Standing.ENDED
 
 
-def _standing_in_recovery(
-    recovery: Recovery, before: State, position: Position, access_until: datetime, now: datetime
-) -> Standing:
-    if now < access_until or (before.standing.entitles and position.in_flight):
-        return Standing.GRACE
+def _let_in_on_trust(facts: Facts, position: Position) -> bool:
+    payment, standing = position.processing, facts.state.standing
+    if payment is None or payment.renewal or not payment.by_debit:
+        return False
+    return standing is Standing.CLEARING or (facts.debits is Debits.AT_ONCE and not standing.entitles)
+
+
+def _once_out(recovery: Recovery, position: Position, now: datetime) -> Standing:
     return Standing.LAPSED if recoveries.collecting(recovery, position, now) else Standing.ENDED
 
 
@@ -146,14 +158,23 @@ def _renewal_held(facts: Facts, position: Position, recovery: Recovery | None) -
 
 
 def _looks(facts: Facts, position: Position, state: State, now: datetime) -> list[datetime | None]:
-    looks: list[datetime | None] = [*reminder_times(facts, state)]
+    invoice = position.unpaid
+    looks: list[datetime | None] = [*reminders.times(facts, state)]
     looks += [attempt.at + SETTLING for attempt in facts.attempts if attempt.outcome is Outcome.UNKNOWN]
-    if position.processing:
-        looks.append(now + LOOK_WHILE_PROCESSING)
+    if position.processing or (invoice and invoice.obstacle):
+        looks.append(now + LOOK_WHILE_WAITING)
     if recovery := state.recovery:
-        looks += [state.access_until, recovery.next_retry_at, None if recovery.ending else recovery.collection_ends_at]
+        looks += [state.access_until, recovery.retry and recovery.retry.at]
+        looks += [] if recovery.ending else [recovery.collection_ends_at, invoice and _after_collector(invoice, now)]
     elif state.renews and state.paid_through:
         looks += [state.paid_through + after for after in LOOKS_FOR_NEWS]
     else:
         looks.append(state.access_until)
     return looks
+
+
+def _after_collector(invoice: Invoice, now: datetime) -> datetime | None:
+    """When its next attempt will have landed. Just after a failure it may not yet show that it plans one."""
+    if invoice.next_attempt_at:
+        return max(invoice.next_attempt_at, now) + REST
+    return invoice.decline.at + REST if invoice.automatic and invoice.decline else None

@@ -1,8 +1,10 @@
 """What whoever collects the money says about one membership. Nothing here names a provider."""
 
+from collections.abc import Container
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
+from functools import cached_property
 
 from billing.rules.declines import DeclineClass
 from billing.rules.money import Money
@@ -10,11 +12,26 @@ from billing.rules.money import Money
 
 @dataclass(frozen=True)
 class Card:
+    """Or a bank account."""
+
     id: str
     brand: str
     last4: str
     fingerprint: str
     """The same for one physical card, however many times it is saved."""
+    expires_at: datetime | None = None
+    debit: bool = False
+
+    @cached_property
+    def edition(self) -> str:
+        """The network can reissue a card under the same id, and what the old one answered then no longer counts."""
+        return f"{self.id}:{self.last4}:{self.expires_at and self.expires_at.date()}"
+
+    def is_same_as(self, other: "Card | None") -> bool:
+        return other is not None and other.fingerprint == self.fingerprint
+
+    def expires_by(self, moment: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= moment
 
 
 class Phase(Enum):
@@ -39,6 +56,7 @@ class Subscription:
     """It will stop instead of renewing."""
     ended_at: datetime | None = None
     card: Card | None = None
+    takes_debits: bool = False
 
     @property
     def live(self) -> bool:
@@ -53,6 +71,8 @@ class InvoiceState(Enum):
     """Still owed, but the collector takes no more attempts on it."""
     PAID = auto()
     FORGIVEN = auto()
+    REVERSED = auto()
+    """Paid by a bank debit that was later taken back."""
     VOID = auto()
 
 
@@ -60,7 +80,8 @@ class InvoiceState(Enum):
 class Decline:
     kind: DeclineClass
     at: datetime
-    card_id: str | None
+    edition: str | None
+    """Of the card that was declined."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +98,13 @@ class Invoice:
     """The latest one."""
     automatic: bool = False
     """The collector means to charge it by itself."""
+    next_attempt_at: datetime | None = None
     collector_attempts: int = 0
+    """Its place in the collector's schedule, which counts the attempts that it skipped and none of ours."""
+    by_debit: bool = False
+    """Its latest payment is a bank debit."""
+    obstacle: str | None = None
+    """Why the collector cannot issue it."""
 
     @property
     def settled(self) -> bool:
@@ -85,7 +112,7 @@ class Invoice:
 
     @property
     def owed(self) -> bool:
-        return not self.settled and self.state is not InvoiceState.VOID
+        return not self.settled and self.state not in (InvoiceState.VOID, InvoiceState.REVERSED)
 
 
 @dataclass(frozen=True)
@@ -101,5 +128,14 @@ class Ledger:
     def invoices_of(self, subscription: Subscription) -> list[Invoice]:
         return [invoice for invoice in self.invoices if invoice.subscription_id == subscription.id]
 
-    def bought_through(self, subscription: Subscription) -> datetime | None:
-        return max((invoice.period_end for invoice in self.invoices_of(subscription) if invoice.settled), default=None)
+    def never_paid(self, subscription: Subscription) -> bool:
+        return {invoice.state for invoice in self.invoices_of(subscription)} == {InvoiceState.VOID}
+
+    def bought_through(self, subscription: Subscription, without: Container[str] = ()) -> datetime | None:
+        """A reversed payment takes back its period, even if later ones stand."""
+        invoices = [invoice for invoice in self.invoices_of(subscription) if invoice.id not in without]
+        taken_back = [invoice for invoice in invoices if invoice.state is InvoiceState.REVERSED]
+        end = max(
+            (invoice.period_end for invoice in invoices if invoice.settled or invoice in taken_back), default=None
+        )
+        return end and end - sum((invoice.period_end - invoice.period_start for invoice in taken_back), timedelta())

@@ -1,38 +1,43 @@
-"""What a member should be told, and for how long each thing stays true."""
+"""What a member can be told, which changes they are told of, and for how long each thing stays true."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import StrEnum, auto
+from typing import assert_never
 
-from billing.rules import grace
-from billing.rules.actions import Outcome, Refund
-from billing.rules.ledger import Card
+from billing.rules.actions import Cause, Outcome, Refund
+from billing.rules.ledger import Card, InvoiceState
 from billing.rules.state import Facts, Recovery, Standing, State
-
-END_REMINDER = timedelta(days=2)
 
 
 class NoticeKind(StrEnum):
+    CLEARING = auto()
+    NOT_CLEARED = auto()
     WELCOME = auto()
     INVITE = auto()
+    CARD_EXPIRING = auto()
+    RENEWING_SOON = auto()
     FAILED = auto()
     REMINDER = auto()
     TIME_GIVEN = auto()
+    TIME_REFUSED = auto()
     LAST_WARNING = auto()
     LAPSED = auto()
+    STILL_UNPAID = auto()
     RECOVERED = auto()
+    PAID_BY_BACKUP = auto()
     CARD_CHANGED = auto()
     CANCELLED = auto()
     RENEWING = auto()
     ENDING_SOON = auto()
     ENDED = auto()
     REFUNDED = auto()
+    REVERSED = auto()
 
 
-ASK_FOR_PAYMENT = frozenset(
-    {NoticeKind.FAILED, NoticeKind.REMINDER, NoticeKind.TIME_GIVEN, NoticeKind.LAST_WARNING, NoticeKind.LAPSED}
-)
+IN_GRACE = frozenset({NoticeKind.FAILED, NoticeKind.REMINDER, NoticeKind.TIME_GIVEN, NoticeKind.LAST_WARNING})
+ASK_FOR_PAYMENT = IN_GRACE | {NoticeKind.LAPSED, NoticeKind.STILL_UNPAID}
 
 
 @dataclass(frozen=True)
@@ -40,27 +45,40 @@ class Notice:
     kind: NoticeKind
     key: str | None = None
     """With a key it is sent once, however often it is asked for. Without one it announces a change."""
-    old_card: Card | None = None
+    card: Card | None = None
+    """The one that it is about, where that is not the present one."""
 
 
 def still_true(kind: NoticeKind, state: State) -> bool:
+    paying = state.pending or state.standing is Standing.PAID
     match kind:
         case NoticeKind.FAILED | NoticeKind.REMINDER | NoticeKind.TIME_GIVEN | NoticeKind.LAST_WARNING:
-            return state.standing is Standing.GRACE and state.end_reason is None
-        case NoticeKind.LAPSED:
-            return state.standing is Standing.LAPSED
+            return state.standing is Standing.GRACE and state.end_reason is None and not paying
+        case NoticeKind.LAPSED | NoticeKind.STILL_UNPAID:
+            return state.standing is Standing.LAPSED and not paying
+        case NoticeKind.TIME_REFUSED:
+            return state.recovery is not None and state.end_reason is None
+        case NoticeKind.CLEARING:
+            return state.pending
+        case NoticeKind.NOT_CLEARED:
+            return not paying
         case NoticeKind.ENDED:
             return state.standing is Standing.ENDED
-        case NoticeKind.WELCOME | NoticeKind.RECOVERED:
+        case NoticeKind.WELCOME | NoticeKind.RECOVERED | NoticeKind.PAID_BY_BACKUP:
             return state.standing is Standing.PAID
         case NoticeKind.INVITE:
             return state.standing.entitles
         case NoticeKind.CANCELLED | NoticeKind.ENDING_SOON:
             return state.standing.entitles and state.end_reason is not None
-        case NoticeKind.RENEWING:
-            return state.renews
-        case NoticeKind.CARD_CHANGED | NoticeKind.REFUNDED:
+        case NoticeKind.RENEWING | NoticeKind.RENEWING_SOON:
+            return state.renews and state.recovery is None
+        case NoticeKind.CARD_EXPIRING:
+            expiring = state.card and state.paid_through and state.card.expires_by(state.paid_through)
+            return bool(expiring) and state.renews and state.recovery is None
+        case NoticeKind.CARD_CHANGED | NoticeKind.REFUNDED | NoticeKind.REVERSED:
             return True
+        case _:
+            assert_never(kind)
 
 
 def replaces(kind: NoticeKind) -> frozenset[NoticeKind]:
@@ -70,59 +88,39 @@ def replaces(kind: NoticeKind) -> frozenset[NoticeKind]:
     return ASK_FOR_PAYMENT if kind in ASK_FOR_PAYMENT else frozenset({kind})
 
 
-def notices_for(facts: Facts, state: State, recovered: bool, now: datetime) -> list[Notice]:
-    notices = [*_changes(facts, state, recovered), *_reminders(facts, state, now)]
-    return [notice for notice in notices if still_true(notice.kind, state)]
+def once_told(kind: NoticeKind, state: State, now: datetime, *, again: bool = False) -> State:
+    """After a notice was delivered, or the creator was told that it could not be. `again` is for a late delivery.
+
+    The last warning's full time runs from when it first goes out, however late that is.
+    """
+    recovery = state.recovery
+    if recovery is None or kind not in ASK_FOR_PAYMENT:
+        return state
+    if kind is not NoticeKind.LAST_WARNING or again:
+        return replace(state, recovery=replace(recovery, told_at=now))
+    access_until = max(state.access_until or now, now + recovery.policy.warning)
+    return replace(state, access_until=access_until, recovery=replace(recovery, told_at=now, warned_at=now))
 
 
-def reminder_times(facts: Facts, state: State) -> list[datetime]:
-    if state.end_reason and state.access_until:
-        return [state.access_until - END_REMINDER]
-    if state.standing is Standing.GRACE and (recovery := state.recovery):
-        return [_halfway(recovery), grace.promised_until(recovery, facts.outages) - recovery.policy.warning]
-    return []
-
-
-def _changes(facts: Facts, after: State, recovered: bool) -> Iterator[Notice]:
+def changes(facts: Facts, after: State, recovered: Recovery | None) -> Iterator[Notice]:
+    """Some of these will not be true of the new state, and the caller drops those."""
     before = facts.state
     if recovered:
-        yield Notice(NoticeKind.RECOVERED)
+        by_backup = recovered.cause is Cause.BACKUP
+        yield Notice(NoticeKind.PAID_BY_BACKUP, card=before.backup) if by_backup else Notice(NoticeKind.RECOVERED)
     elif after.standing is not before.standing:
         yield from map(Notice, (NoticeKind.WELCOME, NoticeKind.LAPSED, NoticeKind.ENDED))
     elif before.end_reason and not after.end_reason:
         yield Notice(NoticeKind.RENEWING)
+    if after.pending != before.pending and (before.standing is not Standing.PAID):
+        yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
     if after.end_reason and not before.end_reason and not facts.barred:
         yield Notice(NoticeKind.CANCELLED)
-    if before.card and after.card and before.card.fingerprint != after.card.fingerprint:
-        yield Notice(NoticeKind.CARD_CHANGED, old_card=before.card)
+    if before.card and after.card and not after.card.is_same_as(before.card):
+        yield Notice(NoticeKind.CARD_CHANGED, card=before.card)
     for attempt in facts.attempts:
         if isinstance(attempt.action, Refund) and attempt.outcome is Outcome.DONE:
             yield Notice(NoticeKind.REFUNDED, key=attempt.action.invoice_id)
-
-
-def _reminders(facts: Facts, state: State, now: datetime) -> Iterator[Notice]:
-    if state.end_reason and state.access_until:
-        if now >= state.access_until - END_REMINDER and not facts.barred:
-            yield Notice(NoticeKind.ENDING_SOON, key=_key(state.access_until))
-    elif state.recovery:
-        yield from _request_for_payment(state.recovery, facts, now)
-
-
-def _request_for_payment(recovery: Recovery, facts: Facts, now: datetime) -> Iterator[Notice]:
-    deadline = grace.promised_until(recovery, facts.outages)
-    if now >= deadline - recovery.policy.warning:
-        if not grace.warned_of(deadline, recovery):
-            yield Notice(NoticeKind.LAST_WARNING, key=_key(recovery.warned_at or recovery.unpaid_since))
-    elif deadline == recovery.given_until:
-        yield Notice(NoticeKind.TIME_GIVEN, key=_key(deadline))
-    else:
-        kind = NoticeKind.REMINDER if now >= _halfway(recovery) else NoticeKind.FAILED
-        yield Notice(kind, key=_key(recovery.unpaid_since))
-
-
-def _halfway(recovery: Recovery) -> datetime:
-    return recovery.started_at + recovery.policy.grace / 2
-
-
-def _key(moment: datetime) -> str:
-    return str(int(moment.timestamp()))
+    for invoice in facts.ledger.invoices:
+        if invoice.state is InvoiceState.REVERSED:
+            yield Notice(NoticeKind.REVERSED, key=invoice.id)

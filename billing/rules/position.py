@@ -18,7 +18,9 @@ class Position:
     paid_twice: tuple[Invoice, ...]
     """Paid for time that was already paid for, and not yet refunded."""
     cancelled: bool
-    processing: bool
+    reversed: bool
+    """The buyer's bank took back a payment on the subscription that counts."""
+    processing: Invoice | None
     unanswered: Charge | None
     """A charge of ours whose outcome is unknown."""
 
@@ -33,7 +35,7 @@ class Position:
     @property
     def in_flight(self) -> bool:
         """Money may be on its way, so nothing is charged, voided or taken away."""
-        return self.processing or self.unanswered is not None
+        return self.processing is not None or self.unanswered is not None
 
 
 def position_of(facts: Facts, now: datetime) -> Position:
@@ -43,23 +45,33 @@ def position_of(facts: Facts, now: datetime) -> Position:
         a.action.invoice_id for a in facts.attempts if isinstance(a.action, Refund) and a.outcome is Outcome.DONE
     }
     paid_twice = tuple(invoice for invoice in _paid_twice(ledger, subscription) if invoice.id not in refunded)
-    bought = [i.period_end for i in ledger.invoices if i.settled and i.id not in refunded and i not in paid_twice]
-    paid_through = max(filter(None, [*bought, facts.state.credited_until]), default=None)
+    uncounted = refunded | {invoice.id for invoice in paid_twice}
+    bought = [ledger.bought_through(each, uncounted) for each in ledger.subscriptions]
+    is_reversed = subscription is not None and any(
+        invoice.state is InvoiceState.REVERSED for invoice in ledger.invoices_of(subscription)
+    )
+    paid_through = max(filter(None, [*bought, None if is_reversed else facts.state.credited_until]), default=None)
     return Position(
         subscription=subscription,
         paid_through=paid_through,
         unpaid=_newest_unpaid_renewal(ledger, subscription),
         paid_twice=paid_twice,
         cancelled=facts.state.wish is Wish.CANCEL or (subscription is not None and _cancelled(subscription)),
-        processing=any(invoice.state is InvoiceState.PROCESSING for invoice in ledger.invoices),
+        reversed=is_reversed,
+        processing=next((invoice for invoice in ledger.invoices if invoice.state is InvoiceState.PROCESSING), None),
         unanswered=next((charge for charge, a in charges(facts) if a.outcome is Outcome.UNKNOWN), None),
     )
 
 
-def charges(facts: Facts) -> list[tuple[Charge, Attempt]]:
+def charges(facts: Facts, invoice_id: str | None = None) -> list[tuple[Charge, Attempt]]:
     """Our charges that reached the collector, or may have, oldest first."""
-    made = (attempt for attempt in facts.attempts if attempt.outcome is not Outcome.NOT_MADE)
-    return [(attempt.action, attempt) for attempt in made if isinstance(attempt.action, Charge)]
+    return [
+        (charge, attempt)
+        for attempt in facts.attempts
+        if isinstance(charge := attempt.action, Charge)
+        and attempt.outcome is not Outcome.NOT_MADE
+        and invoice_id in (None, charge.invoice_id)
+    ]
 
 
 def _the_one_that_counts(ledger: Ledger, now: datetime) -> Subscription | None:

@@ -1,25 +1,31 @@
-"""The effort to collect one failed renewal: when it starts, when we try again, and how it closes."""
+"""The effort to collect one failed renewal: how it starts, what it learns, and how it closes."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from billing.rules import grace, retries
 from billing.rules.actions import Cause, Charge, Outcome
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Invoice, InvoiceState
+from billing.rules.ledger import Card, Invoice, InvoiceState
 from billing.rules.policy import RENEWAL_MARGIN, Policy
 from billing.rules.position import Position, charges
 from billing.rules.state import Ending, Facts, Recovery
 
 PATIENCE = timedelta(days=3)
 """How long a renewal may go without news before it counts as failed."""
-REST = timedelta(hours=1)
-"""The least time between any decline and a retry of ours."""
 
 
-def begin(position: Position, policy: Policy, now: datetime) -> Recovery | None:
-    """A new recovery, if the paid time is over and its renewal has failed."""
-    paid_through, invoice = position.paid_through, position.unpaid
-    if paid_through is None or now < paid_through or position.cancelled or not (position.live or invoice):
+def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Recovery | None:
+    """A new recovery, if the paid time is over and its renewal has failed or been taken back."""
+    paid_through, invoice, before = position.paid_through, position.unpaid, facts.state
+    if paid_through is None or now < paid_through:
+        return None
+    if position.reversed:
+        if not before.standing.entitles or paid_through == before.paid_through:
+            return None
+        ends_at, only_a_warning = now + policy.warning, replace(policy, grace=policy.warning)
+        return Recovery(paid_through, now, only_a_warning, ends_at, collection_ends_at=now)
+    if position.cancelled or not (position.live or invoice) or (invoice and invoice.obstacle):
         return None
     started_at = paid_through + PATIENCE
     if invoice and invoice.first_failed_at:
@@ -34,25 +40,44 @@ def follow(recovery: Recovery, facts: Facts, position: Position, now: datetime) 
     """Bring an open recovery up to date, and close it once nothing is left that could be paid."""
     if recovery.ending:
         return recovery
-    if invoice := position.unpaid:
-        ends_at = _collection_end(recovery.started_at, recovery.policy, position)
-        recovery = replace(recovery, invoice_id=invoice.id, owed=invoice.price, collection_ends_at=ends_at)
-    recovery = _note_decline(recovery, position)
+    invoice = position.unpaid
+    recovery = _note_decline(_note_invoice(recovery, position), facts, position, now)
     if collecting(recovery, position, now):
-        return replace(recovery, next_retry_at=_next_retry_at(recovery, facts, position))
+        may_retry = invoice and recovery.decline is not DeclineClass.AUTHENTICATION and not recovery.decline.is_final
+        return replace(
+            recovery,
+            retry=retries.next_retry(recovery, facts, position, now),
+            collector_retry_at=invoice.next_attempt_at if invoice and may_retry else None,
+            collector_attempts=invoice.collector_attempts
+            if invoice and invoice.decline
+            else recovery.collector_attempts,
+            extended_until=grace.extension(recovery, facts, position),
+        )
+    recovery = replace(recovery, retry=None, collector_retry_at=None)
     if position.live or position.in_flight or (invoice and invoice.state is not InvoiceState.DRAFT):
-        return replace(recovery, next_retry_at=None)
-    ending = Ending.CANCELLED if position.cancelled else Ending.UNPAID
-    return replace(recovery, next_retry_at=None, ending=ending, closed_at=now)
+        return recovery
+    return replace(recovery, ending=Ending.CANCELLED if position.cancelled else Ending.UNPAID, closed_at=now)
 
 
 def recovered(recovery: Recovery, facts: Facts, now: datetime) -> Recovery:
-    """The one place where a recovery is recorded as paid."""
-    return replace(recovery, ending=Ending.RECOVERED, cause=_cause(recovery, facts), closed_at=now, next_retry_at=None)
+    """The one place where a recovery is recorded as paid: its cause, its amount and, by `closed_at`, its duration."""
+    invoice = facts.ledger.invoice(recovery.invoice_id)
+    if invoice is None or not invoice.settled:
+        invoice = next(invoice for invoice in reversed(facts.ledger.invoices) if invoice.settled)
+    return replace(
+        recovery,
+        ending=Ending.RECOVERED,
+        cause=_cause(recovery, invoice, facts),
+        collected=None if invoice.state is InvoiceState.FORGIVEN else invoice.price,
+        closed_at=now,
+        retry=None,
+        collector_retry_at=None,
+    )
 
 
 def collecting(recovery: Recovery, position: Position, now: datetime) -> bool:
-    return recovery.ending is None and not position.cancelled and now < recovery.collection_ends_at
+    given_up = position.cancelled or position.reversed
+    return recovery.ending is None and not given_up and now < recovery.collection_ends_at
 
 
 def payable(recovery: Recovery | None, position: Position, now: datetime) -> Invoice | None:
@@ -63,21 +88,22 @@ def payable(recovery: Recovery | None, position: Position, now: datetime) -> Inv
 
 
 def due_charge(recovery: Recovery | None, facts: Facts, position: Position, now: datetime) -> Charge | None:
-    invoice, card = payable(recovery, position, now), position.card
-    if recovery is None or invoice is None or card is None or facts.barred or position.processing:
+    invoice, card, backup = payable(recovery, position, now), position.card, facts.state.backup
+    if recovery is None or invoice is None or facts.barred or position.processing:
         return None
     if charge := position.unanswered:
         # Asked again under the same key, the collector repeats its answer instead of charging.
-        return charge if (charge.invoice_id, charge.card_id) == (invoice.id, card.id) else None
-    if card.id not in recovery.declines and all(c.card_id != card.id for c in _charges_on(invoice.id, facts)):
-        return charge_for(invoice, card.id, Cause.NEW_CARD)
-    if recovery.next_retry_at and recovery.next_retry_at <= now:
-        return charge_for(invoice, card.id, Cause.OUR_RETRY)
+        wanted = backup if charge.cause is Cause.BACKUP else card
+        return charge if wanted and (charge.invoice_id, charge.card_id) == (invoice.id, wanted.id) else None
+    if card and card == facts.saved_card and all(c.edition != card.edition for c, _ in charges(facts, invoice.id)):
+        return charge_for(invoice, card, Cause.NEW_CARD, by_member=True)
+    if (retry := recovery.retry) and retry.at <= now and (chosen := backup if retry.cause is Cause.BACKUP else card):
+        return charge_for(invoice, chosen, retry.cause, by_member=False)
     return None
 
 
-def charge_for(invoice: Invoice, card_id: str, cause: Cause) -> Charge:
-    return Charge(invoice.id, card_id, cause, draft=invoice.state is InvoiceState.DRAFT)
+def charge_for(invoice: Invoice, card: Card, cause: Cause, *, by_member: bool) -> Charge:
+    return Charge(invoice.id, card.id, card.edition, cause, by_member, draft=invoice.state is InvoiceState.DRAFT)
 
 
 def _collection_end(started_at: datetime, policy: Policy, position: Position) -> datetime:
@@ -86,50 +112,51 @@ def _collection_end(started_at: datetime, policy: Policy, position: Position) ->
     return min(ends_at, next_renewal - RENEWAL_MARGIN) if next_renewal and next_renewal > started_at else ends_at
 
 
-def _note_decline(recovery: Recovery, position: Position) -> Recovery:
-    """Remember each card's answer. A final one stands, whatever that card says later."""
-    card, decline = position.card, position.unpaid and position.unpaid.decline
-    if card is None:
-        return replace(recovery, decline=DeclineClass.NO_CARD)
-    declines = dict(recovery.declines)
-    if decline:
-        card_id = decline.card_id or card.id
-        if not declines.get(card_id, DeclineClass.NO_NEWS).needs_another_card:
-            declines[card_id] = decline.kind
-    elif not declines and recovery.decline is not DeclineClass.NO_CARD:
-        declines[card.id] = DeclineClass.NO_NEWS
-    latest = decline.kind if decline else recovery.decline
-    return replace(recovery, declines=declines, decline=declines.get(card.id, latest))
-
-
-def _next_retry_at(recovery: Recovery, facts: Facts, position: Position) -> datetime | None:
-    """The first of the policy's times since our last retry, so that times missed while down make one retry."""
+def _note_invoice(recovery: Recovery, position: Position) -> Recovery:
+    """If the collector renewed again before we could act, the newer invoice takes the older one's place."""
     invoice = position.unpaid
-    if invoice is None or invoice.decline is None or invoice.state is InvoiceState.UNPAYABLE:
-        return None
-    if not recovery.decline.worth_retrying or facts.barred or not facts.can_admit:
-        return None
-    ours = [attempt.at for charge, attempt in charges(facts) if charge.cause is Cause.OUR_RETRY]
-    last = max([recovery.started_at, *ours])
-    planned = (recovery.started_at + after for after in recovery.policy.retries)
-    at = next((max(at, invoice.decline.at + REST, last + REST) for at in planned if at > last), None)
-    return at if at and at < recovery.collection_ends_at else None
+    if invoice is None or (invoice.id, invoice.price) == (recovery.invoice_id, recovery.owed):
+        return recovery
+    ends_at = _collection_end(recovery.started_at, recovery.policy, position)
+    return replace(
+        recovery, invoice_id=invoice.id, owed=invoice.price, collection_ends_at=ends_at, collector_attempts=0
+    )
 
 
-def _cause(recovery: Recovery, facts: Facts) -> Cause:
-    invoice = facts.ledger.invoice(recovery.invoice_id)
-    if invoice is None or not invoice.settled:
-        newest = next(invoice for invoice in reversed(facts.ledger.invoices) if invoice.settled)
-        return Cause.COLLECTOR_RETRY if newest.renewal else Cause.NEW_SUBSCRIPTION
-    if invoice.state is InvoiceState.FORGIVEN:
+def _note_decline(recovery: Recovery, facts: Facts, position: Position, now: datetime) -> Recovery:
+    """Remember each card's answer. A final one stands, whatever that card says later."""
+    card, invoice = position.card, position.unpaid
+    if position.reversed or card is None:
+        return replace(recovery, decline=DeclineClass.REVERSED if position.reversed else DeclineClass.NO_CARD)
+    declines = dict(recovery.declines)
+    if invoice and (decline := invoice.decline) and decline.kind is not DeclineClass.NO_CARD:
+        known = declines.get(edition := decline.edition or card.edition, DeclineClass.NO_NEWS)
+        # A member who is shown 3-D Secure and walks away has told us nothing new about the card.
+        prompted = decline.kind is DeclineClass.AUTHENTICATION and not grace.unattended(recovery, facts, invoice)
+        if known is DeclineClass.NO_NEWS or not (known.is_final or prompted):
+            declines[edition] = decline.kind
+    elif not declines and recovery.decline is DeclineClass.NO_NEWS and not (invoice and invoice.decline):
+        declines[card.edition] = DeclineClass.NO_NEWS
+    kind = declines.get(card.edition, DeclineClass.UNTRIED)
+    if (kind, declines) == (recovery.decline, recovery.declines):
+        return recovery
+    afresh = (
+        card.edition not in recovery.declines and recovery.declines and recovery.decline is not DeclineClass.UNTRIED
+    )
+    return replace(recovery, declines=declines, decline=kind, afresh_at=now if afresh else recovery.afresh_at)
+
+
+def _cause(recovery: Recovery, paid: Invoice, facts: Facts) -> Cause:
+    if paid.state is InvoiceState.FORGIVEN:
         return Cause.FORGIVEN
-    for charge, attempt in reversed(charges(facts)):
-        if charge.invoice_id == invoice.id:
-            if attempt.outcome in (Outcome.DONE, Outcome.NEEDS_AUTHENTICATION):
-                return charge.cause
-            break
-    return Cause.COLLECTOR_RETRY if invoice.collector_attempts > 1 else Cause.BY_HAND
-
-
-def _charges_on(invoice_id: str, facts: Facts) -> list[Charge]:
-    return [charge for charge, _ in charges(facts) if charge.invoice_id == invoice_id]
+    if paid.id != recovery.invoice_id:
+        return Cause.COLLECTOR_RETRY if paid.renewal else Cause.NEW_SUBSCRIPTION
+    match charges(facts, paid.id)[-1:]:
+        case [(charge, attempt)] if attempt.outcome is Outcome.DONE:
+            return charge.cause
+        case _ if paid.collector_attempts > max(recovery.collector_attempts, 1):
+            return Cause.COLLECTOR_RETRY
+        case [(charge, attempt)] if charge.by_member and attempt.outcome is Outcome.NEEDS_AUTHENTICATION:
+            return Cause.NEW_CARD if charge.cause is Cause.NEW_CARD else Cause.AUTHENTICATION
+        case _:
+            return Cause.AUTHENTICATION if recovery.decline is DeclineClass.AUTHENTICATION else Cause.BY_HAND

@@ -8,12 +8,14 @@ from enum import StrEnum, auto
 from billing.rules.actions import Attempt, Cause
 from billing.rules.declines import DeclineClass
 from billing.rules.ledger import Card, Ledger
-from billing.rules.money import Money
+from billing.rules.money import Interval, Money
 from billing.rules.policy import Policy
 
 
 class Standing(StrEnum):
     PENDING = auto()
+    CLEARING = auto()
+    """Let in on trust, while a first bank debit clears."""
     PAID = auto()
     GRACE = auto()
     LAPSED = auto()
@@ -22,7 +24,7 @@ class Standing(StrEnum):
 
     @property
     def entitles(self) -> bool:
-        return self in (Standing.PAID, Standing.GRACE)
+        return self in (Standing.PAID, Standing.GRACE, Standing.CLEARING)
 
 
 class Ending(StrEnum):
@@ -40,11 +42,26 @@ class Wish(StrEnum):
     KEEP = auto()
 
 
+class Debits(StrEnum):
+    """Whether an offer takes bank debits, and when a first one lets its buyer in."""
+
+    OFF = auto()
+    ONCE_CLEARED = auto()
+    AT_ONCE = auto()
+
+
+@dataclass(frozen=True)
+class Retry:
+    at: datetime
+    cause: Cause
+
+
 @dataclass(frozen=True)
 class Recovery:
     unpaid_since: datetime
-    """The end of the paid time. It tells one recovery from the next."""
+    """The end of the paid time."""
     started_at: datetime
+    """It tells one recovery from the next."""
     policy: Policy
     """As it stood at the start, since those are the terms that the member was told."""
     grace_cap_at: datetime
@@ -54,14 +71,25 @@ class Recovery:
     decline: DeclineClass = DeclineClass.NO_NEWS
     """Why the present card failed."""
     declines: Mapping[str, DeclineClass] = field(default_factory=dict)
-    """The same for every card tried, by its id."""
-    next_retry_at: datetime | None = None
+    """The same for every card tried, by its edition."""
+    afresh_at: datetime | None = None
+    """When the card was last replaced."""
+    retry: Retry | None = None
+    collector_retry_at: datetime | None = None
+    collector_attempts: int = 0
+    """How many of them we have seen fail."""
+    extended_until: datetime | None = None
+    """Grace beyond the policy's least. It was promised, so it never shrinks."""
+    time_asked_at: datetime | None = None
     given_until: datetime | None = None
+    told_at: datetime | None = None
+    """When the member was last asked to pay."""
     warned_at: datetime | None = None
     """When the last warning was delivered, or an alert said that it could not be."""
     locked_out: timedelta = timedelta()
     ending: Ending | None = None
     cause: Cause | None = None
+    collected: Money | None = None
     closed_at: datetime | None = None
 
 
@@ -76,7 +104,11 @@ class State:
     renews: bool = False
     resumable: bool = False
     """It is cancelled, and that can still be undone without a new subscription."""
+    pending: bool = False
+    """A bank debit is on its way."""
     card: Card | None = None
+    backup: Card | None = None
+    """One that the member agreed to keep for when the other fails."""
     wish: Wish | None = None
     renewal_held: bool = False
     """We stopped the renewal because of a moderator's ban, and restore it if the ban is lifted."""
@@ -101,3 +133,5 @@ class Facts:
     """A moderator has banned the member from one of the offer's chats."""
     can_admit: bool = True
     locked_out_since: datetime | None = None
+    interval: Interval = Interval.MONTH
+    debits: Debits = Debits.OFF

@@ -8,25 +8,27 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from billing.rules import recovery as recoveries
+from billing.rules import retries
 from billing.rules.actions import (
     Action,
     Cancel,
     MoveRenewal,
     Refund,
     Resume,
+    SetAutomatic,
     SetRenewal,
-    StopAutomaticCharges,
     Subscribe,
     UseCard,
     Void,
 )
 from billing.rules.ledger import Invoice, InvoiceState, Phase, Subscription
+from billing.rules.policy import PolicyKind
 from billing.rules.position import Position
 from billing.rules.state import Facts, Recovery, Wish
 
 
 def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> Iterator[Action]:
-    yield from _undo_duplicates(facts, position)
+    yield from _undo_strays(facts, position)
     if position.live:
         yield from _steer(position.live, facts, position, recovery, now)
     elif successor := _successor(facts, position, now):
@@ -43,10 +45,12 @@ def gets_successor(facts: Facts, position: Position, now: datetime) -> bool:
     return _successor(facts, position, now) is not None
 
 
-def _undo_duplicates(facts: Facts, position: Position) -> Iterator[Action]:
+def _undo_strays(facts: Facts, position: Position) -> Iterator[Action]:
     for subscription in facts.ledger.subscriptions:
         if subscription.live and subscription != position.subscription:
             yield Cancel(subscription.id)
+        elif subscription.phase is Phase.STARTING and facts.ledger.never_paid(subscription):
+            yield Cancel(subscription.id, unpaid=True)  # A first debit failed, and it would renew all the same.
     for invoice in position.paid_twice:
         yield Refund(invoice.id)
 
@@ -58,7 +62,7 @@ def _steer(
     behind = recovery is not None or position.unpaid is not None or live.phase is Phase.PAUSED
     if position.cancelled and behind and not position.in_flight:
         yield Cancel(live.id)
-    elif recovery and now >= recovery.collection_ends_at and not position.in_flight:
+    elif (position.reversed or (recovery and now >= recovery.collection_ends_at)) and not position.in_flight:
         yield Cancel(live.id, unpaid=True)
     elif live.ending:
         if not facts.barred and (state.wish is Wish.KEEP or state.renewal_held):
@@ -79,28 +83,42 @@ def _successor(facts: Facts, position: Position, now: datetime) -> Subscribe | N
         return None
     if facts.barred or facts.state.wish is Wish.CANCEL or any(_collectible(i) for i in facts.ledger.invoices):
         return None
-    wanted = card == facts.saved_card if facts.saved_card else last.phase is Phase.DROPPED
-    return Subscribe(last.price_id, card.id, first_charge_at=paid_through) if wanted else None
+    wanted = card == facts.saved_card if facts.saved_card else last.phase is Phase.DROPPED and not position.reversed
+    debit_currency = facts.ledger.invoices[-1].price.currency if last.takes_debits else None
+    return Subscribe(last.price_id, card.id, paid_through, debit_currency) if wanted else None
 
 
 def _rein_in(
     invoice: Invoice, facts: Facts, position: Position, recovery: Recovery | None, now: datetime
 ) -> Iterator[Action]:
-    """Void what must not be paid, and keep the collector's own retries off what we are collecting."""
+    """Void what must not be paid, and let the collector retry only what the policy leaves to it."""
     if not invoice.owed or invoice.state is InvoiceState.PROCESSING:
         return
     if _unwanted(invoice, facts, position, recovery, now) and not position.in_flight:
         if _collectible(invoice):
             yield Void(invoice.id)
         elif invoice.automatic:
-            yield StopAutomaticCharges(invoice.id)
-    elif invoice == position.unpaid and invoice.automatic and (invoice.first_failed_at or facts.barred):
-        yield StopAutomaticCharges(invoice.id)
+            yield SetAutomatic(invoice.id, False)
+    elif invoice == position.unpaid:
+        allowed = retries.collector_may_retry(recovery, facts, invoice, now) if recovery else not facts.barred
+        if invoice.automatic and not allowed:
+            yield SetAutomatic(invoice.id, False)
+        elif allowed and not invoice.automatic and position.live and _is_ours_to_restart(invoice, facts, recovery):
+            yield SetAutomatic(invoice.id, True)
+
+
+def _is_ours_to_restart(invoice: Invoice, facts: Facts, recovery: Recovery | None) -> bool:
+    """Where nobody else would try the new card. A schedule that ran out, or that the creator stopped, stays so."""
+    if recovery is None or recovery.policy.kind is not PolicyKind.STRIPE or facts.saved_card:
+        return False
+    switched = [a for a in facts.attempts if isinstance(a.action, SetAutomatic) and a.action.invoice_id == invoice.id]
+    return bool(switched) and switched[-1].action == SetAutomatic(invoice.id, False)
 
 
 def _unwanted(invoice: Invoice, facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> bool:
     if invoice == position.unpaid:
-        over = position.cancelled or (recovery is not None and not recoveries.collecting(recovery, position, now))
+        lapsed = recovery is not None and not recoveries.collecting(recovery, position, now)
+        over = position.cancelled or position.reversed or lapsed
         # Cancel first: voiding the invoice of a live subscription would set it running again.
         return over and position.live is None
     subscription = next(s for s in facts.ledger.subscriptions if s.id == invoice.subscription_id)

@@ -1,0 +1,100 @@
+"""What a member should be told because a date has come."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from billing.rules import grace
+from billing.rules.money import Interval
+from billing.rules.notices import Notice, NoticeKind
+from billing.rules.policy import PolicyKind
+from billing.rules.state import Facts, Recovery, Standing, State
+
+BEFORE_THE_END = timedelta(days=2)
+BEFORE_A_YEARLY_RENEWAL = timedelta(days=14)
+BEFORE_A_CARD_FAILS = timedelta(days=7)
+
+IN_GRACE = timedelta(days=3)
+IN_LONG_GRACE = timedelta(days=5)
+MOST_IN_GRACE = 5
+"""Between the first notice and the last warning."""
+AFTER_REMOVAL = timedelta(days=7), timedelta(days=14), timedelta(days=21)
+QUIET = timedelta(hours=20)
+"""No reminder comes this close to another request for payment, however late either is."""
+
+Dated = tuple[datetime, NoticeKind]
+
+
+def due(facts: Facts, state: State, now: datetime) -> Iterator[Notice]:
+    """Each has a key, so it goes once. Of a kind, only the latest is due: a backlog is never sent."""
+    latest = {kind: at for at, kind in _calendar(facts, state) if at <= now}
+    if state.recovery and not state.end_reason:
+        yield from _requests_for_payment(state.recovery, facts, latest, now)
+    else:
+        yield from (Notice(kind, key=_key(at)) for kind, at in latest.items())
+
+
+def times(facts: Facts, state: State) -> list[datetime]:
+    return [at for at, _ in _calendar(facts, state)]
+
+
+def _calendar(facts: Facts, state: State) -> list[Dated]:
+    if state.end_reason:
+        reminded = state.access_until and state.standing.entitles and not facts.barred
+        return (
+            [(state.access_until - BEFORE_THE_END, NoticeKind.ENDING_SOON)] if reminded and state.access_until else []
+        )
+    if state.recovery:
+        return list(_during(state.recovery, facts, state))
+    return list(_before(state.paid_through, facts, state)) if state.renews and state.paid_through else []
+
+
+def _before(renewal: datetime, facts: Facts, state: State) -> Iterator[Dated]:
+    if facts.interval is Interval.YEAR:
+        yield renewal - BEFORE_A_YEARLY_RENEWAL, NoticeKind.RENEWING_SOON
+    if state.card and state.card.expires_by(renewal):
+        yield renewal - min(BEFORE_A_CARD_FAILS, facts.interval.shortest / 2), NoticeKind.CARD_EXPIRING
+
+
+def _during(recovery: Recovery, facts: Facts, state: State) -> Iterator[Dated]:
+    if state.standing is Standing.LAPSED and state.access_until:
+        later = (state.access_until + after for after in AFTER_REMOVAL)
+        yield from ((at, NoticeKind.STILL_UNPAID) for at in later if at + QUIET < recovery.collection_ends_at)
+    elif state.standing is Standing.GRACE:
+        warning_at, gap = _warning_at(recovery, facts), _gap(recovery)
+        regular = (recovery.started_at + gap * count for count in range(1, MOST_IN_GRACE + 1))
+        yield from ((at, NoticeKind.REMINDER) for at in regular if at + QUIET <= warning_at)
+        yield warning_at, NoticeKind.LAST_WARNING
+
+
+def _requests_for_payment(
+    recovery: Recovery, facts: Facts, latest: dict[NoticeKind, datetime], now: datetime
+) -> Iterator[Notice]:
+    """Where several are due, the last takes the place of the others."""
+    deadline = grace.promised_until(recovery, facts.outages)
+    rested = recovery.told_at is not None and now >= recovery.told_at + QUIET
+    if NoticeKind.LAST_WARNING in latest:
+        if not grace.warned_of(deadline, recovery):
+            yield Notice(NoticeKind.LAST_WARNING, key=_key(recovery.warned_at or recovery.started_at))
+        return
+    if recovery.told_at is None:
+        yield Notice(NoticeKind.FAILED, key=_key(recovery.started_at))
+    elif rested and (NoticeKind.STILL_UNPAID in latest or now + QUIET <= _warning_at(recovery, facts)):
+        yield from (Notice(kind, key=_key(at)) for kind, at in latest.items() if at > recovery.told_at)
+    if deadline == recovery.given_until:
+        yield Notice(NoticeKind.TIME_GIVEN, key=_key(deadline))
+
+
+def _gap(recovery: Recovery) -> timedelta:
+    if recovery.decline.takes_time:
+        return IN_LONG_GRACE
+    if recovery.policy.kind is PolicyKind.FIXED:
+        return min(max(recovery.policy.grace / 2, timedelta(days=1)), IN_LONG_GRACE)
+    return IN_GRACE
+
+
+def _warning_at(recovery: Recovery, facts: Facts) -> datetime:
+    return grace.promised_until(recovery, facts.outages) - recovery.policy.warning
+
+
+def _key(moment: datetime) -> str:
+    return str(int(moment.timestamp()))
