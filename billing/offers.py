@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from billing.errors import Denied, Why
-from billing.memberships.store import labels_for, load_state
+from billing.memberships.store import labels_for, load_state, policies_of
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Plan
+from billing.records.values import to_json
 from billing.rules.checkout import keeps_old_price
 from billing.rules.money import Interval, Money
-from billing.rules.policy import FIXED
-from billing.rules.state import Standing
+from billing.rules.policy import Policies, contradiction_in
+from billing.rules.state import Debits, Standing
 from billing.services import Services
 from billing.showing import offer_view
 from billing.views import OfferView
@@ -59,6 +60,22 @@ async def set_open(creator_id: int, code: str, is_open: bool) -> OfferView:
     return await _view(offer)
 
 
+async def set_policies(creator_id: int, code: str, policies: Policies) -> OfferView:
+    """A recovery that is running keeps the terms that its member was told."""
+    if any(contradiction_in(policies.on(interval), interval) for interval in (Interval.MONTH, Interval.YEAR)):
+        raise ValueError("A policy that contradicts itself must be refused before it is saved")
+    offer = await _own(creator_id, code)
+    await change(offer, policies=to_json(policies))
+    return await _view(offer)
+
+
+async def set_debits(creator_id: int, code: str, debits: Debits) -> OfferView:
+    """For subscriptions that start from now on."""
+    offer = await _own(creator_id, code)
+    await change(offer, debits=debits)
+    return await _view(offer)
+
+
 async def one(creator_id: int, code: str) -> OfferView:
     return await _view(await _own(creator_id, code))
 
@@ -93,7 +110,7 @@ async def as_offered(services: Services, code: str, telegram_id: int) -> OfferVi
 async def plan_for(offer: Offer, membership: Membership | None, now: datetime) -> Plan:
     """A member lost to a payment can return at their old price for a time, even to a closed offer."""
     plan = await plan_on_sale(offer)
-    if membership and keeps_old_price(await load_state(membership), FIXED, now):
+    if membership and keeps_old_price(await load_state(membership), policies_of(offer).on(plan.interval), now):
         old = await Plan.get(id=membership.plan_id)
         comparable = (plan.currency, plan.interval) == (old.currency, old.interval)
         return plan if comparable and plan.amount_minor < old.amount_minor else old

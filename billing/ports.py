@@ -80,6 +80,11 @@ class Messenger(Protocol):
         """Send the alert, or rewrite the message that carried it, and give that message's id."""
 
 
+class Mailer(Protocol):
+    async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
+        """Says whether the mail server took it."""
+
+
 @dataclass(frozen=True)
 class Account:
     """One membership, as the collector knows it."""
@@ -96,6 +101,7 @@ class BrowserStep:
     kind: Literal["pay", "save", "authenticate"]
     secret: str
     card_id: str | None = None
+    takes_debits: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,7 +109,11 @@ class Event:
     """Where to look. An event never says what is true."""
 
     id: str
-    customer_id: str | None
+    customer_id: str | None = None
+    charge_id: str | None = None
+    """A dispute names no customer."""
+    heads_up: bool = False
+    """It says only that a renewal is about to be charged."""
 
 
 class Collector(Protocol):
@@ -113,7 +123,10 @@ class Collector(Protocol):
     async def perform(self, account: Account, action: Action, key: str) -> Outcome: ...
     async def create_customer(self, name: str, labels: dict[str, str]) -> str: ...
     async def payment_step(self, invoice_id: str, card_id: str | None = None) -> BrowserStep: ...
-    async def start_card_setup(self, account: Account) -> str: ...
+    async def set_email(self, account: Account, email: str) -> None: ...
+    async def customer_of(self, charge_id: str) -> str | None: ...
+    def form_options(self, debit_currency: str | None) -> dict[str, object]: ...
+    async def start_card_setup(self, account: Account, debit_currency: str | None) -> str: ...
     async def card_setup(self, setup_id: str) -> BrowserStep | Card | None:
         """The step that is still to do, or the saved card, or nothing if the setup is dead."""
 

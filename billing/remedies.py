@@ -11,10 +11,11 @@ from billing.door.seats import keep_now
 from billing.door.wanting import wake_memberships, want
 from billing.errors import Denied, Why
 from billing.memberships.store import load_state, save_recovery
-from billing.messages import alerts
+from billing.messages import alerts, notices
 from billing.messages.delivery import alert_view
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Chat, Membership, Seat
+from billing.rules.notices import Notice, NoticeKind
 from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.views import AlertKind, AlertView, Resolution
@@ -35,9 +36,15 @@ async def give_time(
     services: Services, creator_id: int, alert_id: int, extra: timedelta, *, beyond: datetime | None, by: int
 ) -> AlertView:
     """`beyond` is the time already given when the creator was asked, so that a double tap gives it once."""
-    async with _answering(services, creator_id, alert_id, AlertKind.UNREACHABLE) as alert:
+    async with _answering(services, creator_id, alert_id, AlertKind.UNREACHABLE, AlertKind.TIME_ASKED) as alert:
         membership = await Membership.get(id=alert.membership_id)
         await _extend(membership, min(extra, MOST_TIME_GIVEN), beyond, by, services.now())
+    return await alert_view(services, await Alert.get(id=alert_id))
+
+
+async def refuse_time(services: Services, creator_id: int, alert_id: int) -> AlertView:
+    async with _answering(services, creator_id, alert_id, AlertKind.TIME_ASKED) as alert:
+        await _refuse(alert, await Membership.get(id=alert.membership_id), services.now())
     return await alert_view(services, alert)
 
 
@@ -81,11 +88,11 @@ async def _open(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert:
 
 
 @asynccontextmanager
-async def _answering(services: Services, creator_id: int, alert_id: int, kind: AlertKind) -> AsyncIterator[Alert]:
+async def _answering(services: Services, creator_id: int, alert_id: int, *kinds: AlertKind) -> AsyncIterator[Alert]:
     """Hold the lane of the alert's buyer, with the alert still open once we have it."""
-    alert = await _open(creator_id, alert_id, kind)
+    alert = await _open(creator_id, alert_id, *kinds)
     async with holding(services, buyer_lane(creator_id, alert.person_id or 0)):
-        yield await _open(creator_id, alert_id, kind)
+        yield await _open(creator_id, alert_id, *kinds)
 
 
 async def _seat(alert: Alert) -> Seat:
@@ -103,7 +110,14 @@ async def _extend(membership: Membership, extra: timedelta, beyond: datetime | N
     await save_recovery(membership, replace(recovery, given_until=until))
     await change(membership, access_until=until)
     await timeline.note(membership, now, "given time", until, by)
+    await alerts.resolve([AlertKind.TIME_ASKED], membership, Resolution.TIME_GIVEN, now)
     await wake(Membership.filter(id=membership.id), now)
+
+
+@atomic
+async def _refuse(alert: Alert, membership: Membership, now: datetime) -> None:
+    await alerts.close(alert, Resolution.TIME_REFUSED, now)
+    await notices.queue(membership, await load_state(membership), [Notice(NoticeKind.TIME_REFUSED)], now)
 
 
 @atomic

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from billing.links import Links
-from billing.ports import Clock, Collector, Door, Messenger
+from billing.ports import Clock, Collector, Door, Mailer, Messenger
 from billing.throttle import Throttle
 
 
@@ -17,6 +17,7 @@ class Services:
     collector: Collector
     door: Door
     messenger: Messenger
+    mailer: Mailer | None
     links: Links
     work_arrived: asyncio.Event = field(default_factory=asyncio.Event)
     throttle: Throttle = field(default_factory=Throttle)

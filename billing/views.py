@@ -8,8 +8,9 @@ from billing.ports import Refused
 from billing.rules.ledger import Card
 from billing.rules.money import Interval, Money
 from billing.rules.notices import NoticeKind
+from billing.rules.policy import Policies
 from billing.rules.seats import Presence
-from billing.rules.state import State
+from billing.rules.state import Debits, State
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class OfferView:
     is_open: bool
     plan: PlanView
     chats: tuple[ChatView, ...]
+    policies: Policies
+    debits: Debits
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,9 @@ class MembershipView:
 class NoticeView:
     kind: NoticeKind
     membership: MembershipView
-    old_card: Card | None = None
-    on_old_card: tuple[MembershipView, ...] = ()
+    card: Card | None = None
+    """The one that it is about, where that is not the present one."""
+    others_on_card: tuple[MembershipView, ...] = ()
 
 
 class AlertKind(StrEnum):
@@ -84,6 +88,8 @@ class AlertKind(StrEnum):
     MODERATOR_BAN = auto()
     STILL_OUTSIDE = auto()
     REMOVAL_HELD = auto()
+    TIME_ASKED = auto()
+    NOT_ISSUED = auto()
     WORK_STUCK = auto()
 
 
@@ -95,6 +101,8 @@ class Resolution(StrEnum):
     REMOVED = auto()
     ADMITTED = auto()
     LET_STAY = auto()
+    TIME_GIVEN = auto()
+    TIME_REFUSED = auto()
     DISMISSED = auto()
 
 
@@ -108,3 +116,4 @@ class AlertView:
     person: Profile | None
     membership: MembershipView | None
     repair_link: str | None
+    emailed: bool

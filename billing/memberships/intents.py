@@ -50,7 +50,8 @@ async def _intend(membership: Membership, action: Action, now: datetime) -> tupl
 async def _record(membership: Membership, intent: Intent, outcome: Outcome, now: datetime) -> None:
     if outcome is not intent.outcome:
         await change(intent, outcome=outcome)
-        await timeline.note(membership, now, f"{intent.kind}: {outcome}", intent.details.get("cause"))
+        by = membership.person.telegram_id if intent.details.get("by_member") else None
+        await timeline.note(membership, now, f"{intent.kind}: {outcome}", intent.details.get("cause"), by)
 
 
 def _attempt(intent: Intent) -> Attempt:

@@ -18,15 +18,15 @@ from billing.memberships.store import account_of, can_admit, seats_of
 from billing.ports import BrowserStep, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, Plan, TimelineEntry
-from billing.rules.actions import Cause, Outcome
+from billing.rules.actions import Cause, Outcome, Subscribe
 from billing.rules.checkout import Task, task_for, toward_checkout
 from billing.rules.decide import Decision
 from billing.rules.declines import DeclineClass
 from billing.rules.ledger import Invoice
-from billing.rules.money import Money
+from billing.rules.money import DEBIT_SCHEMES, Money
 from billing.rules.recovery import charge_for
 from billing.rules.seats import Presence
-from billing.rules.state import Standing
+from billing.rules.state import Debits, Standing
 from billing.services import Services
 from billing.showing import membership_view, plan_view
 from billing.views import MembershipView, PlanView
@@ -55,7 +55,20 @@ class Situation:
     membership: MembershipView
     plan: PlanView
     due_now: Money | None
+    debit_currency: str | None
+    """Given when a bank debit is accepted too."""
     step: BrowserStep | None = None
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the buyer was shown, and what they chose."""
+
+    task: Task
+    plan_id: int
+    saved_card: bool = False
+    keep_backup: bool = False
+    email: str | None = None
 
 
 async def look(services: Services, visit: Visit) -> Situation:
@@ -69,26 +82,24 @@ async def browser_link(services: Services, visit: Visit) -> str:
     return services.links.signed(grant, services.now())
 
 
-async def begin(services: Services, visit: Visit, task: Task, plan_id: int, *, saved_card: bool) -> Situation:
-    """The buyer has pressed the button, having been shown this task and plan."""
+async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
     async with _visiting(services, visit) as membership:
         decision = await review_now(services, membership)
         shown = await _situation(services, visit, membership, decision)
         if shown.task in (None, Task.WAIT):
             return shown
-        if (shown.task, shown.plan.id) != (task, plan_id):
+        if (shown.task, shown.plan.id) != (chosen.task, chosen.plan_id):
             raise Denied(Why.TERMS_CHANGED)
         await _count_attempt(services, membership, visit)
-        if task is Task.REPAIR and saved_card:
+        if chosen.task is Task.REPAIR and chosen.saved_card:
             await _charge_saved_card(services, membership, decision)
             return await _outcome(services, visit, membership)
-        if task in (Task.SUBSCRIBE, Task.RENEW_LATER):
-            await change(membership, wish=None)
-        if task is Task.SUBSCRIBE:
-            step = await _checkout(services, membership, decision, await Plan.get(id=plan_id))
-        else:
-            step = await _card_setup(services, membership)
-        return replace(shown, step=step)
+        await _note_choices(services, visit, membership, chosen)
+        if chosen.task is Task.SUBSCRIBE:
+            price_id = (await Plan.get(id=chosen.plan_id)).stripe_price_id
+            wanted = Subscribe(price_id, debit_currency=shown.debit_currency)
+            return replace(shown, step=await _checkout(services, membership, decision, wanted))
+        return replace(shown, step=await _card_setup(services, membership, shown.debit_currency))
 
 
 async def finish(services: Services, visit: Visit) -> Situation:
@@ -127,14 +138,18 @@ async def _situation(services: Services, visit: Visit, membership: Membership, d
     task: Task | None = task_for(decision)
     if decision.state.standing is Standing.PAID and not _may_touch_paid(visit.purpose, task):
         task = None
-    plan = await Plan.get(id=membership.plan_id)
+    offer, plan, subscription = membership.offer, await Plan.get(id=membership.plan_id), decision.position.subscription
+    takes_debits = subscription is not None and subscription.takes_debits
     if task is Task.SUBSCRIBE:
-        plan = await offers.plan_for(await Offer.get(id=membership.offer_id), membership, services.now())
+        plan = await offers.plan_for(offer, membership, services.now())
+        takes_debits = offer.debits is not Debits.OFF and plan.currency in DEBIT_SCHEMES
     if task in (Task.SUBSCRIBE, Task.RENEW_LATER, Task.REPAIR):
         await _require_way_in(services, membership)
-    shown = plan_view(plan)
+    shown = plan_view(offer, plan)
     due_now = decision.payable.price if decision.payable else shown.price if task is Task.SUBSCRIBE else None
-    return Situation(task, await membership_view(membership.id), shown, due_now)
+    return Situation(
+        task, await membership_view(membership.id), shown, due_now, plan.currency if takes_debits else None
+    )
 
 
 def _may_touch_paid(purpose: Purpose, task: Task | None) -> bool:
@@ -162,11 +177,22 @@ async def _count_attempt(services: Services, membership: Membership, visit: Visi
     await timeline.note(membership, now, _ATTEMPT, visit.purpose, by=visit.telegram_id)
 
 
-async def _checkout(services: Services, membership: Membership, decision: Decision, plan: Plan) -> BrowserStep:
+async def _note_choices(services: Services, visit: Visit, membership: Membership, chosen: Choices) -> None:
+    if chosen.task is Task.CHANGE_CARD:
+        may_keep = chosen.keep_backup and membership.card and not membership.card["debit"]
+        await change(membership, backup=membership.card if may_keep else None)
+    elif chosen.task is not Task.REPAIR:
+        await change(membership, wish=None)
+        if chosen.email and visit.purpose is not Purpose.REPAIR:
+            await services.collector.set_email(await account_of(services, membership), chosen.email)
+            await change(membership.person, email=chosen.email)
+
+
+async def _checkout(services: Services, membership: Membership, decision: Decision, wanted: Subscribe) -> BrowserStep:
     for _ in range(_CHECKOUT_STEPS):
         if task_for(decision) is not Task.SUBSCRIBE:
             raise Denied(Why.TERMS_CHANGED)
-        step = toward_checkout(decision.ledger, plan.stripe_price_id, services.now())
+        step = toward_checkout(decision.ledger, wanted, services.now())
         if isinstance(step, Invoice):
             return await services.collector.payment_step(step.id)
         await intents.perform(services, membership, step)
@@ -174,12 +200,12 @@ async def _checkout(services: Services, membership: Membership, decision: Decisi
     raise TryLater("Stripe has not opened the checkout")
 
 
-async def _card_setup(services: Services, membership: Membership) -> BrowserStep:
+async def _card_setup(services: Services, membership: Membership, debit_currency: str | None) -> BrowserStep:
     """One setup serves every tab, and the review that finds it done puts its card to use."""
     collector = services.collector
     step = membership.stripe_setup_id and await collector.card_setup(membership.stripe_setup_id)
-    if not isinstance(step, BrowserStep):
-        setup_id = await collector.start_card_setup(await account_of(services, membership))
+    if not isinstance(step, BrowserStep) or step.takes_debits != (debit_currency is not None):
+        setup_id = await collector.start_card_setup(await account_of(services, membership), debit_currency)
         await change(membership, stripe_setup_id=setup_id)
         step = await collector.card_setup(setup_id)
     if not isinstance(step, BrowserStep):
@@ -191,7 +217,8 @@ async def _charge_saved_card(services: Services, membership: Membership, decisio
     invoice, card, recovery = decision.payable, decision.position.card, decision.state.recovery
     if invoice is None or card is None or recovery is None or recovery.decline.needs_another_card:
         raise Denied(Why.TERMS_CHANGED)
-    if await intents.perform(services, membership, charge_for(invoice, card.id, Cause.PAY_NOW)) is Outcome.NOT_MADE:
+    charge = charge_for(invoice, card, Cause.PAY_NOW, by_member=True)
+    if await intents.perform(services, membership, charge) is Outcome.NOT_MADE:
         raise TryLater("Stripe did not take the payment")
 
 
@@ -204,7 +231,12 @@ async def _outcome(services: Services, visit: Visit, membership: Membership) -> 
                 await keep_now(services, seat)
     situation = await _situation(services, visit, membership, decision)
     invoice, card = decision.payable, decision.position.card
-    if invoice and card and invoice.decline and invoice.decline.kind is DeclineClass.AUTHENTICATION:
+    if (
+        invoice
+        and card
+        and invoice.decline
+        and (invoice.decline.kind, invoice.decline.edition) == (DeclineClass.AUTHENTICATION, card.edition)
+    ):
         step = await services.collector.payment_step(invoice.id, card.id)
         return replace(situation, step=step)
     return situation

@@ -2,27 +2,30 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
 
 from billing import timeline
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
 from billing.memberships.review import review_now
-from billing.memberships.store import seats_of
+from billing.memberships.store import load_state, save_recovery, seats_of
+from billing.messages import alerts
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership
 from billing.rules.seats import Wanted
-from billing.rules.state import Standing, Wish
+from billing.rules.state import Recovery, Standing, Wish
 from billing.services import Services
 from billing.showing import membership_view
-from billing.views import MembershipView
+from billing.views import AlertKind, MembershipView
 from billing.work.due import wake
 from billing.work.lease import holding
 
 
 async def memberships_of(telegram_id: int) -> list[MembershipView]:
-    rows = await Membership.filter(person__telegram_id=telegram_id).exclude(standing=Standing.PENDING).order_by("id")
-    return [await membership_view(membership.id) for membership in rows]
+    rows = await Membership.filter(person__telegram_id=telegram_id).order_by("id")
+    return [await membership_view(row.id) for row in rows if row.standing is not Standing.PENDING or row.pending]
 
 
 async def membership_in(offer_code: str, telegram_id: int) -> MembershipView:
@@ -51,6 +54,30 @@ async def invite_again(services: Services, offer_code: str, telegram_id: int) ->
                 await change(seat, invite_owed=not seat.barred)
                 await keep_now(services, seat)
         return await membership_view(membership.id)
+
+
+async def drop_backup(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
+    async with _own(services, offer_code, telegram_id) as membership:
+        await change(membership, backup=None)
+        return await membership_view(membership.id)
+
+
+async def ask_for_time(services: Services, offer_code: str, telegram_id: int) -> None:
+    """Once in each recovery, so that nobody can pester the creator."""
+    async with _own(services, offer_code, telegram_id) as membership:
+        state = await load_state(membership)
+        if state.recovery is None or state.end_reason:
+            raise Denied(Why.NOTHING_OWED)
+        if state.recovery.time_asked_at:
+            raise Denied(Why.ALREADY_ASKED)
+        await _pass_on_request(membership, state.recovery, telegram_id, services.now())
+
+
+@atomic
+async def _pass_on_request(membership: Membership, recovery: Recovery, by: int, now: datetime) -> None:
+    await save_recovery(membership, replace(recovery, time_asked_at=now))
+    await timeline.note(membership, now, "asked for time", by=by)
+    await alerts.raise_(AlertKind.TIME_ASKED, membership, now)
 
 
 async def _find(offer_code: str, telegram_id: int) -> Membership:

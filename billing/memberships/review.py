@@ -6,14 +6,13 @@ from billing import timeline
 from billing.door import wanting
 from billing.memberships import intents, store
 from billing.messages import alerts, notices
-from billing.ports import BrowserStep, TryLater
+from billing.ports import BrowserStep, Reason, Refused, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
 from billing.rules.actions import Action, Outcome
 from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Card, Ledger
-from billing.rules.policy import FIXED
-from billing.rules.state import Facts, Standing
+from billing.rules.state import Facts, Standing, State
 from billing.services import Services
 from billing.views import AlertKind, Resolution
 from billing.work.due import rest, wake
@@ -37,7 +36,7 @@ async def review(services: Services, membership: Membership) -> Decision:
     tried: dict[Action, Outcome] = {}
     while True:
         facts = await _read(services, membership)
-        decision = decide(facts, FIXED, services.now())
+        decision = decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
         await _commit(membership, facts, decision, services.now())
         action = next((action for action in decision.actions if action not in tried), None)
         if action is None:
@@ -54,6 +53,8 @@ async def _read(services: Services, membership: Membership) -> Facts:
     if membership.stripe_customer_id:
         saved_card = await _saved_card(services, membership)
         ledger = await services.collector.read(await store.account_of(services, membership))
+    else:
+        await store.load_related(membership)
     attempts = await intents.settled_attempts(membership, ledger, services.now())
     return await store.load_facts(membership, ledger, attempts, saved_card)
 
@@ -70,6 +71,7 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
         await store.save_recovery(membership, decision.recovered)
         await timeline.note(membership, now, "recovered", decision.recovered.cause)
     await store.save_state(membership, after)
+    await _note_collectors_attempts(membership, before, after, now)
     if after.paid_through != before.paid_through:
         await change(membership, link_serial=membership.link_serial + 1)
         await _follow_plan(membership, decision)
@@ -91,10 +93,21 @@ async def _follow_plan(membership: Membership, decision: Decision) -> None:
         await change(membership, plan_id=plan.id)
 
 
+async def _note_collectors_attempts(membership: Membership, before: State, after: State, now: datetime) -> None:
+    """Ours and the member's are recorded as intents."""
+    if after.recovery:
+        for _ in range(before.recovery.collector_attempts if before.recovery else 0, after.recovery.collector_attempts):
+            await timeline.note(membership, now, "attempt by the collector", after.recovery.decline)
+
+
 async def _update_alerts(membership: Membership, decision: Decision, now: datetime) -> None:
-    state = decision.state
-    await alerts.keep(AlertKind.REMOVAL_HELD, membership, now, while_=decision.held_too_long)
-    if state.end_reason or state.standing is Standing.PAID:
-        await alerts.resolve(
-            [AlertKind.UNREACHABLE], membership, Resolution.ENDED if state.end_reason else Resolution.PAID, now
-        )
+    state, invoice = decision.state, decision.position.unpaid
+    obstacle = Refused(Reason.OTHER, invoice.obstacle) if invoice and invoice.obstacle and state.renews else None
+    open_now = await alerts.open_about(membership)
+    if decision.held_too_long or AlertKind.REMOVAL_HELD in open_now:
+        await alerts.keep(AlertKind.REMOVAL_HELD, membership, now, while_=decision.held_too_long)
+    if obstacle or AlertKind.NOT_ISSUED in open_now:
+        await alerts.keep(AlertKind.NOT_ISSUED, membership, now, while_=obstacle is not None, cause=obstacle)
+    if open_now and (state.end_reason or state.standing is Standing.PAID):
+        resolution = Resolution.ENDED if state.end_reason else Resolution.PAID
+        await alerts.resolve([AlertKind.UNREACHABLE, AlertKind.TIME_ASKED], membership, resolution, now)

@@ -4,37 +4,43 @@ from billing.ports import Account
 from billing.records import models
 from billing.records.database import change
 from billing.records.models import Cover, Membership, Offer, Seat
-from billing.records.values import from_columns, to_columns
+from billing.records.values import from_columns, from_json, to_columns
 from billing.rules.actions import Attempt
 from billing.rules.ledger import Card, Ledger
+from billing.rules.policy import Policies
 from billing.rules.seats import Presence
 from billing.rules.state import Facts, Outage, Recovery, State
 from billing.services import Services
 
 
 async def load_state(membership: Membership) -> State:
-    row = membership.paid_through and await models.Recovery.get_or_none(
-        membership=membership, unpaid_since=membership.paid_through
-    )
+    started_at = membership.recovery_started_at
+    row = await models.Recovery.get(membership=membership, started_at=started_at) if started_at else None
     return from_columns(State, membership, recovery=from_columns(Recovery, row) if row else None)
 
 
 async def save_state(membership: Membership, state: State) -> None:
-    await change(membership, **to_columns(state, without="recovery"))
+    started_at = state.recovery.started_at if state.recovery else None
+    await change(membership, **to_columns(state, without="recovery"), recovery_started_at=started_at)
     if state.recovery:
         await save_recovery(membership, state.recovery)
 
 
 async def save_recovery(membership: Membership, recovery: Recovery) -> None:
-    if row := await models.Recovery.get_or_none(membership=membership, unpaid_since=recovery.unpaid_since):
+    if row := await models.Recovery.get_or_none(membership=membership, started_at=recovery.started_at):
         await change(row, **to_columns(recovery))
     else:
         await models.Recovery.create(membership=membership, **to_columns(recovery))
 
 
+def policies_of(offer: Offer) -> Policies:
+    return from_json(Policies, offer.policies)
+
+
 async def load_facts(
     membership: Membership, ledger: Ledger, attempts: tuple[Attempt, ...], saved_card: Card | None
 ) -> Facts:
+    """The membership's offer and plan must be loaded."""
     seats = await seats_of(membership)
     since = membership.paid_through
     outages = await models.Outage.filter(ended_at__gt=since).order_by("started_at") if since else []
@@ -47,6 +53,8 @@ async def load_facts(
         barred=any(seat.barred for seat in seats),
         can_admit=all(can_admit(seat) for seat in seats),
         locked_out_since=min((seat.removed_at for seat in seats if seat.removed_at), default=None),
+        interval=membership.plan.interval,
+        debits=membership.offer.debits,
     )
 
 
@@ -70,9 +78,16 @@ def labels_for(services: Services, offer_code: str) -> dict[str, str]:
     return {"doorkeep_installation": services.installation_id, "doorkeep_offer": offer_code}
 
 
+async def load_related(membership: Membership) -> None:
+    """Its person, offer and plan, in one query."""
+    loaded = await Membership.get(id=membership.id).select_related("person", "offer", "plan")
+    membership.person, membership.offer, membership.plan = loaded.person, loaded.offer, loaded.plan
+
+
 async def account_of(services: Services, membership: Membership) -> Account:
     """The membership's own customer, made when it is first needed."""
-    offer, person = await Offer.get(id=membership.offer_id), await models.Person.get(id=membership.person_id)
+    await load_related(membership)
+    offer, person = membership.offer, membership.person
     labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
     customer_id = membership.stripe_customer_id or await services.collector.create_customer(person.name, labels)
     if membership.stripe_customer_id is None:

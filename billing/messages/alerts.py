@@ -49,6 +49,10 @@ async def close(alert: Alert, resolution: Resolution, now: datetime) -> None:
     await wake(Alert.filter(id=alert.id), now)
 
 
+async def open_about(membership: Membership) -> set[AlertKind]:
+    return {alert.kind for alert in await Alert.filter(membership=membership, resolution=None)}
+
+
 async def keep(kind: AlertKind, subject: Subject, now: datetime, *, while_: bool, cause: Refused | None = None) -> None:
     """For an alert that is open exactly while a condition holds."""
     if while_:

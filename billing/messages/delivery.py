@@ -12,11 +12,12 @@ from billing.records.database import atomic, change
 from billing.records.models import Alert, Membership, Notice, Person, Unreachable
 from billing.records.values import from_json
 from billing.rules.ledger import Card
-from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind
+from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind, once_told
 from billing.rules.state import State
 from billing.services import Services
 from billing.showing import chat_view, membership_view
 from billing.views import AlertKind, AlertView, MembershipView, NoticeView, Resolution
+from billing.work.due import wake
 
 
 async def send_notice(services: Services, notice: Notice) -> None:
@@ -25,22 +26,25 @@ async def send_notice(services: Services, notice: Notice) -> None:
         return
     membership = await Membership.get(id=notice.membership_id)
     view = await membership_view(membership.id)
-    view = replace(view, state=_once_told(notice, view.state, services.now()))
-    old_card = from_json(Card, notice.old_card) if notice.old_card else None
-    others = await _others_on(old_card, membership) if old_card else ()
-    refused = await services.messenger.send_notice(NoticeView(notice.kind, view, old_card, others))
-    await _record(services, notice, membership, refused)
+    card = from_json(Card, notice.card) if notice.card else None
+    others = await _others_on(card, membership) if card else ()
+    shown = NoticeView(notice.kind, replace(view, state=_once_told(notice, view.state, services.now())), card, others)
+    refused = await services.messenger.send_notice(shown)
+    try:
+        if refused and notice.emailed_at is None:
+            await _email(services, notice, membership, shown)
+    finally:  # A mail server that is down delays the email, and not the creator's alert.
+        await _record(services, notice, membership, refused)
 
 
 async def send_alert(services: Services, alert: Alert) -> None:
-    """Each owner gets it as a new message. When it closes, those messages are rewritten to say so."""
+    """Each owner gets it as a new message. When it changes or closes, those messages are rewritten."""
     view = await alert_view(services, alert)
     for owner in await people.owners(alert.creator_id):
         sent: list[int] = alert.messages.get(str(owner.telegram_id), [])
-        if alert.resolution:
-            for message_id in sent:
-                await services.messenger.show_alert(view, owner.telegram_id, owner.language, message_id)
-        elif len(sent) < alert.announcements:
+        for message_id in sent:
+            await services.messenger.show_alert(view, owner.telegram_id, owner.language, message_id)
+        if alert.resolution is None and len(sent) < alert.announcements:
             message = await services.messenger.show_alert(view, owner.telegram_id, owner.language, None)
             if isinstance(message, Refused):
                 await _mark_unreachable(services, await Person.get(telegram_id=owner.telegram_id), message)
@@ -51,12 +55,7 @@ async def send_alert(services: Services, alert: Alert) -> None:
 async def alert_view(services: Services, alert: Alert) -> AlertView:
     await alert.fetch_related("chat", "person", "membership")
     membership = await membership_view(alert.membership.id) if alert.membership else None
-    repair_link = None
-    if membership and alert.membership and alert.kind is AlertKind.UNREACHABLE:
-        grant = Grant(
-            Purpose.REPAIR, membership.offer_code, membership.member.telegram_id, alert.membership.link_serial
-        )
-        repair_link = services.links.signed(grant, services.now())
+    unreached = alert.membership if alert.kind is AlertKind.UNREACHABLE else None
     return AlertView(
         id=alert.id,
         kind=alert.kind,
@@ -65,16 +64,34 @@ async def alert_view(services: Services, alert: Alert) -> AlertView:
         chat=chat_view(alert.chat) if alert.chat else None,
         person=people.profile_of(alert.person) if alert.person else None,
         membership=membership,
-        repair_link=repair_link,
+        repair_link=_repair_link(services, unreached, membership) if unreached and membership else None,
+        emailed=bool(unreached) and await Notice.exists(membership=unreached, sent_at=None, emailed_at__isnull=False),
     )
 
 
 def _once_told(notice: Notice, state: State, now: datetime) -> State:
-    """The warning's full time runs from when it goes out, however late that is."""
-    if notice.kind is not NoticeKind.LAST_WARNING or notice.reported_at or state.recovery is None:
-        return state
-    access_until = max(state.access_until or now, now + state.recovery.policy.warning)
-    return replace(state, access_until=access_until, recovery=replace(state.recovery, warned_at=now))
+    return once_told(notice.kind, state, now, again=notice.reported_at is not None)
+
+
+def _repair_link(services: Services, membership: Membership, view: MembershipView) -> str:
+    grant = Grant(Purpose.REPAIR, view.offer_code, view.member.telegram_id, membership.link_serial)
+    return services.links.signed(grant, services.now())
+
+
+async def _email(services: Services, notice: Notice, membership: Membership, view: NoticeView) -> None:
+    address = (await Person.get(id=membership.person_id)).email
+    if services.mailer is None or address is None:
+        return
+    link = _repair_link(services, membership, view.membership) if notice.kind in ASK_FOR_PAYMENT else None
+    if await services.mailer.send_notice(view, address, link):
+        await _emailed(notice, membership, services.now())
+
+
+@atomic
+async def _emailed(notice: Notice, membership: Membership, now: datetime) -> None:
+    await change(notice, emailed_at=now)
+    await timeline.note(membership, now, f"emailed: {notice.kind}")
+    await wake(Alert.filter(membership=membership, kind=AlertKind.UNREACHABLE, resolution=None), now)
 
 
 async def _others_on(card: Card, membership: Membership) -> tuple[MembershipView, ...]:

@@ -24,6 +24,6 @@ async def queue(membership: Membership, state: State, notices: Iterable[Notice],
             lane=membership.lane,
             kind=notice.kind,
             key=notice.key,
-            old_card=to_json(notice.old_card),
+            card=to_json(notice.card),
             due_at=now,
         )

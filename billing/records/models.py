@@ -12,7 +12,7 @@ from billing.rules.declines import DeclineClass
 from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
-from billing.rules.state import Ending, Standing, Wish
+from billing.rules.state import Debits, Ending, Standing, Wish
 from billing.views import AlertKind, Resolution
 
 
@@ -80,6 +80,7 @@ class Person(Record):
     name = fields.TextField(default="")
     username: str | None = fields.TextField(null=True)
     language = fields.CharField(max_length=35, default="en")
+    email: str | None = fields.TextField(null=True)
 
 
 class Unreachable(Record):
@@ -123,6 +124,8 @@ class Offer(Record):
     code = fields.CharField(max_length=32, unique=True)
     name = fields.TextField()
     is_open = fields.BooleanField(default=True)
+    policies: Any = fields.JSONField(default=dict)
+    debits: Debits = _one_of(Debits, default=Debits.OFF)
     stripe_product_id = fields.CharField(max_length=255)
     creator_id: int
 
@@ -165,9 +168,12 @@ class Membership(Due):
     access_until: datetime | None = _moment()
     renews = fields.BooleanField(default=False)
     resumable = fields.BooleanField(default=False)
+    pending = fields.BooleanField(default=False)
     card: Any = fields.JSONField(null=True)
+    backup: Any = fields.JSONField(null=True)
     wish: Wish | None = _one_of(Wish, null=True)
     renewal_held = fields.BooleanField(default=False)
+    recovery_started_at: datetime | None = _moment()
 
     creator_id: int
     person_id: int
@@ -189,16 +195,23 @@ class Recovery(Record):
     owed: Any = fields.JSONField(null=True)
     decline: DeclineClass = _one_of(DeclineClass)
     declines: Any = fields.JSONField()
-    next_retry_at: datetime | None = _moment()
+    afresh_at: datetime | None = _moment()
+    retry: Any = fields.JSONField(null=True)
+    collector_retry_at: datetime | None = _moment()
+    collector_attempts = fields.IntField()
+    extended_until: datetime | None = _moment()
+    time_asked_at: datetime | None = _moment()
     given_until: datetime | None = _moment()
+    told_at: datetime | None = _moment()
     warned_at: datetime | None = _moment()
     locked_out = fields.TimeDeltaField()
     ending: Ending | None = _one_of(Ending, null=True)
     cause: Cause | None = _one_of(Cause, null=True)
+    collected: Any = fields.JSONField(null=True)
     closed_at: datetime | None = _moment()
 
     class Meta:
-        unique_together = (("membership", "unpaid_since"),)
+        unique_together = (("membership", "started_at"),)
 
 
 class Intent(Record):
@@ -242,10 +255,11 @@ class Notice(Due):
     membership: Membership = _belongs_to("Membership")
     kind: NoticeKind = _one_of(NoticeKind)
     key = fields.CharField(max_length=255, null=True)
-    old_card: Any = fields.JSONField(null=True)
+    card: Any = fields.JSONField(null=True)
     sent_at: datetime | None = _moment()
     reported_at: datetime | None = _moment()
     """When the creator was told that it could not be delivered."""
+    emailed_at: datetime | None = _moment()
 
     membership_id: int
 

@@ -164,8 +164,8 @@ def _looks(facts: Facts, position: Position, state: State, now: datetime) -> lis
     if position.processing or (invoice and invoice.obstacle):
         looks.append(now + LOOK_WHILE_WAITING)
     if recovery := state.recovery:
-        looks += [state.access_until, recovery.retry and recovery.retry.at]
-        looks += [] if recovery.ending else [recovery.collection_ends_at, invoice and _after_collector(invoice, now)]
+        looks += [state.access_until, recovery.retry.at if recovery.retry else None]
+        looks += [] if recovery.ending else [recovery.collection_ends_at, _after_collector(invoice, now)]
     elif state.renews and state.paid_through:
         looks += [state.paid_through + after for after in LOOKS_FOR_NEWS]
     else:
@@ -173,8 +173,8 @@ def _looks(facts: Facts, position: Position, state: State, now: datetime) -> lis
     return looks
 
 
-def _after_collector(invoice: Invoice, now: datetime) -> datetime | None:
+def _after_collector(invoice: Invoice | None, now: datetime) -> datetime | None:
     """When its next attempt will have landed. Just after a failure it may not yet show that it plans one."""
-    if invoice.next_attempt_at:
+    if invoice and invoice.next_attempt_at:
         return max(invoice.next_attempt_at, now) + REST
-    return invoice.decline.at + REST if invoice.automatic and invoice.decline else None
+    return invoice.decline.at + REST if invoice and invoice.automatic and invoice.decline else None

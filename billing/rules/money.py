@@ -12,6 +12,7 @@ MINIMUM_MINOR = {
     "inr": 50, "jpy": 50, "pln": 200, "ron": 200, "aed": 200, "myr": 200, "dkk": 250,
     "sek": 300, "nok": 300, "hkd": 400, "mxn": 1000, "thb": 1000, "czk": 1500, "huf": 17500,
 }  # fmt: skip
+DEBIT_SCHEMES = {"eur": "SEPA", "usd": "ACH", "gbp": "Bacs"}
 MAXIMUM_MINOR = 99_999_999
 _WITHOUT_DECIMALS = {"jpy"}
 _SYMBOLS = {"€": "eur", "£": "gbp", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk"}

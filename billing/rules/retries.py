@@ -40,7 +40,7 @@ def next_retry(recovery: Recovery, facts: Facts, position: Position, now: dateti
         same_card = _by_the_policy(recovery, invoice, facts, last, left)
     if _backup_is_next(recovery, facts, position, invoice, same_card):
         return _if_clear(Retry(last + REST, Cause.BACKUP), recovery, invoice, now)
-    return same_card and _if_clear(Retry(same_card, Cause.OUR_RETRY), recovery, invoice, now)
+    return _if_clear(Retry(same_card, Cause.OUR_RETRY), recovery, invoice, now) if same_card else None
 
 
 def collector_may_retry(recovery: Recovery, facts: Facts, invoice: Invoice, now: datetime) -> bool:

@@ -109,7 +109,7 @@ def _rein_in(
 
 def _is_ours_to_restart(invoice: Invoice, facts: Facts, recovery: Recovery | None) -> bool:
     """Where nobody else would try the new card. A schedule that ran out, or that the creator stopped, stays so."""
-    if recovery is None or recovery.policy.kind is not PolicyKind.STRIPE or facts.saved_card:
+    if recovery is None or recovery.policy.kind is not PolicyKind.STRIPE:
         return False
     switched = [a for a in facts.attempts if isinstance(a.action, SetAutomatic) and a.action.invoice_id == invoice.id]
     return bool(switched) and switched[-1].action == SetAutomatic(invoice.id, False)

@@ -7,15 +7,16 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 
 import stripe
-from stripe.params import PriceCreateParamsRecurring
+from stripe.params import PriceCreateParamsRecurring, SetupIntentCreateParams
 
 from billing.ports import Account, BrowserStep, Event, TryLater
 from billing.rules.actions import Action, Outcome
 from billing.rules.ledger import Card, Ledger
 from billing.rules.money import Interval, Money
-from billing.stripe import reading, writing
+from billing.stripe import methods, reading, writing
 from billing.stripe.client import answered
 from billing.stripe.events import EVENT_TYPES, event_from
+from billing.stripe.objects import id_of
 
 _RECURRING: dict[Interval, PriceCreateParamsRecurring] = {
     Interval.WEEK: {"interval": "week"},
@@ -50,24 +51,40 @@ class StripeCollector:
             return BrowserStep("authenticate", intent.client_secret)
         return BrowserStep("pay", intent.client_secret, card_id)
 
-    async def start_card_setup(self, account: Account) -> str:
+    async def set_email(self, account: Account, email: str) -> None:
         with answered():
-            setup = await self._client.v1.setup_intents.create_async(
-                {
-                    "customer": account.customer_id,
-                    "usage": "off_session",
-                    "allowed_payment_method_types": ["card"],
-                    "metadata": account.labels,
-                }
-            )
+            await self._client.v1.customers.update_async(account.customer_id, {"email": email})
+
+    async def customer_of(self, charge_id: str) -> str | None:
+        with answered():
+            return id_of((await self._client.v1.charges.retrieve_async(charge_id)).customer)
+
+    def form_options(self, debit_currency: str | None) -> dict[str, object]:
+        options = methods.method_options(debit_currency).get("payment_method_options", {})
+        return {"allowedPaymentMethodTypes": methods.method_types(debit_currency), "paymentMethodOptions": options}
+
+    async def start_card_setup(self, account: Account, debit_currency: str | None) -> str:
+        params: SetupIntentCreateParams = {
+            "customer": account.customer_id,
+            "usage": "off_session",
+            "allowed_payment_method_types": methods.method_types(debit_currency),
+            "metadata": account.labels,
+        }
+        params.update(methods.method_options(debit_currency))
+        with answered():
+            setup = await self._client.v1.setup_intents.create_async(params)
         return setup.id
 
     async def card_setup(self, setup_id: str) -> BrowserStep | Card | None:
         with answered():
             setup = await self._client.v1.setup_intents.retrieve_async(setup_id, {"expand": ["payment_method"]})
         if setup.status == "succeeded":
-            return reading.card_of(setup.payment_method)
-        return BrowserStep("save", setup.client_secret) if setup.client_secret and setup.status != "canceled" else None
+            return methods.card_of(setup.payment_method)
+        if setup.client_secret is None or setup.status == "canceled":
+            return None
+        return BrowserStep(
+            "save", setup.client_secret, takes_debits=any(map(methods.is_debit, setup.payment_method_types))
+        )
 
     async def create_product(self, name: str, labels: dict[str, str]) -> str:
         with answered():

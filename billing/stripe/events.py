@@ -8,18 +8,24 @@ import stripe
 
 from billing.ports import Event
 
+_HEADS_UP = "invoice.created", "invoice.upcoming"
+_DISPUTED = "charge.dispute.created"
 EVENT_TYPES = (
+    *_HEADS_UP,
+    _DISPUTED,
     "customer.subscription.created",
     "customer.subscription.deleted",
     "customer.subscription.paused",
     "customer.subscription.resumed",
     "customer.subscription.updated",
     "customer.updated",
+    "invoice.finalization_failed",
     "invoice.marked_uncollectible",
     "invoice.paid",
     "invoice.payment_action_required",
     "invoice.payment_failed",
     "invoice.voided",
+    "payment_intent.processing",
     "payment_method.automatically_updated",
     "setup_intent.succeeded",
 )
@@ -42,14 +48,14 @@ def verified_event(body: bytes, signature: str, secrets: Iterable[str]) -> Event
 
 
 def event_from(payload: Any) -> Event:
-    """These two ids have stood in the same place in every API version."""
+    """These ids have stood in the same place in every API version."""
     match payload:
-        case {"object": "event", "id": str(event_id), "type": str(), "data": {"object": dict(subject)}} if _is_id(
-            event_id
-        ):
+        case {"object": "event", "id": str(key), "type": str(kind), "data": {"object": dict(subject)}} if _is_id(key):
+            if kind == _DISPUTED and _is_id(subject.get("charge")):
+                return Event(key, charge_id=subject["charge"])
             customer = subject.get("id" if subject.get("object") == "customer" else "customer")
-            wanted = payload["type"] in EVENT_TYPES and _is_id(customer)
-            return Event(event_id, customer if wanted else None)
+            wanted = kind in EVENT_TYPES and _is_id(customer)
+            return Event(key, customer if wanted else None, heads_up=kind in _HEADS_UP)
     raise BadEvent("The body is not a Stripe snapshot event.")
 
 

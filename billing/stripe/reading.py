@@ -1,13 +1,14 @@
 """From Stripe's subscriptions and invoices to a ledger."""
 
-from datetime import UTC, datetime
+from dataclasses import replace
 
 import stripe
 
 from billing.ports import Account
-from billing.rules.declines import DeclineClass, classify
-from billing.rules.ledger import Card, Decline, Invoice, InvoiceState, Ledger, Phase, Subscription
+from billing.rules.ledger import Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.money import Money
+from billing.stripe.methods import by_debit, card_of, decline_of, is_debit
+from billing.stripe.objects import dig, id_of, time_of
 
 DROPPED_BY_US = "Doorkeep stopped collecting an unpaid renewal."
 PAID_INVOICES_READ = 4
@@ -27,28 +28,29 @@ async def read_ledger(client: stripe.StripeClient, account: Account) -> Ledger:
     )
     subscriptions = [_subscription(each) async for each in listed.auto_paging_iter() if _is_ours(each, account)]
     ours = {subscription.id for subscription in subscriptions}
-    return Ledger(
-        subscriptions=tuple(reversed(subscriptions)),
-        invoices=tuple([await _invoice(client, each) for each in reversed(invoices) if _parent(each) in ours]),
+    taken_back = await _reversed(client, account) if any(each.takes_debits for each in subscriptions) else set()
+    older = [await client.v1.invoices.retrieve_async(each) for each in taken_back - {each.id for each in invoices}]
+    invoices = [*sorted(older, key=lambda invoice: invoice.created), *reversed(invoices)]
+    return _without_false_starts(
+        Ledger(
+            tuple(reversed(subscriptions)),
+            tuple([await _invoice(client, each, each.id in taken_back) for each in invoices if _parent(each) in ours]),
+        ),
+        {_parent(each) for each in invoices if each.billing_reason == "subscription_create" and _is_unpaid(each)},
     )
 
 
 async def payment_of(client: stripe.StripeClient, invoice_id: str) -> stripe.PaymentIntent | None:
     """The PaymentIntent that paid the invoice or, failing that, the one through which it can be paid."""
     listed = await client.v1.invoice_payments.list_async(
-        {"invoice": invoice_id, "expand": ["data.payment.payment_intent.latest_charge"]}
+        {
+            "invoice": invoice_id,
+            "expand": ["data.payment.payment_intent.latest_charge", "data.payment.payment_intent.payment_method"],
+        }
     )
     rows = sorted(listed.data, key=lambda row: (row.status != "paid", not row.is_default))
     intents = (getattr(row.payment, "payment_intent", None) for row in rows)
     return next((intent for intent in intents if isinstance(intent, stripe.PaymentIntent)), None)
-
-
-def card_of(method: object) -> Card | None:
-    if not isinstance(method, stripe.PaymentMethod):
-        return None
-    if card := getattr(method, "card", None):
-        return Card(method.id, card.brand, card.last4, getattr(card, "fingerprint", None) or method.id)
-    return Card(method.id, method.type, "", method.id)
 
 
 async def _recent_invoices(client: stripe.StripeClient, account: Account) -> list[stripe.Invoice]:
@@ -62,8 +64,36 @@ async def _recent_invoices(client: stripe.StripeClient, account: Account) -> lis
     return invoices
 
 
+async def _reversed(client: stripe.StripeClient, account: Account) -> set[str]:
+    """The invoices whose bank debit was taken back. They stay paid, so only the charge's dispute shows it."""
+    invoice_ids: set[str | None] = set()
+    charges = await client.v1.charges.list_async({"customer": account.customer_id, "limit": 100})
+    for charge in charges.data:
+        if charge.disputed and by_debit(charge) and (intent_id := id_of(charge.payment_intent)):
+            rows = await client.v1.invoice_payments.list_async(
+                {"payment": {"type": "payment_intent", "payment_intent": intent_id}}
+            )
+            invoice_ids |= {id_of(row.invoice) for row in rows.data}
+    return set(filter(None, invoice_ids))
+
+
+def _is_unpaid(invoice: stripe.Invoice) -> bool:
+    return _state(invoice) not in (InvoiceState.PAID, InvoiceState.FORGIVEN)
+
+
+def _without_false_starts(ledger: Ledger, never_paid: set[str | None]) -> Ledger:
+    """Stripe calls a subscription active while its first debit clears, and even after that has failed."""
+    subscriptions = [
+        replace(each, phase=Phase.STARTING, ended_at=None) if each.id in never_paid else each
+        for each in ledger.subscriptions
+        if not (each.id in never_paid and each.ended_at and ledger.never_paid(each))
+    ]
+    kept = {each.id for each in subscriptions}
+    return Ledger(tuple(subscriptions), tuple(each for each in ledger.invoices if each.subscription_id in kept))
+
+
 def _is_ours(subscription: stripe.Subscription, account: Account) -> bool:
-    products = {_id(item.price.product) for item in subscription["items"].data}
+    products = {id_of(item.price.product) for item in subscription["items"].data}
     return products == {account.product_id} and subscription.status != "incomplete_expired"
 
 
@@ -74,10 +104,11 @@ def _subscription(subscription: stripe.Subscription) -> Subscription:
         id=subscription.id,
         phase=_phase(subscription),
         price_id=item.price.id,
-        renews_at=_time(item.current_period_end),
+        renews_at=time_of(item.current_period_end),
         ending=subscription.cancel_at_period_end or cancels,
-        ended_at=_time(subscription.ended_at or subscription.created) if subscription.status == "canceled" else None,
+        ended_at=time_of(subscription.ended_at or subscription.created) if subscription.status == "canceled" else None,
         card=card_of(_payment_method(subscription)),
+        takes_debits=any(map(is_debit, dig(subscription, "payment_settings", "payment_method_types") or ())),
     )
 
 
@@ -87,11 +118,11 @@ def _phase(subscription: stripe.Subscription) -> Phase:
             return Phase.STARTING
         case "canceled":
             dropped = (
-                _dig(subscription, "cancellation_details", "reason") == "payment_failed"
-                or _dig(subscription, "cancellation_details", "comment") == DROPPED_BY_US
+                dig(subscription, "cancellation_details", "reason") == "payment_failed"
+                or dig(subscription, "cancellation_details", "comment") == DROPPED_BY_US
             )
             return Phase.DROPPED if dropped else Phase.CANCELLED
-        case "paused" if _dig(subscription, "status_details", "paused", "subscription", "type") != "pause_requested":
+        case "paused" if dig(subscription, "status_details", "paused", "subscription", "type") != "pause_requested":
             return Phase.PAUSED
         case _:
             return Phase.RUNNING
@@ -103,7 +134,7 @@ def _payment_method(subscription: stripe.Subscription) -> object:
         method
         for method in (
             subscription.default_payment_method,
-            _dig(subscription, "customer", "invoice_settings", "default_payment_method"),
+            dig(subscription, "customer", "invoice_settings", "default_payment_method"),
         )
         if isinstance(method, stripe.PaymentMethod) and method.customer
     ]
@@ -113,15 +144,18 @@ def _payment_method(subscription: stripe.Subscription) -> object:
     return next(iter(methods), None)
 
 
-async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice) -> Invoice:
-    state = _state(invoice)
+async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice, taken_back: bool) -> Invoice:
+    state = InvoiceState.REVERSED if taken_back else _state(invoice)
     intent = await payment_of(client, invoice.id) if state is InvoiceState.OPEN else None
     if intent and intent.status in ("processing", "succeeded"):
         state = InvoiceState.PROCESSING
     elif intent and intent.status == "canceled":
         state = InvoiceState.UNPAYABLE
-    finalized_at = _time(invoice.status_transitions.finalized_at or invoice.created)
-    decline = _decline(invoice, intent, finalized_at) if state in (InvoiceState.OPEN, InvoiceState.UNPAYABLE) else None
+    finalized_at = time_of(invoice.status_transitions.finalized_at or invoice.created)
+    decline = (
+        decline_of(invoice, intent, finalized_at) if state in (InvoiceState.OPEN, InvoiceState.UNPAYABLE) else None
+    )
+    next_attempt = invoice.next_payment_attempt
     period = max((line.period for line in invoice.lines.data), key=lambda period: period.end)
     return Invoice(
         id=invoice.id,
@@ -129,66 +163,31 @@ async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice) -> Invo
         state=state,
         renewal=invoice.billing_reason == "subscription_cycle",
         price=Money(invoice.amount_due, invoice.currency),
-        period_start=_time(period.start),
-        period_end=_time(period.end),
+        period_start=time_of(period.start),
+        period_end=time_of(period.end),
         first_failed_at=finalized_at if decline else None,
         decline=decline,
         automatic=bool(invoice.auto_advance),
+        next_attempt_at=time_of(next_attempt) if invoice.auto_advance and next_attempt else None,
         collector_attempts=invoice.attempt_count,
+        by_debit=by_debit(dig(intent, "latest_charge")),
+        obstacle=dig(invoice, "last_finalization_error", "message") if state is InvoiceState.DRAFT else None,
     )
 
 
 def _state(invoice: stripe.Invoice) -> InvoiceState:
     if (
         invoice.status == "uncollectible"
-        and _dig(invoice, "status_details", "uncollectible", "reason") == "user_forgiven"
+        and dig(invoice, "status_details", "uncollectible", "reason") == "user_forgiven"
     ):
         return InvoiceState.FORGIVEN
     named = {"draft": InvoiceState.DRAFT, "paid": InvoiceState.PAID, "void": InvoiceState.VOID}
     return named.get(invoice.status or "", InvoiceState.OPEN)
 
 
-def _decline(invoice: stripe.Invoice, intent: stripe.PaymentIntent | None, finalized_at: datetime) -> Decline | None:
-    """Any update to a PaymentIntent wipes its last error, so its latest charge is read as well."""
-    error, charge = _dig(intent, "last_payment_error"), _dig(intent, "latest_charge")
-    at = _time(charge.created) if isinstance(charge, stripe.Charge) else finalized_at
-    if intent and intent.status == "requires_action":
-        return Decline(DeclineClass.AUTHENTICATION, at, _id(intent.payment_method))
-    if error:
-        codes = [_dig(error, "decline_code"), _dig(error, "code"), _dig(error, "advice_code")]
-        card_id = _id(_dig(error, "payment_method"))
-    elif charge:
-        codes, card_id = [], _id(_dig(charge, "payment_method"))
-    else:
-        return Decline(DeclineClass.NO_CARD, at, None) if invoice.attempted else None
-    if _dig(charge, "payment_method") == card_id:
-        codes += [
-            _dig(charge, "outcome", "reason"),
-            _dig(charge, "failure_code"),
-            _dig(charge, "outcome", "advice_code"),
-        ]
-    return Decline(classify(*(code for code in codes if isinstance(code, str))), at, card_id)
-
-
 def _parent(invoice: stripe.Invoice) -> str | None:
-    return _id(_dig(invoice, "parent", "subscription_details", "subscription"))
+    return id_of(dig(invoice, "parent", "subscription_details", "subscription"))
 
 
 def _product(line: stripe.InvoiceLineItem) -> str | None:
-    return _id(_dig(line, "pricing", "price_details", "product"))
-
-
-def _dig(found: object, *path: str) -> object:
-    """Stripe's objects raise on an absent field, even one that is typed as optional."""
-    for name in path:
-        found = getattr(found, name, None)
-    return found
-
-
-def _id(reference: object) -> str | None:
-    found = getattr(reference, "id", reference)
-    return found if isinstance(found, str) else None
-
-
-def _time(unix: int) -> datetime:
-    return datetime.fromtimestamp(unix, UTC)
+    return id_of(dig(line, "pricing", "price_details", "product"))

@@ -10,19 +10,19 @@ from billing.ports import Account
 from billing.rules.actions import (
     Action,
     Cancel,
-    Cause,
     Charge,
     MoveRenewal,
     Outcome,
     Refund,
     Resume,
+    SetAutomatic,
     SetRenewal,
-    StopAutomaticCharges,
     Subscribe,
     UseCard,
     Void,
 )
 from billing.stripe.client import FAILURES, describe
+from billing.stripe.methods import method_options, method_types
 from billing.stripe.reading import DROPPED_BY_US, payment_of
 
 log = structlog.get_logger()
@@ -58,14 +58,12 @@ async def _call(client: stripe.StripeClient, account: Account, action: Action, k
     invoices, subscriptions = client.v1.invoices, client.v1.subscriptions
     once: stripe.RequestOptions = {"idempotency_key": key}
     match action:
-        case Charge(invoice_id, card_id, cause, draft):
+        case Charge(invoice_id, card_id, by_member=by_member, draft=draft):
             if draft:
                 await invoices.finalize_invoice_async(invoice_id, {"auto_advance": False}, _beside(key))
-            await invoices.pay_async(
-                invoice_id, {"payment_method": card_id, "off_session": cause is Cause.OUR_RETRY}, once
-            )
-        case StopAutomaticCharges(invoice_id):
-            await invoices.update_async(invoice_id, {"auto_advance": False}, once)
+            await invoices.pay_async(invoice_id, {"payment_method": card_id, "off_session": not by_member}, once)
+        case SetAutomatic(invoice_id, automatic):
+            await invoices.update_async(invoice_id, {"auto_advance": automatic}, once)
         case Void(invoice_id):
             await invoices.void_invoice_async(invoice_id, options=once)
         case Refund(invoice_id):
@@ -103,8 +101,12 @@ def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreate
         "customer": account.customer_id,
         "items": [{"price": action.price_id}],
         "metadata": account.labels,
-        "payment_settings": {"save_default_payment_method": "on_subscription", "payment_method_types": ["card"]},
+        "payment_settings": {
+            "save_default_payment_method": "on_subscription",
+            "payment_method_types": method_types(action.debit_currency),
+        },
     }
+    params["payment_settings"].update(method_options(action.debit_currency))
     if action.card_id and action.first_charge_at:
         params["default_payment_method"] = action.card_id
         params["trial_end"] = int(action.first_charge_at.timestamp())

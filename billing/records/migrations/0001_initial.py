@@ -11,7 +11,7 @@ from billing.rules.declines import DeclineClass
 from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
-from billing.rules.state import Ending, Standing, Wish
+from billing.rules.state import Debits, Ending, Standing, Wish
 from billing.views import AlertKind, Resolution
 
 
@@ -111,6 +111,13 @@ class Migration(migrations.Migration):
                 ("code", fields.CharField(unique=True, max_length=32)),
                 ("name", fields.TextField(unique=False)),
                 ("is_open", fields.BooleanField(default=True)),
+                (
+                    "policies",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("debits", fields.CharEnumField(default=Debits.OFF, description="", enum_type=Debits, max_length=32)),
                 ("stripe_product_id", fields.CharField(max_length=255)),
             ],
             options={"table": "offer", "app": "billing", "pk_attr": "id"},
@@ -172,6 +179,7 @@ class Migration(migrations.Migration):
                 ("name", fields.TextField(default="", unique=False)),
                 ("username", fields.TextField(null=True, unique=False)),
                 ("language", fields.CharField(default="en", max_length=35)),
+                ("email", fields.TextField(null=True, unique=False)),
             ],
             options={"table": "person", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
@@ -306,12 +314,18 @@ class Migration(migrations.Migration):
                 ("access_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("renews", fields.BooleanField(default=False)),
                 ("resumable", fields.BooleanField(default=False)),
+                ("pending", fields.BooleanField(default=False)),
                 (
                     "card",
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
+                (
+                    "backup",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
                 ("wish", fields.CharEnumField(null=True, description="", enum_type=Wish, max_length=32)),
                 ("renewal_held", fields.BooleanField(default=False)),
+                ("recovery_started_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
                 "table": "membership",
@@ -454,11 +468,12 @@ class Migration(migrations.Migration):
                 ("kind", fields.CharEnumField(description="", enum_type=NoticeKind, max_length=32)),
                 ("key", fields.CharField(null=True, max_length=255)),
                 (
-                    "old_card",
+                    "card",
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
                 ("sent_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("reported_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("emailed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
                 "table": "notice",
@@ -496,18 +511,31 @@ class Migration(migrations.Migration):
                 ),
                 ("decline", fields.CharEnumField(description="", enum_type=DeclineClass, max_length=32)),
                 ("declines", fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads)),
-                ("next_retry_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("afresh_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                (
+                    "retry",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("collector_retry_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("collector_attempts", fields.IntField()),
+                ("extended_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("time_asked_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("given_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("told_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("warned_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("locked_out", fields.TimeDeltaField()),
                 ("ending", fields.CharEnumField(null=True, description="", enum_type=Ending, max_length=32)),
                 ("cause", fields.CharEnumField(null=True, description="", enum_type=Cause, max_length=32)),
+                (
+                    "collected",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
                 ("closed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
                 "table": "recovery",
                 "app": "billing",
-                "unique_together": (("membership", "unpaid_since"),),
+                "unique_together": (("membership", "started_at"),),
                 "pk_attr": "id",
             },
             bases=["Record"],

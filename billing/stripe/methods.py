@@ -1,0 +1,73 @@
+"""Cards and bank accounts, and why a payment with one failed."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import stripe
+
+from billing.rules.declines import DeclineClass, classify
+from billing.rules.ledger import Card, Decline
+from billing.rules.money import DEBIT_SCHEMES
+from billing.stripe.objects import dig, time_of
+
+_DEBIT_TYPES = {"SEPA": "sepa_debit", "ACH": "us_bank_account", "Bacs": "bacs_debit"}
+_SCHEME_OF = {kind: scheme for scheme, kind in _DEBIT_TYPES.items()}
+
+
+def method_types(debit_currency: str | None) -> list[Any]:
+    return ["card", _DEBIT_TYPES[DEBIT_SCHEMES[debit_currency]]] if debit_currency else ["card"]
+
+
+def method_options(debit_currency: str | None) -> Any:
+    """The other way to verify a US account takes days, and a page that we do not have."""
+    takes_ach = "us_bank_account" in method_types(debit_currency)
+    return {"payment_method_options": {"us_bank_account": {"verification_method": "instant"}}} if takes_ach else {}
+
+
+def is_debit(method_type: object) -> bool:
+    return method_type in _SCHEME_OF
+
+
+def card_of(method: object) -> Card | None:
+    return _card(method.id, method) if isinstance(method, stripe.PaymentMethod) else None
+
+
+def by_debit(charge: object) -> bool:
+    return is_debit(dig(charge, "payment_method_details", "type"))
+
+
+def decline_of(invoice: stripe.Invoice, intent: stripe.PaymentIntent | None, finalized_at: datetime) -> Decline | None:
+    """Any update to a PaymentIntent wipes its last error, so its latest charge is read as well."""
+    error, charge = dig(intent, "last_payment_error"), dig(intent, "latest_charge")
+    at = time_of(charge.created) if charge else finalized_at
+    if intent and intent.status == "requires_action":
+        asked = card_of(intent.payment_method)
+        return Decline(DeclineClass.AUTHENTICATION, at, asked.edition if asked else None)
+    if not (error or charge):
+        return Decline(DeclineClass.NO_CARD, at, None) if invoice.attempted else None
+
+    card = card_of(dig(error, "payment_method"))
+    codes = [dig(error, "decline_code"), dig(error, "code"), *_advice(error)]
+    if charge and (card is None or card.id == charge.payment_method):
+        # The charge keeps the card as it was, which matters if the network has reissued it since.
+        card = _card(charge.payment_method, charge.payment_method_details)
+        codes += [dig(charge, "outcome", "reason"), dig(charge, "failure_code"), *_advice(dig(charge, "outcome"))]
+    return Decline(DeclineClass.DEBIT if card and card.debit else classify(*codes), at, card.edition if card else None)
+
+
+def _advice(source: object) -> list[str]:
+    return [f"advice:{dig(source, field)}" for field in ("advice_code", "network_advice_code")]
+
+
+def _card(method_id: str, described: Any) -> Card:
+    """A PaymentMethod and a charge's `payment_method_details` describe one in the same shape."""
+    details = dig(described, described.type)
+    month, year = dig(details, "exp_month"), dig(details, "exp_year")
+    return Card(
+        id=method_id,
+        brand=dig(details, "brand") or _SCHEME_OF.get(described.type, described.type),
+        last4=dig(details, "last4") or "",
+        fingerprint=dig(details, "fingerprint") or method_id,
+        expires_at=datetime(year + month // 12, month % 12 + 1, 1, tzinfo=UTC) if month and year else None,
+        debit=is_debit(described.type),
+    )
