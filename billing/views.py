@@ -90,6 +90,7 @@ class AlertKind(StrEnum):
     REMOVAL_HELD = auto()
     TIME_ASKED = auto()
     NOT_ISSUED = auto()
+    DEBITS_REFUSED = auto()
     WORK_STUCK = auto()
 
 

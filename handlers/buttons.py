@@ -10,6 +10,7 @@ from aiogram.filters.callback_data import CallbackData
 from pydantic import Field
 
 from billing.offers import CODE
+from billing.rules.state import Debits
 
 Code = Annotated[str, Field(pattern=f"^{CODE}$")]
 Id = Annotated[int, Field(gt=-(2**63), lt=2**63)]
@@ -26,6 +27,8 @@ class Ask(StrEnum):
     REALLY_CANCEL = auto()
     KEEP = auto()
     INVITE = auto()
+    MORE_TIME = auto()
+    DROP_BACKUP = auto()
 
 
 class AboutMembership(CallbackData, prefix="member"):
@@ -38,15 +41,13 @@ class ConnectAgain(CallbackData, prefix="connect"):
     is_channel: bool
 
 
-class ListOffers(CallbackData, prefix="offers"):
-    skip: Count = 0
-
-
 class Edit(StrEnum):
     SHOW = auto()
     NAME = auto()
     PRICE = auto()
     CHATS = auto()
+    POLICY = auto()
+    DEBITS = auto()
     CLOSE = auto()
     REOPEN = auto()
 
@@ -54,6 +55,34 @@ class Edit(StrEnum):
 class AboutOffer(CallbackData, prefix="offer"):
     edit: Edit
     code: Code
+
+
+class ListOffers(CallbackData, prefix="offers"):
+    skip: Count = 0
+    then: Edit = Edit.SHOW
+
+
+class SetDebits(CallbackData, prefix="debits"):
+    debits: Debits
+    code: Code
+
+
+class Setting(StrEnum):
+    KIND = auto()
+    PRESET = auto()
+    TERM = auto()
+    GRACE = auto()
+    RETRIES = auto()
+    COLLECTION_WINDOW = auto()
+    PRICE_HOLD = auto()
+    SAVE = auto()
+    DISCARD = auto()
+
+
+class AboutPolicy(CallbackData, prefix="policy"):
+    setting: Setting
+    code: Code
+    value: str
 
 
 class Choice(StrEnum):
@@ -79,6 +108,7 @@ class Remedy(StrEnum):
     TRY_AGAIN = auto()
     LET_STAY = auto()
     LIFT_BAN = auto()
+    REFUSE_TIME = auto()
     DISMISS = auto()
 
 

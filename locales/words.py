@@ -39,6 +39,8 @@ class Words:
                 return escape(self._money(value))
             case PlanView():
                 return self(f"price.{value.interval}", price=value.price)
+            case Card(debit=True):
+                return self("account", scheme=value.brand, last4=value.last4)
             case Card():
                 return self("card", brand=_BRANDS.get(value.brand, value.brand.title()), last4=value.last4)
             case ChatView():

@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from aiohttp import web
+from email_validator import EmailNotValidError, validate_email
 from pydantic import BaseModel, ValidationError
 
 from billing.errors import Denied, Why
 from billing.links import Purpose
 from billing.memberships import payments
-from billing.memberships.payments import Visit
+from billing.memberships.payments import Choices, Visit
 from billing.ports import TryLater
 from billing.rules.checkout import Task
 from billing.services import Services
@@ -28,22 +29,25 @@ class Begin(BaseModel):
     task: Task
     plan: int
     saved_card: bool = False
+    keep_backup: bool = False
+    email: str = ""
 
 
 async def look(services: Services, visit: Visit, _: bytes) -> dict[str, Any]:
-    shown = scene(visit, await payments.look(services, visit), after_paying=False)
+    shown = scene(services, visit, await payments.look(services, visit), after_paying=False)
     # Made now because Telegram opens a browser only from the tap itself. A link cannot make a later one.
     return shown | {"browserLink": await payments.browser_link(services, visit) if visit.serial is None else None}
 
 
 async def begin(services: Services, visit: Visit, body: bytes) -> dict[str, Any]:
     asked = Begin.model_validate_json(body)
-    situation = await payments.begin(services, visit, asked.task, asked.plan, saved_card=asked.saved_card)
-    return scene(visit, situation, after_paying=asked.saved_card)
+    chosen = Choices(asked.task, asked.plan, asked.saved_card, asked.keep_backup, _email(asked.email.strip()))
+    situation = await payments.begin(services, visit, chosen)
+    return scene(services, visit, situation, after_paying=asked.saved_card)
 
 
 async def finish(services: Services, visit: Visit, _: bytes) -> dict[str, Any]:
-    return scene(visit, await payments.finish(services, visit), after_paying=True)
+    return scene(services, visit, await payments.finish(services, visit), after_paying=True)
 
 
 def endpoint(services: Services, bot_token: str, answer: Answer) -> Callable[[web.Request], Awaitable[web.Response]]:
@@ -67,3 +71,10 @@ def endpoint(services: Services, bot_token: str, answer: Answer) -> Callable[[we
 
 def words_for(request: web.Request) -> Words:
     return Words(request.headers.get("Accept-Language", "").partition(",")[0])
+
+
+def _email(typed: str) -> str | None:
+    try:
+        return validate_email(typed, check_deliverability=False, allow_smtputf8=False).ascii_email if typed else None
+    except EmailNotValidError:
+        raise Denied(Why.BAD_EMAIL) from None

@@ -8,6 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from billing.links import Purpose
 from billing.memberships.payments import Situation, Visit
 from billing.rules.checkout import Task
+from billing.rules.declines import DeclineClass
+from billing.services import Services
 from locales import Words
 
 _templates = Environment(
@@ -19,7 +21,7 @@ def render(template: str, words: Words, **values: object) -> str:
     return _templates.get_template(f"{template}.html").render(words=words, **values)
 
 
-def scene(visit: Visit, situation: Situation, *, after_paying: bool) -> dict[str, Any]:
+def scene(services: Services, visit: Visit, situation: Situation, *, after_paying: bool) -> dict[str, Any]:
     membership, plan = situation.membership, situation.plan
     words, state = Words(membership.member.language), membership.state
     task = None if after_paying and situation.task is Task.CHANGE_CARD else situation.task
@@ -37,20 +39,29 @@ def scene(visit: Visit, situation: Situation, *, after_paying: bool) -> dict[str
             # A repair link may be in anyone's hands, and can only pay.
             may_join=visit.purpose is not Purpose.REPAIR,
         ),
-        "form": None if task in (None, Task.WAIT) else _form(words, situation),
+        "form": None if task in (None, Task.WAIT) else _form(services, words, visit, situation),
         "problem": words.plain("page.declined", why=declined.decline) if declined else None,
         "step": situation.step and asdict(situation.step),
     }
 
 
-def _form(words: Words, situation: Situation) -> dict[str, Any]:
-    state, due_now = situation.membership.state, situation.due_now
-    elements: dict[str, object] = {"mode": "setup", "currency": situation.plan.price.currency}
-    if situation.task is Task.SUBSCRIBE:
-        elements |= {"mode": "subscription", "amount": situation.plan.price.amount_minor}
-    can_reuse = situation.task is Task.REPAIR and state.recovery and not state.recovery.decline.needs_another_card
+def _form(services: Services, words: Words, visit: Visit, situation: Situation) -> dict[str, Any]:
+    task, price, card = situation.task, situation.plan.price, situation.membership.state.card
+    mode = {"mode": "subscription", "amount": price.amount_minor} if task is Task.SUBSCRIBE else {"mode": "setup"}
+    may_keep = task is Task.CHANGE_CARD and card and not card.debit
     return {
-        "elements": elements,
-        "submit": words.plain(f"page.submit.{situation.task}", amount=due_now),
-        "submitSaved": words.plain("page.submit.saved_card", amount=due_now, card=state.card) if can_reuse else None,
+        "elements": {**mode, "currency": price.currency, **services.collector.form_options(situation.debit_currency)},
+        "askEmail": task in (Task.SUBSCRIBE, Task.RENEW_LATER) and visit.purpose is not Purpose.REPAIR,
+        "keepBackup": words.plain("page.keep_backup", card=card) if may_keep else None,
+        "submit": words.plain(f"page.submit.{task}", amount=situation.due_now),
+        "submitSaved": _with_saved_card(words, situation),
     }
+
+
+def _with_saved_card(words: Words, situation: Situation) -> str | None:
+    state = situation.membership.state
+    if situation.task is not Task.REPAIR or state.recovery is None or state.recovery.decline.needs_another_card:
+        return None
+    asked_by_bank = state.recovery.decline is DeclineClass.AUTHENTICATION
+    key = "page.submit.authenticate" if asked_by_bank else "page.submit.saved_card"
+    return words.plain(key, amount=situation.due_now, card=state.card)

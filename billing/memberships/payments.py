@@ -6,7 +6,7 @@ One lane holds each request from its read to its last write, so two taps, tabs o
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from billing import offers, timeline
 from billing.door.seats import keep_now, look_at
@@ -15,6 +15,7 @@ from billing.links import Grant, Purpose
 from billing.memberships import intents
 from billing.memberships.review import review_now
 from billing.memberships.store import account_of, can_admit, seats_of
+from billing.messages import alerts
 from billing.ports import BrowserStep, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, Plan, TimelineEntry
@@ -29,7 +30,7 @@ from billing.rules.seats import Presence
 from billing.rules.state import Debits, Standing
 from billing.services import Services
 from billing.showing import membership_view, plan_view
-from billing.views import MembershipView, PlanView
+from billing.views import AlertKind, MembershipView, PlanView
 from billing.work.lease import buyer_lane, holding
 
 ATTEMPT_LIMITS = {timedelta(hours=1): 8, timedelta(days=1): 20}
@@ -195,9 +196,18 @@ async def _checkout(services: Services, membership: Membership, decision: Decisi
         step = toward_checkout(decision.ledger, wanted, services.now())
         if isinstance(step, Invoice):
             return await services.collector.payment_step(step.id)
-        await intents.perform(services, membership, step)
+        if await intents.perform(services, membership, step) is Outcome.REFUSED and step == wanted and wanted.debit_currency:
+            await _fall_back_to_cards(membership, services.now())
+            raise Denied(Why.TERMS_CHANGED)
         decision = await review_now(services, membership)
     raise TryLater("Stripe has not opened the checkout")
+
+
+@atomic
+async def _fall_back_to_cards(membership: Membership, now: datetime) -> None:
+    """A Stripe account that has not turned debits on would otherwise refuse every checkout."""
+    await change(membership.offer, debits=Debits.OFF)
+    await alerts.raise_(AlertKind.DEBITS_REFUSED, membership, now)
 
 
 async def _card_setup(services: Services, membership: Membership, debit_currency: str | None) -> BrowserStep:

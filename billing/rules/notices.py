@@ -105,18 +105,19 @@ def once_told(kind: NoticeKind, state: State, now: datetime, *, again: bool = Fa
 def changes(facts: Facts, after: State, recovered: Recovery | None) -> Iterator[Notice]:
     """Some of these will not be true of the new state, and the caller drops those."""
     before = facts.state
+    unasked = before.wish is None  # Someone who has just pressed a button is answered there.
     if recovered:
         by_backup = recovered.cause is Cause.BACKUP
         yield Notice(NoticeKind.PAID_BY_BACKUP, card=before.backup) if by_backup else Notice(NoticeKind.RECOVERED)
     elif after.standing is not before.standing:
         yield from map(Notice, (NoticeKind.WELCOME, NoticeKind.LAPSED, NoticeKind.ENDED))
-    elif before.end_reason and not after.end_reason:
+    elif before.end_reason and not after.end_reason and unasked:
         yield Notice(NoticeKind.RENEWING)
     if after.pending != before.pending and (before.standing is not Standing.PAID):
         yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
-    if after.end_reason and not before.end_reason and not facts.barred:
+    if after.end_reason and not before.end_reason and not facts.barred and unasked:
         yield Notice(NoticeKind.CANCELLED)
-    if before.card and after.card and not after.card.is_same_as(before.card):
+    if before.card and after.card and not after.card.is_same_as(before.card) and before.standing is not Standing.ENDED:
         yield Notice(NoticeKind.CARD_CHANGED, card=before.card)
     for attempt in facts.attempts:
         if isinstance(attempt.action, Refund) and attempt.outcome is Outcome.DONE:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from billing.rules import grace
 from billing.rules.money import Interval
 from billing.rules.notices import Notice, NoticeKind
-from billing.rules.policy import PolicyKind
+from billing.rules.policy import Policy, PolicyKind
 from billing.rules.state import Facts, Recovery, Standing, State
 
 BEFORE_THE_END = timedelta(days=2)
@@ -37,6 +37,13 @@ def times(facts: Facts, state: State) -> list[datetime]:
     return [at for at, _ in _calendar(facts, state)]
 
 
+def in_grace(policy: Policy, until_warning: timedelta, *, slowly: bool = False) -> list[timedelta]:
+    """When to remind, counted from the failure."""
+    gap = min(max(policy.grace / 2, timedelta(days=1)), IN_LONG_GRACE) if policy.kind is PolicyKind.FIXED else IN_GRACE
+    regular = ((IN_LONG_GRACE if slowly else gap) * count for count in range(1, MOST_IN_GRACE + 1))
+    return [after for after in regular if after + QUIET <= until_warning]
+
+
 def _calendar(facts: Facts, state: State) -> list[Dated]:
     if state.end_reason:
         reminded = state.access_until and state.standing.entitles and not facts.barred
@@ -60,9 +67,9 @@ def _during(recovery: Recovery, facts: Facts, state: State) -> Iterator[Dated]:
         later = (state.access_until + after for after in AFTER_REMOVAL)
         yield from ((at, NoticeKind.STILL_UNPAID) for at in later if at + QUIET < recovery.collection_ends_at)
     elif state.standing is Standing.GRACE:
-        warning_at, gap = _warning_at(recovery, facts), _gap(recovery)
-        regular = (recovery.started_at + gap * count for count in range(1, MOST_IN_GRACE + 1))
-        yield from ((at, NoticeKind.REMINDER) for at in regular if at + QUIET <= warning_at)
+        warning_at, start = _warning_at(recovery, facts), recovery.started_at
+        regular = in_grace(recovery.policy, warning_at - start, slowly=recovery.decline.takes_time)
+        yield from ((start + after, NoticeKind.REMINDER) for after in regular)
         yield warning_at, NoticeKind.LAST_WARNING
 
 
@@ -82,14 +89,6 @@ def _requests_for_payment(
         yield from (Notice(kind, key=_key(at)) for kind, at in latest.items() if at > recovery.told_at)
     if deadline == recovery.given_until:
         yield Notice(NoticeKind.TIME_GIVEN, key=_key(deadline))
-
-
-def _gap(recovery: Recovery) -> timedelta:
-    if recovery.decline.takes_time:
-        return IN_LONG_GRACE
-    if recovery.policy.kind is PolicyKind.FIXED:
-        return min(max(recovery.policy.grace / 2, timedelta(days=1)), IN_LONG_GRACE)
-    return IN_GRACE
 
 
 def _warning_at(recovery: Recovery, facts: Facts) -> datetime:

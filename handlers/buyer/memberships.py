@@ -22,6 +22,8 @@ def router() -> Router:
         Ask.REALLY_CANCEL: cancel,
         Ask.KEEP: keep,
         Ask.INVITE: invite,
+        Ask.MORE_TIME: more_time,
+        Ask.DROP_BACKUP: drop_backup,
     }.items():
         router.callback_query.register(handler, AboutMembership.filter(F.ask == ask))
     return router
@@ -51,6 +53,15 @@ async def cancel(_: object, callback_data: AboutMembership, talk: Talk, services
 
 async def keep(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
     await talk.show(screens.status(talk.voice, await requests.keep(services, callback_data.code, talk.user_id)))
+
+
+async def more_time(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
+    await requests.ask_for_time(services, callback_data.code, talk.user_id)
+    await talk.remark("status.time_asked")
+
+
+async def drop_backup(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
+    await talk.show(screens.status(talk.voice, await requests.drop_backup(services, callback_data.code, talk.user_id)))
 
 
 async def invite(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:

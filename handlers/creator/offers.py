@@ -1,12 +1,13 @@
-"""/offers: the list, one offer, and closing it."""
+"""/offers: the list, one offer, and its switches."""
 
 from aiogram import F, Router
 from aiogram.filters import Command
 
 from billing import offers
 from billing.views import OfferView
-from handlers.buttons import AboutOffer, Edit, ListOffers
+from handlers.buttons import AboutOffer, Edit, ListOffers, SetDebits
 from handlers.screens import offers as screens
+from handlers.screens import policies
 from handlers.talk import Talk
 
 
@@ -16,12 +17,14 @@ def router() -> Router:
     router.callback_query.register(list_offers, ListOffers.filter())
     router.callback_query.register(chose, AboutOffer.filter(F.edit == Edit.SHOW))
     router.callback_query.register(switch, AboutOffer.filter(F.edit.in_({Edit.CLOSE, Edit.REOPEN})))
+    router.callback_query.register(debits, AboutOffer.filter(F.edit == Edit.DEBITS))
+    router.callback_query.register(set_debits, SetDebits.filter())
     return router
 
 
 async def list_offers(_: object, talk: Talk, creator_id: int, callback_data: ListOffers | None = None) -> None:
-    skip = callback_data.skip if callback_data else 0
-    await talk.show(screens.listing(talk.voice, await offers.all_of(creator_id), skip))
+    page = callback_data or ListOffers()
+    await talk.show(screens.listing(talk.voice, await offers.all_of(creator_id), page.skip, page.then))
 
 
 async def chose(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
@@ -32,6 +35,15 @@ async def switch(_: object, callback_data: AboutOffer, talk: Talk, creator_id: i
     await show(
         talk, creator_id, await offers.set_open(creator_id, callback_data.code, callback_data.edit is Edit.REOPEN)
     )
+
+
+async def debits(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
+    await talk.show(policies.debits(talk.voice, await offers.one(creator_id, callback_data.code)))
+
+
+async def set_debits(_: object, callback_data: SetDebits, talk: Talk, creator_id: int) -> None:
+    offer = await offers.set_debits(creator_id, callback_data.code, callback_data.debits)
+    await talk.show(policies.debits(talk.voice, offer))
 
 
 async def show(talk: Talk, creator_id: int, offer: OfferView) -> None:

@@ -26,7 +26,7 @@ def alert(voice: Voice, view: AlertView) -> Screen:
         return Screen(words("alert.closed", resolution=view.resolution, headline=headline))
     advice = words(f"alert.{view.kind}.advice", **facts)
     rows = [_restore_rights(voice, view), *_remedies(voice, view)]
-    return Screen(words("alert.open", headline=headline, advice=advice), rows=rows)
+    return Screen(words("alert.open", headline=headline, advice=advice), words("alert.emailed") if view.emailed else "", rows=rows)
 
 
 def _restore_rights(voice: Voice, view: AlertView) -> Row:
@@ -44,15 +44,17 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             return row((Remedy.TRY_AGAIN, "button.check_again"))
         case AlertKind.UNREACHABLE:
             return [[voice.copy(view.repair_link)] if view.repair_link else [], _give_time(voice, view)]
+        case AlertKind.TIME_ASKED:
+            return [_give_time(voice, view), *row((Remedy.REFUSE_TIME, "button.refuse_time"))]
         case AlertKind.REMOVAL_FAILED:
             return row((Remedy.TRY_AGAIN, "button.try_again"), (Remedy.LET_STAY, "button.let_stay"))
         case AlertKind.ADMISSION_FAILED:
             return row((Remedy.TRY_AGAIN, "button.try_again"))
         case AlertKind.MODERATOR_BAN:
             return row((Remedy.LIFT_BAN, "button.lift_ban"), (Remedy.DISMISS, "button.keep_ban"))
-        case AlertKind.STILL_OUTSIDE:
+        case AlertKind.STILL_OUTSIDE | AlertKind.DEBITS_REFUSED:
             return row((Remedy.DISMISS, "button.dismiss"))
-        case AlertKind.REMOVAL_HELD | AlertKind.WORK_STUCK:
+        case AlertKind.REMOVAL_HELD | AlertKind.NOT_ISSUED | AlertKind.WORK_STUCK:
             return []
         case _:
             assert_never(view.kind)

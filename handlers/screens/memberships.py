@@ -12,12 +12,13 @@ from handlers.screens.screen import Row, Screen, Voice
 
 def status(voice: Voice, membership: MembershipView) -> Screen:
     words, state = voice.words, membership.state
-    cancelled = state.standing.entitles and state.end_reason
+    backup = state.backup if state.backup and state.renews and not state.backup.is_same_as(state.card) else None
     barred = [seat.chat for seat in membership.seats if seat.barred]
     outside = [seat.chat for seat in membership.seats if seat.invite_link]
     lines = [
-        words("status.cancelled" if cancelled else f"status.{state.standing}", **facts_of(membership)),
+        words(_headline(state), **facts_of(membership)),
         words("status.card", card=state.card) if state.card and state.renews else "",
+        words("status.backup", card=backup) if backup else "",
     ]
     return Screen(
         "\n".join(filter(None, lines)),
@@ -26,6 +27,7 @@ def status(voice: Voice, membership: MembershipView) -> Screen:
         words("status.outside", chats=outside) if outside else "",
         rows=[
             *next_steps(voice, membership),
+            _ask(voice, membership, Ask.DROP_BACKUP, "button.drop_backup") if backup else [],
             _ask(voice, membership, Ask.INVITE, "button.fresh_link") if state.standing.entitles else [],
         ],
     )
@@ -56,10 +58,11 @@ def facts_of(membership: MembershipView) -> dict[str, object]:
 def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     """What the member can do about their money now."""
     state = membership.state
-    cancel = _ask(voice, membership, Ask.CANCEL, "button.cancel")
+    stop = "button.stop" if state.standing is Standing.LAPSED else "button.cancel"
+    cancel = _ask(voice, membership, Ask.CANCEL, stop) if state.renews else []
     subscribe = [voice.page(voice.links.page(Purpose.CHECKOUT, membership.offer_code), "button.subscribe_again")]
-    if any(seat.barred for seat in membership.seats):
-        return [cancel if state.renews else []]
+    if any(seat.barred for seat in membership.seats) or (state.pending and not state.resumable):
+        return [cancel]
     if state.end_reason:
         return [_ask(voice, membership, Ask.KEEP, "button.keep") if state.resumable else subscribe]
     match state.standing:
@@ -67,7 +70,7 @@ def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
             return [[voice.page(card_page(voice, membership), "button.change_card")], cancel]
         case Standing.GRACE | Standing.LAPSED:
             return [*_ways_to_pay(voice, membership), cancel]
-        case Standing.PENDING | Standing.ENDED:
+        case Standing.PENDING | Standing.CLEARING | Standing.ENDED:
             return [subscribe]
         case _:
             assert_never(state.standing)
@@ -81,6 +84,14 @@ def card_page(voice: Voice, membership: MembershipView) -> str:
     return voice.links.page(Purpose.CARD, membership.offer_code)
 
 
+def _headline(state: State) -> str:
+    if state.standing.entitles and state.end_reason:
+        return "status.cancelled"
+    if state.pending:
+        return "status.pending.inside" if state.standing.entitles else "status.pending.outside"
+    return f"status.{state.standing}"
+
+
 def _ways_to_pay(voice: Voice, membership: MembershipView) -> list[Row]:
     page, recovery = card_page(voice, membership), membership.state.recovery
     decline = recovery.decline if recovery else DeclineClass.NO_NEWS
@@ -88,6 +99,7 @@ def _ways_to_pay(voice: Voice, membership: MembershipView) -> list[Row]:
     return [
         [] if decline.needs_another_card else [voice.page(page, pay)],
         [voice.page(f"{page}?card=new", "button.another_card")],
+        [] if recovery and recovery.time_asked_at else _ask(voice, membership, Ask.MORE_TIME, "button.more_time"),
     ]
 
 

@@ -1,43 +1,63 @@
 """What a member is told unasked: what happened, what it means, and what to do."""
 
+from billing.rules.actions import Cause
 from billing.rules.declines import DeclineClass
 from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind
+from billing.rules.policy import PolicyKind
 from billing.rules.seats import Presence
-from billing.rules.state import Recovery
+from billing.rules.state import Recovery, Standing
 from billing.views import NoticeView
 from handlers.screens.memberships import card_page, facts_of, next_steps, ways_in
 from handlers.screens.screen import Screen, Voice
 from locales import Words
 
+_WITH_NEXT_STEPS = {
+    NoticeKind.NOT_CLEARED,
+    NoticeKind.CARD_EXPIRING,
+    NoticeKind.RENEWING_SOON,
+    NoticeKind.TIME_REFUSED,
+    NoticeKind.CANCELLED,
+    NoticeKind.ENDING_SOON,
+    NoticeKind.ENDED,
+}
+
 
 def notice(voice: Voice, view: NoticeView) -> Screen:
-    words, membership = voice.words, view.membership
-    news = words(f"notice.{view.kind}", **facts_of(membership))
+    words, membership, state = voice.words, view.membership, view.membership.state
+    news = words(f"notice.{view.kind}", **facts_of(membership), that_card=view.card)
     inside = [seat.chat for seat in membership.seats if seat.presence is Presence.INSIDE]
     already_in = words("notice.inside", chats=inside) if inside else ""
     match view.kind:
         case NoticeKind.WELCOME:
             return Screen(news, already_in)
+        case NoticeKind.CLEARING if state.standing is Standing.CLEARING:
+            return Screen(news, words("next.on_trust"))
+        case NoticeKind.CLEARING:
+            return Screen(news, words("next.stay" if state.standing.entitles else "next.wait"))
         case NoticeKind.INVITE:
             rows = ways_in(voice, membership)
             return Screen(news, rows=rows) if rows else Screen(already_in or words("status.no_link"))
-        case NoticeKind.CARD_CHANGED if view.on_old_card:
+        case NoticeKind.CARD_CHANGED if view.others_on_card:
             rows = [
                 [voice.page(card_page(voice, other), "button.change_card_for", offer=other.offer_name)]
-                for other in view.on_old_card
+                for other in view.others_on_card
             ]
-            return Screen(news, words("notice.on_old_card", card=view.old_card), rows=rows)
-        case NoticeKind.CANCELLED | NoticeKind.ENDING_SOON | NoticeKind.ENDED:
-            return Screen(news, rows=next_steps(voice, membership))
-        case kind if kind in ASK_FOR_PAYMENT and membership.state.recovery:
-            return Screen(news, _what_next(words, membership.state.recovery), rows=next_steps(voice, membership))
-        case _:
-            return Screen(news)
+            return Screen(news, words("notice.on_old_card", card=view.card), rows=rows)
+        case kind if kind in ASK_FOR_PAYMENT and state.recovery:
+            return Screen(news, _what_next(words, state.recovery, state.standing), rows=next_steps(voice, membership))
+        case kind:
+            return Screen(news, rows=next_steps(voice, membership) if kind in _WITH_NEXT_STEPS else [])
 
 
-def _what_next(words: Words, recovery: Recovery) -> str:
-    if recovery.next_retry_at:
-        return words("next.retry", at=recovery.next_retry_at)
+def _what_next(words: Words, recovery: Recovery, standing: Standing) -> str:
+    retry = recovery.retry
+    at = min(filter(None, [retry.at if retry else None, recovery.collector_retry_at]), default=None)
+    if retry and retry.cause is Cause.BACKUP:
+        return words("next.backup", at=retry.at)
+    if at and standing is Standing.LAPSED:
+        return words("next.keep_trying", until=recovery.collection_ends_at)
+    if at:
+        return words("next.while_retrying" if recovery.policy.kind is PolicyKind.STRIPE else "next.retry", at=at)
     if recovery.decline is DeclineClass.AUTHENTICATION:
         return words("next.authenticate")
-    return words("next.another_card") if recovery.decline in (DeclineClass.EXPIRED, DeclineClass.HARD) else ""
+    return words("next.another_card") if recovery.decline.is_final else ""

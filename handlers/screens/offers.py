@@ -40,16 +40,17 @@ def for_creator(voice: Voice, offer: OfferView, members: int) -> Screen:
             [voice.copy(link)] if offer.is_open else [],
             edits((Edit.NAME, "button.edit_name"), (Edit.PRICE, "button.edit_price")),
             edits((Edit.CHATS, "button.edit_chats"), switch),
+            edits((Edit.POLICY, "button.edit_policy"), (Edit.DEBITS, "button.edit_debits")),
             [voice.press(ListOffers(), "button.all_offers")],
         ],
     )
 
 
-def listing(voice: Voice, offers: Sequence[OfferView], skip: int) -> Screen:
+def listing(voice: Voice, offers: Sequence[OfferView], skip: int, then: Edit) -> Screen:
     rows = [
         [
             voice.press(
-                AboutOffer(edit=Edit.SHOW, code=offer.code),
+                AboutOffer(edit=then, code=offer.code),
                 "button.offer" if offer.is_open else "button.closed_offer",
                 name=offer.name,
                 plan=offer.plan,
@@ -57,6 +58,7 @@ def listing(voice: Voice, offers: Sequence[OfferView], skip: int) -> Screen:
         ]
         for offer in offers[skip : skip + PAGE]
     ]
-    back = [voice.press(ListOffers(skip=max(skip - PAGE, 0)), "button.back")] if skip else []
-    more = [voice.press(ListOffers(skip=skip + PAGE), "button.more")] if offers[skip + PAGE :] else []
-    return Screen(voice.words("offers.list" if offers else "offers.none"), rows=[*rows, back + more])
+    back = [voice.press(ListOffers(skip=max(skip - PAGE, 0), then=then), "button.back")] if skip else []
+    more = [voice.press(ListOffers(skip=skip + PAGE, then=then), "button.more")] if offers[skip + PAGE :] else []
+    question = "policy.which_offer" if then is Edit.POLICY else "offers.list"
+    return Screen(voice.words(question if offers else "offers.none"), rows=[*rows, back + more])

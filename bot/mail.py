@@ -1,0 +1,66 @@
+"""Billing's `Mailer`: a notice that Telegram would not deliver, in plain text, by SMTP."""
+
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid
+
+import aiosmtplib
+import structlog
+from markupsafe import Markup
+from yarl import URL
+
+from billing.links import Links
+from billing.ports import TryLater
+from billing.views import NoticeView
+from handlers.screens.notices import notice as notice_screen
+from handlers.screens.screen import Voice
+from locales import Words
+
+TIMEOUT_SECONDS = 15
+log = structlog.get_logger()
+
+
+class SmtpMailer:
+    def __init__(self, url: str, links: Links) -> None:
+        self._server = URL(url)
+        self._sender = self._server.query.get("from") or self._server.user or ""
+        self._links = links
+
+    async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
+        server, secure = self._server, self._server.scheme == "smtps"
+        try:
+            await aiosmtplib.send(
+                self._letter(notice, to, repair_link),
+                hostname=server.host,
+                port=server.port or (465 if secure else 587),
+                username=server.user,
+                password=server.password,
+                use_tls=secure,
+                start_tls=True if server.password and not secure else None,  # A password never travels in the clear.
+                timeout=TIMEOUT_SECONDS,
+            )
+        except aiosmtplib.SMTPRecipientsRefused as refused:
+            if refused.recipients[0].code < 500:
+                raise TryLater("The mail server asked us to wait") from None
+            log.info("the mail server refused an address", code=refused.recipients[0].code)
+            return False
+        except (aiosmtplib.SMTPException, OSError) as error:
+            raise TryLater(f"The mail server in SMTP_URL did not take an email ({type(error).__name__})") from None
+        return True
+
+    def _letter(self, notice: NoticeView, to: str, repair_link: str | None) -> EmailMessage:
+        words = Words(notice.membership.member.language)
+        screen = notice_screen(Voice(words, self._links), notice)
+        paragraphs = [
+            "\n".join(Markup(line).striptags() for line in screen.text.splitlines()),
+            *(f"{button.text}: {button.url}" for row in screen.buttons.inline_keyboard for button in row if button.url),
+            words.plain("email.pay", link=repair_link) if repair_link else "",
+            words.plain("email.why", link=self._links.bot(start="status")),
+        ]
+        letter = EmailMessage()
+        letter["From"], letter["To"] = self._sender, to
+        letter["Subject"] = words.plain(
+            "email.subject.unpaid" if repair_link else "email.subject", offer=notice.membership.offer_name
+        )
+        letter["Date"], letter["Message-ID"] = formatdate(), make_msgid(domain=self._sender.rpartition("@")[2])
+        letter.set_content("\n\n".join(filter(None, paragraphs)))
+        return letter
