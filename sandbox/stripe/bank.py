@@ -1,7 +1,7 @@
 """The buyers' banks, as a test or a demo controls them."""
 
-from sandbox.stripe.model import collection
-from sandbox.stripe.model.resources import PaymentIntent
+from sandbox.stripe.model import collection, disputes, methods, reissues
+from sandbox.stripe.model.resources import Charge, PaymentIntent
 from sandbox.stripe.model.store import Store
 
 
@@ -10,11 +10,22 @@ class Bank:
         self._store = store
 
     def set(self, card_number: str, behaviour: str | None) -> None:
-        """None approves. Otherwise a decline code, "authentication_required" or "processing"."""
-        self._store.issuers.behaviours[card_number.replace(" ", "")] = behaviour
+        """None approves, even an expired card. Otherwise a decline code, "authentication_required" or "processing".
+
+        For a bank account it is a failure code, read when a debit clears. "processing" holds the debit for `settle`.
+        """
+        self._store.issuers.behaviours[methods.normalise(card_number)] = behaviour
 
     def settle(self, succeeds: bool, decline_code: str = "insufficient_funds") -> None:
         """End every payment that is processing."""
         for intent in self._store.all(PaymentIntent):
             if intent["status"] == "processing":
                 collection.conclude(self._store, intent, None if succeeds else decline_code)
+
+    def reverse(self, charge_id: str, reason: str | None = None) -> str:
+        """Dispute a charge that succeeded, and return the dispute's id."""
+        return disputes.create(self._store, self._store.get(Charge, charge_id), reason).id
+
+    def reissue(self, card_number: str, new_number: str | None = None, expiry: tuple[int, int] | None = None) -> None:
+        """Update every saved copy of a card. `expiry` is (month, year). Given neither, the card lasts 3 years more."""
+        reissues.reissue(self._store, card_number, new_number, expiry)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sandbox.stripe.errors import Refusal, no_such
-from sandbox.stripe.model import cards, collection, invoices, setups
+from sandbox.stripe.model import cards, collection, debits, invoices, setups
 from sandbox.stripe.model.resources import Invoice, Json, PaymentIntent, PaymentMethod, SetupIntent
 from sandbox.stripe.model.store import Store
 
@@ -43,12 +43,14 @@ class Browser:
         payment_method: str | None = None,
         expiry: tuple[int, int] | None = None,
     ) -> Confirmation:
-        """Confirm with a new card, a saved one, or else the one last tried. `expiry` is (month, year)."""
+        """Confirm with a new card or account, a saved one, or else the one last tried. `expiry` is (month, year)."""
         try:
             intent = self.intent(client_secret)
             _require(intent, "requires_payment_method", "requires_action")
             if card_number is None:
                 card = self._saved_card(intent, payment_method)
+            elif debits.is_account(card_number):
+                card = debits.create(self._store, card_number)
             else:
                 card = cards.create(self._store, card_number, expiry)
             if isinstance(intent, SetupIntent):

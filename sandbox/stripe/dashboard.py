@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import cards, catalog, collection, statuses, subscriptions
+from sandbox.stripe.model import cards, catalog, collection, debits, methods, statuses, subscriptions
 from sandbox.stripe.model.resources import Customer, Invoice, Price, Subscription
 from sandbox.stripe.model.store import Store
 
@@ -35,6 +35,10 @@ class Dashboard:
                 raise
         return bool(invoice["status"] == "paid")
 
+    def finalize(self, invoice_id: str) -> None:
+        """Stripe charges a draft that had failed to finalise an hour after this, unless `auto_advance` is off."""
+        collection.finalize(self._store, self._store.get(Invoice, invoice_id))
+
     def mark_paid(self, invoice_id: str) -> None:
         collection.pay_out_of_band(self._store, self._store.get(Invoice, invoice_id))
 
@@ -46,9 +50,14 @@ class Dashboard:
 
     def subscribe(self, customer_id: str, price_id: str, card_number: str) -> str:
         customer, price = self._store.get(Customer, customer_id), self._store.get(Price, price_id)
-        card = cards.create(self._store, card_number)
+        card = (debits.create if debits.is_account(card_number) else cards.create)(self._store, card_number)
+        methods.check_types([card["type"]], "default_payment_method", price["currency"])
         cards.attach(self._store, card, customer.id)
-        subscription = subscriptions.create(self._store, customer, price, {"default_payment_method": card.id})
+        settings = subscriptions.payment_settings(
+            {"payment_method_types": ["card", card["type"]]} if card.is_debit else {}
+        )
+        fields = {"default_payment_method": card.id, "payment_settings": settings}
+        subscription = subscriptions.create(self._store, customer, price, fields)
         with suppress(Refusal):
             collection.pay(self._store, subscription.invoices[0])
         return subscription.id

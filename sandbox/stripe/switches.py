@@ -10,6 +10,8 @@ class Switches:
 
     retry_days: tuple[float, ...] = (1, 2, 4, 6, 8, 10, 12, 14)
     """When Stripe retries a renewal, in days after its first failure. Empty means that retries are off."""
+    debit_retries: bool = False
+    """Stripe retries a bank debit that failed for lack of funds, twice at most. `retry_days` is for cards only."""
     final_action: Literal["cancel", "unpaid", "past_due", "pause"] = "cancel"
     """What happens to the subscription when the retries run out."""
     final_invoice: Literal["open", "uncollectible"] = "open"
@@ -24,9 +26,13 @@ class Switches:
     """`next_payment_attempt` is null in `invoice.payment_failed`, and arrives in `invoice.updated`."""
     upcoming_days: float | None = 7
     """How long before a renewal `invoice.upcoming` fires. None means never."""
+    finalization_error: str | None = None
+    """An error code, such as "customer_tax_location_invalid", with which every renewal's draft fails to finalise."""
 
     # Unconfirmed behaviours.
 
+    debit_days: float = 5
+    """How long a bank debit is processing."""
     final_action_without_retries: bool = True
     """With retries off, the final action fires on the first failure."""
     final_action_despite_auto_advance_off: bool = False

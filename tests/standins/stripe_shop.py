@@ -98,21 +98,22 @@ class Shop:
     def status(self) -> str:
         return str(self.latest("subscription")["status"])
 
-    async def price(self, amount: int = 900) -> str:
+    async def price(self, amount: int = 900, currency: str = "eur") -> str:
         product = await self.api.products.create_async({"name": "Chess Lab"})
-        terms = {"product": product.id, "currency": "eur", "unit_amount": amount, "recurring": {"interval": "month"}}
+        terms = {"product": product.id, "currency": currency, "unit_amount": amount, "recurring": {"interval": "month"}}
         return str((await self.api.prices.create_async(terms)).id)
 
-    async def checkout(self, amount: int = 900) -> Any:
+    async def checkout(self, amount: int = 900, currency: str = "eur", **settings: Any) -> Any:
         customer = await self.api.customers.create_async({"name": "Ada"})
         return await self.api.subscriptions.create_async(
             {
                 "customer": customer.id,
-                "items": [{"price": await self.price(amount)}],
+                "items": [{"price": await self.price(amount, currency)}],
                 "payment_behavior": "default_incomplete",
                 "payment_settings": {
                     "save_default_payment_method": "on_subscription",
                     "payment_method_types": ["card"],
+                    **settings,
                 },
                 "metadata": {"seat": "7"},
                 "expand": ["latest_invoice.confirmation_secret", "pending_setup_intent"],
@@ -132,9 +133,9 @@ class Shop:
         self.move_to(RENEWAL + timedelta(hours=1))
         return subscription.id, self.latest("invoice")["id"]
 
-    async def save_card(self, customer_id: str, number: str) -> str:
+    async def save_card(self, customer_id: str, number: str, method_type: str = "card") -> str:
         intent = await self.api.setup_intents.create_async(
-            {"customer": customer_id, "usage": "off_session", "allowed_payment_method_types": ["card"]}
+            {"customer": customer_id, "usage": "off_session", "allowed_payment_method_types": [method_type]}
         )
         assert self.standin.browser.confirm(intent.client_secret, number).status == "succeeded"
         return str((await self.api.setup_intents.retrieve_async(intent.id)).payment_method)

@@ -201,3 +201,41 @@ async def test_draft_with_auto_advance_off_waits_to_be_finalised(shop: Shop) -> 
     shop.wait(days=1)
     assert (await shop.api.invoices.finalize_invoice_async(invoice)).attempted is False
     assert (await shop.api.invoices.pay_async(invoice)).attempt_count == 1
+
+
+async def test_reissued_card_is_retried_after_a_hard_decline(shop: Shop) -> None:
+    await shop.fail_renewal("lost_card")
+    shop.standin.bank.reissue(GOOD, OTHER)
+    shop.wait(days=1)
+    last, *_, first = (await shop.api.charges.list_async()).data
+    assert (shop.status, last.payment_method) == ("active", first.payment_method)
+    assert [each.payment_method_details.card.last4 for each in (first, last)] == ["4242", "4444"]
+    [event] = shop.events("payment_method.automatically_updated")
+    assert event["data"]["previous_attributes"]["card"]["last4"] == "4242"
+
+
+async def test_card_expires_with_the_clock_until_it_is_reissued(shop: Shop) -> None:
+    secret = (await shop.checkout()).latest_invoice.confirmation_secret.client_secret
+    assert shop.standin.browser.confirm(secret, GOOD, expiry=(1, 2027)).status == "succeeded"
+    shop.move_to(RENEWAL + timedelta(hours=1))
+    assert shop.latest("charge")["failure_code"] == "expired_card"
+    shop.standin.bank.reissue(GOOD)
+    shop.wait(days=1)
+    assert shop.status == "active"
+
+
+async def test_draft_that_cannot_be_finalised_waits_for_the_dashboard(shop: Shop) -> None:
+    code = shop.standin.switches.finalization_error = "customer_tax_location_invalid"
+    await shop.subscribe()
+    shop.move_to(RENEWAL + timedelta(days=3))
+    invoice = await shop.api.invoices.retrieve_async(shop.latest("invoice")["id"])
+    assert (invoice.status, invoice.attempted, invoice.last_finalization_error.code) == ("draft", False, code)
+    assert (shop.status, len(shop.events("invoice.finalization_failed"))) == ("active", 1)
+    for call in (shop.api.invoices.finalize_invoice_async, shop.api.invoices.pay_async):
+        with pytest.raises(stripe.InvalidRequestError, match="could not be finalized"):
+            await call(invoice.id)
+
+    shop.standin.switches.finalization_error = None
+    shop.standin.dashboard.finalize(invoice.id)
+    shop.wait(hours=1)
+    assert (shop.latest("invoice")["status"], shop.latest("subscription")["collection_details"]) == ("paid", None)

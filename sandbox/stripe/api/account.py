@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sandbox.stripe.api.routing import Call, endpoint
-from sandbox.stripe.model.resources import Charge, Json
+from sandbox.stripe.model.resources import Charge, Dispute, Json
 
 
 @endpoint("GET /v1/account", "account", "RetrieveCurrent")
@@ -35,6 +35,8 @@ def retrieve_balance(call: Call) -> Json:
     totals = Counter({"usd": 0})
     for charge in call.store.all(Charge):
         totals[charge["currency"]] += charge["amount_captured"] - charge["amount_refunded"]
+    for dispute in call.store.all(Dispute):
+        totals[dispute["currency"]] -= dispute["amount"]
     return {
         "object": "balance",
         "livemode": False,

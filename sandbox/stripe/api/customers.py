@@ -1,8 +1,8 @@
-"""Customers and their saved cards."""
+"""Customers and their saved payment methods."""
 
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
-from sandbox.stripe.errors import Refusal, not_modelled
-from sandbox.stripe.model import cards, catalog, setups
+from sandbox.stripe.errors import Refusal
+from sandbox.stripe.model import cards, catalog, methods, setups
 from sandbox.stripe.model.issuers import AUTHENTICATE, Decline
 from sandbox.stripe.model.resources import Customer, Json, PaymentMethod, SetupIntent
 
@@ -59,7 +59,8 @@ def attach_payment_method(call: Call) -> Json:
     if (answer := call.store.issuers.answer_setup(card)) and answer != AUTHENTICATE:
         raise Refusal(status=402, **Decline(answer).error())
     # Stripe makes a SetupIntent of its own here, which an integration must not mistake for one that it made.
-    setups.succeed(call.store, setups.create(call.store, {"customer": customer.id}), card)
+    intent = setups.create(call.store, {"customer": customer.id, "payment_method_types": [card["type"]]})
+    setups.succeed(call.store, intent, card)
     return card
 
 
@@ -67,15 +68,16 @@ def attach_payment_method(call: Call) -> Json:
     "POST /v1/setup_intents",
     "setup_intent",
     "Create",
-    "allowed_payment_method_types automatic_payment_methods customer description metadata usage",
+    "allowed_payment_method_types automatic_payment_methods customer description metadata usage "
+    "payment_method_options.us_bank_account.verification_method",
 )
 def create_setup_intent(call: Call) -> Json:
     if "customer" in call.params:
         call.named(Customer, "customer")
-    methods = call.pick("allowed_payment_method_types", "automatic_payment_methods")
-    if len(methods) > 1:
-        raise Refusal(f"You may only specify one of these parameters: {', '.join(methods)}.")
-    if methods.get("allowed_payment_method_types", ["card"]) != ["card"]:
-        raise not_modelled("payment methods other than cards")
-    fields = call.pick("customer", "description", "usage")
-    return setups.create(call.store, fields | methods | {"metadata": call.metadata()})
+    choice = call.pick("allowed_payment_method_types", "automatic_payment_methods")
+    if len(choice) > 1:
+        raise Refusal(f"You may only specify one of these parameters: {', '.join(choice)}.")
+    methods.check_types(choice.get("allowed_payment_method_types", ["card"]), "allowed_payment_method_types")
+    methods.check_options(call.params.get("payment_method_options"))
+    fields = call.pick("customer", "description", "payment_method_options", "usage")
+    return setups.create(call.store, fields | choice | {"metadata": call.metadata()})

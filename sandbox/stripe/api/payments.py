@@ -1,15 +1,17 @@
-"""PaymentIntents, charges and refunds."""
+"""PaymentIntents, charges, refunds and disputes."""
 
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model import charges
-from sandbox.stripe.model.resources import Charge, Json, PaymentIntent, Refund
+from sandbox.stripe.model.resources import Charge, Dispute, Json, PaymentIntent, Refund
 
 retrievable(PaymentIntent)
 retrievable(Charge)
 retrievable(Refund)
+retrievable(Dispute)
 listable(Charge, "customer", "payment_intent")
 listable(Refund, "charge", "payment_intent")
+listable(Dispute, "charge", "payment_intent")
 
 
 @endpoint("POST /v1/refunds", "refund", "Create", "amount charge metadata payment_intent reason")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal, no_such, not_modelled
-from sandbox.stripe.model import cards, collection, statuses, subscriptions
+from sandbox.stripe.model import cards, collection, methods, statuses, subscriptions
 from sandbox.stripe.model.resources import Customer, Json, Price, Subscription
 from sandbox.stripe.model.store import DAY
 from sandbox.stripe.wire.params import missing
@@ -15,6 +15,10 @@ _STILL_UPDATABLE = {
     "incomplete_expired": {"metadata"},
     "canceled": {"metadata", "cancellation_details"},
 }
+_PAYMENT_SETTINGS = (
+    "payment_settings.payment_method_options.us_bank_account.verification_method "
+    "payment_settings.payment_method_types payment_settings.save_default_payment_method"
+)
 
 retrievable(Subscription)
 
@@ -24,21 +28,22 @@ retrievable(Subscription)
     "subscription",
     "Create",
     "customer default_payment_method description items.price metadata off_session payment_behavior "
-    "payment_settings.payment_method_types payment_settings.save_default_payment_method proration_behavior trial_end",
+    f"{_PAYMENT_SETTINGS} proration_behavior trial_end",
 )
 def create(call: Call) -> Json:
     customer, price, trial_end = call.named(Customer, "customer"), _only_price(call), _trial_end(call)
     behaviour = call.params.get("payment_behavior", "allow_incomplete")
     if behaviour not in ("allow_incomplete", "default_incomplete") and not trial_end:
         raise not_modelled(f"`payment_behavior={behaviour}`")
-    _check_card(call, customer.id)
+    settings = _payment_settings(call, price["currency"], subscriptions.payment_settings({}))
+    _check_method(call, customer.id, settings)
     if not (call.params.get("default_payment_method") or customer["invoice_settings"]["default_payment_method"]):
         if trial_end:
             raise not_modelled("a trial without a payment method")
         if behaviour == "allow_incomplete":
             raise Refusal("This customer has no attached payment source or default payment method.")
     fields = call.pick("default_payment_method", "description")
-    fields |= {"metadata": call.metadata(), "payment_settings": _payment_settings(call)}
+    fields |= {"metadata": call.metadata(), "payment_settings": settings}
     subscription = subscriptions.create(call.store, customer, price, fields, trial_end)
     if behaviour == "allow_incomplete" and subscription["status"] == "incomplete":
         with suppress(Refusal):
@@ -59,18 +64,19 @@ def list_subscriptions(call: Call) -> Json:
     "subscription",
     "Update",
     "cancel_at cancel_at_period_end cancellation_details.comment cancellation_details.feedback "
-    "default_payment_method description metadata proration_behavior trial_end",
+    f"default_payment_method description metadata {_PAYMENT_SETTINGS} proration_behavior trial_end",
 )
 def update(call: Call) -> Json:
     subscription = call.subject(Subscription)
     _check_updatable(call, subscription)
-    _check_card(call, subscription["customer"])
+    settings = _payment_settings(call, subscription["currency"], subscription["payment_settings"])
+    _check_method(call, subscription["customer"], settings)
     _check_cancel_at(call)
     trial_end = _trial_end(call)
     if trial_end and call.params.get("proration_behavior") != "none":
         raise not_modelled("prorations: pass `proration_behavior=none` with `trial_end`")
     with call.store.changing(subscription):
-        subscription.update(call.pick("default_payment_method", "description"))
+        subscription.update(call.pick("default_payment_method", "description"), payment_settings=settings)
         subscription["metadata"] = call.metadata(subscription["metadata"])
         subscription["cancellation_details"].update(call.params.get("cancellation_details", {}))
         if trial_end:
@@ -126,11 +132,11 @@ def _only_price(call: Call) -> Price:
     return call.store.get(Price, call.params["items"][0]["price"], "items[0][price]")
 
 
-def _payment_settings(call: Call) -> Json:
-    given = call.params.get("payment_settings", {})
-    if given.get("payment_method_types", ["card"]) != ["card"]:
-        raise not_modelled("payment methods other than cards")
-    return subscriptions.payment_settings(given)
+def _payment_settings(call: Call, currency: str, current: Json) -> Json:
+    given: Json = call.params.get("payment_settings", {})
+    methods.check_types(given.get("payment_method_types", ["card"]), "payment_settings[payment_method_types]", currency)
+    methods.check_options(given.get("payment_method_options"))
+    return current | given
 
 
 def _trial_end(call: Call) -> int | None:
@@ -142,9 +148,12 @@ def _trial_end(call: Call) -> int | None:
     return trial_end
 
 
-def _check_card(call: Call, customer_id: str) -> None:
-    if card_id := call.params.get("default_payment_method"):
-        cards.saved(call.store, card_id, customer_id, "default_payment_method")
+def _check_method(call: Call, customer_id: str, settings: Json) -> None:
+    param = "default_payment_method"
+    if method_id := call.params.get(param):
+        method_type = cards.saved(call.store, method_id, customer_id, param)["type"]
+        if method_type not in methods.types_in(settings):
+            raise Refusal(f"The payment method type `{method_type}` is not allowed on this subscription.", param=param)
 
 
 def _check_updatable(call: Call, subscription: Subscription) -> None:

@@ -1,9 +1,9 @@
 """Card payment methods."""
 
-import hashlib
 from datetime import UTC, datetime
 
 from sandbox.stripe.errors import Refusal
+from sandbox.stripe.model import methods
 from sandbox.stripe.model.issuers import Decline
 from sandbox.stripe.model.resources import Json, PaymentMethod, snapshot
 from sandbox.stripe.model.store import Store
@@ -29,32 +29,24 @@ _BRANDS = {"2": "mastercard", "3": "amex", "4": "visa", "5": "mastercard", "6": 
 
 def create(store: Store, number: str, expiry: tuple[int, int] | None = None) -> PaymentMethod:
     """`expiry` is (month, year)."""
-    number = number.replace(" ", "")
+    number = methods.normalise(number)
+    expiry = expiry or (12, datetime.fromtimestamp(store.now, UTC).year + 4)
+    return methods.add(store, "card", number, details(store, number, expiry))
+
+
+def details(store: Store, number: str, expiry: tuple[int, int]) -> Json:
     if not _is_valid(number):
         raise Refusal(status=402, **Decline("incorrect_number").error())
-    month, year = expiry or (12, datetime.fromtimestamp(store.now, UTC).year + 4)
     brand = _BRANDS.get(number[0], "unknown")
-    card = store.add(
-        PaymentMethod,
-        type="card",
-        allow_redisplay="unspecified",
-        billing_details=dict.fromkeys(("address", "email", "name", "phone", "tax_id")),
-        customer=None,
-        metadata={},
-        card={
-            "brand": brand,
-            "display_brand": brand,
-            "country": "US",
-            "exp_month": month,
-            "exp_year": year,
-            "fingerprint": hashlib.sha256(f"{store.account_id}{number}".encode()).hexdigest()[:16],
-            "funding": "credit",
-            "last4": number[-4:],
-            "wallet": None,
-        },
-    )
-    card.number = number
-    return card
+    return methods.identity(store, number) | {
+        "brand": brand,
+        "display_brand": brand,
+        "country": "US",
+        "exp_month": expiry[0],
+        "exp_year": expiry[1],
+        "funding": "credit",
+        "wallet": None,
+    }
 
 
 def attach(store: Store, card: PaymentMethod, customer_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Charges, one for each time a card is presented, and their refunds."""
+"""Charges, one for each time a card or an account is presented, and their refunds."""
 
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model.issuers import Decline
@@ -19,7 +19,7 @@ def present(store: Store, intent: PaymentIntent, card: PaymentMethod) -> Charge:
         paid=False,
         payment_intent=intent.id,
         payment_method=card.id,
-        payment_method_details={"type": "card", "card": _card_details(card)},
+        payment_method_details={"type": card["type"], card["type"]: _details(card)},
         refunded=False,
         status="pending",
     )
@@ -68,6 +68,8 @@ def _refundable(charge: Charge, amount: int | None) -> int:
     left: int = charge["amount"] - charge["amount_refunded"]
     if charge["status"] != "succeeded":
         raise Refusal(f"Charge {charge.id} has not succeeded, so it cannot be refunded.")
+    if charge["disputed"]:
+        raise Refusal(f"Charge {charge.id} has been charged back, so it cannot be refunded.", code="charge_disputed")
     if not left:
         raise Refusal(f"Charge {charge.id} has already been refunded.", code="charge_already_refunded")
     if amount is not None and not 0 < amount <= left:
@@ -75,9 +77,8 @@ def _refundable(charge: Charge, amount: int | None) -> int:
     return amount or left
 
 
-def _card_details(card: PaymentMethod) -> Json:
-    shown = ("brand", "country", "exp_month", "exp_year", "fingerprint", "funding", "last4", "wallet")
-    return {field: card["card"][field] for field in shown}
+def _details(method: PaymentMethod) -> Json:
+    return {field: value for field, value in method[method["type"]].items() if field != "display_brand"}
 
 
 def _outcome(outcome_type: str, network_status: str, seller_message: str) -> Json:

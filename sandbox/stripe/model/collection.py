@@ -1,8 +1,10 @@
 """Attempts to pay an invoice, by Stripe's schedule, through the API or from a browser, and the other ways to end it."""
 
+from contextlib import suppress
+
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import dunning, invoices, payments, statuses
-from sandbox.stripe.model.issuers import HARD_DECLINES
+from sandbox.stripe.model import cards, dunning, finalization, invoices, methods, payments, statuses
+from sandbox.stripe.model.issuers import HARD_DECLINES, PROCESSING
 from sandbox.stripe.model.resources import Customer, Invoice, PaymentIntent, PaymentMethod, snapshot
 from sandbox.stripe.model.store import Store
 
@@ -12,14 +14,16 @@ UNPAYABLE = "This invoice can no longer be paid. Consider voiding, marking as un
 def advance(store: Store, invoice: Invoice) -> None:
     """Stripe's own attempt. With no usable card it is counted, but nothing is charged."""
     if invoice["status"] == "draft":
-        finalize(store, invoice)
+        with suppress(Refusal):
+            finalize(store, invoice)
     if invoice.intent is None:
         return
     card = default_card(store, invoice)
-    if card is None or card.id == invoice.hard_declined_method or not payments.confirmable(store, invoice.intent):
+    if card is None or not _usable(invoice.intent, card) or not payments.confirmable(store, invoice.intent):
         _count(invoice, scheduled=True)
         dunning.record_failure(store, invoice, scheduled=True)
     else:
+        invoice.debit_retries = None
         _attempt(store, invoice.intent, card, off_session=True, scheduled=True)
 
 
@@ -40,6 +44,7 @@ def pay(store: Store, invoice: Invoice, card: PaymentMethod | None = None, *, of
 
 
 def confirm(store: Store, intent: PaymentIntent, card: PaymentMethod, *, off_session: bool) -> None:
+    methods.require_allowed(intent, card)
     if not payments.confirmable(store, intent):
         raise Refusal(UNPAYABLE, code="payment_intent_unexpected_state")
     _attempt(store, intent, card, off_session=off_session, scheduled=False)
@@ -55,8 +60,19 @@ def conclude(store: Store, intent: PaymentIntent, decline_reason: str | None) ->
     invoice = intent.invoice
     if invoice.expires_at is not None:
         invoice.expires_at = max(invoice.expires_at, store.now)
+    was_debit = _method(store, intent).is_debit
     payments.conclude(store, intent, decline_reason)
-    _follow(store, intent, scheduled=True)
+    if was_debit and decline_reason:
+        dunning.record_debit_failure(store, invoice, decline_reason)
+    else:
+        _follow(store, intent, scheduled=True)
+
+
+def clear_debit(store: Store, intent: PaymentIntent) -> None:
+    intent.clears_at = None
+    answer = store.issuers.answer_clearing(_method(store, intent))
+    if answer != PROCESSING:
+        conclude(store, intent, answer)
 
 
 def pay_out_of_band(store: Store, invoice: Invoice) -> None:
@@ -67,7 +83,7 @@ def pay_out_of_band(store: Store, invoice: Invoice) -> None:
 
 
 def finalize(store: Store, invoice: Invoice) -> None:
-    invoices.finalize(store, invoice)
+    finalization.finalize(store, invoice)
     statuses.follow(store, invoice)
 
 
@@ -85,6 +101,14 @@ def default_card(store: Store, invoice: Invoice) -> PaymentMethod | None:
     settings = store.get(Customer, invoice["customer"])["invoice_settings"]
     card_id = invoice.subscription["default_payment_method"] or settings["default_payment_method"]
     return store.get(PaymentMethod, card_id) if card_id else None
+
+
+def _method(store: Store, intent: PaymentIntent) -> PaymentMethod:
+    return store.get(PaymentMethod, intent["payment_method"])
+
+
+def _usable(intent: PaymentIntent, card: PaymentMethod) -> bool:
+    return methods.allows(intent, card) and card.id != intent.invoice.hard_declined_method
 
 
 def _make_payable(store: Store, invoice: Invoice) -> None:
@@ -118,15 +142,27 @@ def _count(invoice: Invoice, *, scheduled: bool) -> None:
 def _follow(store: Store, intent: PaymentIntent, *, scheduled: bool) -> None:
     invoice = intent.invoice
     if intent["status"] == "succeeded":
-        _keep_card(store, intent)
+        if not _method(store, intent).is_debit:
+            _keep_card(store, intent)
         invoices.mark_paid(store, invoice)
         statuses.follow(store, invoice)
     elif intent["status"] == "processing":
         invoice.final_action_at = None
         store.update(invoice, next_payment_attempt=None)
+        if _method(store, intent).is_debit:
+            _trust_debit(store, intent)
     else:
         needs_authentication = payments.needs_authentication(intent)
         dunning.record_failure(store, invoice, scheduled=scheduled, needs_authentication=needs_authentication)
+
+
+def _trust_debit(store: Store, intent: PaymentIntent) -> None:
+    """Stripe does not wait for a debit to clear before it saves the account and starts the subscription."""
+    if intent["setup_future_usage"]:
+        cards.attach(store, _method(store, intent), intent["customer"])
+    _keep_card(store, intent)
+    if intent.invoice.subscription["status"] == "incomplete":
+        store.update(intent.invoice.subscription, status="active")
 
 
 def _keep_card(store: Store, intent: PaymentIntent) -> None:

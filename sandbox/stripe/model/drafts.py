@@ -1,6 +1,6 @@
 """Writing a subscription's invoices."""
 
-from sandbox.stripe.model.resources import Customer, Invoice, Json, Product, Subscription, list_of
+from sandbox.stripe.model.resources import Customer, Invoice, Json, Product, Subscription, list_of, snapshot
 from sandbox.stripe.model.store import HOUR, Store
 from sandbox.stripe.wire.schema import null_fields
 
@@ -33,6 +33,7 @@ def _contents(store: Store, subscription: Subscription, reason: str, period: tup
     line = _line(store, subscription, period, free=reason != "upcoming" and subscription["status"] == "trialing")
     totals = ("amount_due", "amount_remaining", "subtotal", "subtotal_excluding_tax", "total", "total_excluding_tax")
     details = {"subscription": subscription.id, "metadata": dict(subscription["metadata"])}
+    settings = snapshot(subscription["payment_settings"])
     looks_back = reason == "subscription_cycle"
     return {
         **dict.fromkeys(totals, line["amount"]),
@@ -51,7 +52,7 @@ def _contents(store: Store, subscription: Subscription, reason: str, period: tup
         "lines": list_of([line], "/v1/invoices/upcoming/lines"),
         "metadata": {},
         "parent": {"type": "subscription_details", "quote_details": None, "subscription_details": details},
-        "payment_settings": {"payment_method_types": subscription["payment_settings"]["payment_method_types"]},
+        "payment_settings": {field: settings[field] for field in ("payment_method_options", "payment_method_types")},
         # These two look back over the period that has ended. The period being sold is on the line.
         "period_start": subscription.item["current_period_start"] if looks_back else store.now,
         "period_end": store.now,

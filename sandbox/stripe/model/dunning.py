@@ -5,6 +5,9 @@ from sandbox.stripe.model.drafts import DRAFT_WINDOW
 from sandbox.stripe.model.resources import Invoice
 from sandbox.stripe.model.store import DAY, Store
 
+MOST_DEBIT_RETRIES = 2
+DEBIT_RETRY_DELAY = 3 * DAY
+
 
 def record_failure(store: Store, invoice: Invoice, *, scheduled: bool, needs_authentication: bool = False) -> None:
     first = invoice.first_failed_at is None
@@ -22,8 +25,20 @@ def record_failure(store: Store, invoice: Invoice, *, scheduled: bool, needs_aut
         statuses.pause(store, invoice.subscription, "first_payment_failure")
     if planning and not invoice["auto_advance"]:
         _plan_final_action(store, invoice)
-    elif planning and retry_at is None and _has_final_action(store):
+    elif planning and retry_at is None and _has_final_action(store, invoice):
         give_up(store, invoice)
+
+
+def record_debit_failure(store: Store, invoice: Invoice, reason: str) -> None:
+    if invoice["billing_reason"] == "subscription_create":
+        # The subscription became active while this was processing, and Stripe leaves it so.
+        _announce(store, invoice, None, needs_authentication=False)
+        invoices.void(store, invoice)
+        return
+    invoice.debit_failures += 1
+    retriable = reason == "insufficient_funds" and invoice.debit_failures <= MOST_DEBIT_RETRIES
+    invoice.debit_retries = [store.now + DEBIT_RETRY_DELAY] if store.switches.debit_retries and retriable else []
+    record_failure(store, invoice, scheduled=True)
 
 
 def set_auto_advance(store: Store, invoice: Invoice, *, enabled: bool) -> None:
@@ -71,11 +86,14 @@ def _in_dunning(invoice: Invoice) -> bool:
     return renewal and invoice["status"] == "open" and not invoice.given_up and not invoice.subscription.ended
 
 
-def _has_final_action(store: Store) -> bool:
-    return bool(store.switches.retry_days) or store.switches.final_action_without_retries
+def _has_final_action(store: Store, invoice: Invoice) -> bool:
+    retries_on = bool(store.switches.retry_days) if invoice.debit_retries is None else store.switches.debit_retries
+    return retries_on or store.switches.final_action_without_retries
 
 
 def _retries(store: Store, invoice: Invoice) -> list[int]:
+    if invoice.debit_retries is not None:
+        return invoice.debit_retries
     if invoice.first_failed_at is None:
         return []
     return [invoice.first_failed_at + round(days * DAY) for days in store.switches.retry_days]
@@ -86,6 +104,6 @@ def _next_retry(store: Store, invoice: Invoice) -> int | None:
 
 
 def _plan_final_action(store: Store, invoice: Invoice) -> None:
-    applies = store.switches.final_action_despite_auto_advance_off and _has_final_action(store)
+    applies = store.switches.final_action_despite_auto_advance_off and _has_final_action(store, invoice)
     if applies and invoice.first_failed_at is not None and _in_dunning(invoice):
         invoice.final_action_at = max([store.now, *_retries(store, invoice)])

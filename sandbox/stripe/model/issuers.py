@@ -1,6 +1,8 @@
-"""What the issuer of each card answers."""
+"""What the issuer of each card, and the bank of each account, answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from sandbox.stripe.model.resources import Json, PaymentMethod
 
@@ -23,6 +25,7 @@ TEST_CARDS = {
     "4000000000006975": "card_velocity_exceeded",
     "4100000000000019": "highest_risk_level",
 }
+TEST_ACCOUNTS = {"AT861904300235473202": "generic_decline"}
 
 HARD_DECLINES = frozenset(
     {
@@ -47,6 +50,16 @@ _MESSAGES = {
     "incorrect_number": "Your card number is incorrect.",
     "insufficient_funds": "Your card has insufficient funds.",
     "processing_error": "An error occurred while processing your card. Try again in a little bit.",
+}
+_DEBIT_MESSAGES = {
+    "account_closed": "The customer's bank account has been closed.",
+    "bank_account_declined": "The customer's bank account cannot be charged.",
+    "bank_account_restricted": "The customer's bank account cannot be used with this payment method.",
+    "bank_account_unusable": "The customer's bank account cannot be used.",
+    "debit_not_authorized": "The customer has told their bank that this payment was not authorized.",
+    "insufficient_funds": "The customer's account has insufficient funds to cover this payment.",
+    "no_account": "The customer's bank account could not be located.",
+    "refer_to_customer": "The customer has stopped the payment with their bank.",
 }
 
 
@@ -76,15 +89,32 @@ class Decline:
         } | ({"advice_code": self.advice_code} if self.advice_code else {})
 
 
+class DebitFailure(Decline):
+    """Decline codes and advice come from card networks, so a debit's error has only a `code`."""
+
+    @property
+    def advice_code(self) -> None:
+        return None
+
+    def error(self) -> Json:
+        code = self.reason if self.reason in _DEBIT_MESSAGES else "payment_intent_payment_attempt_failed"
+        return {"type": "card_error", "code": code, "message": _DEBIT_MESSAGES.get(code, "The payment failed.")}
+
+
 class Issuers:
     """An answer is None for an approval, AUTHENTICATE, PROCESSING or the reason for a decline."""
 
-    def __init__(self) -> None:
+    def __init__(self, now: Callable[[], int]) -> None:
+        self._now = now
         self.behaviours: dict[str, str | None] = {}
 
     def answer_charge(self, card: PaymentMethod, *, off_session: bool) -> str | None:
+        if card.is_debit:
+            return PROCESSING
         if card.number in self.behaviours:
             return self.behaviours[card.number]
+        if self._has_expired(card):
+            return "expired_card"
         if card.number == AUTHENTICATES_UNLESS_SET_UP and off_session and card.authenticated:
             return None
         return TEST_CARDS.get(card.number)
@@ -94,3 +124,10 @@ class Issuers:
             return None
         answer = self.answer_charge(card, off_session=False)
         return None if answer == PROCESSING else answer
+
+    def answer_clearing(self, account: PaymentMethod) -> str | None:
+        return self.behaviours.get(account.number, TEST_ACCOUNTS.get(account.number))
+
+    def _has_expired(self, card: PaymentMethod) -> bool:
+        today = datetime.fromtimestamp(self._now(), UTC)
+        return (card["card"]["exp_year"], card["card"]["exp_month"]) < (today.year, today.month)

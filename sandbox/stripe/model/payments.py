@@ -1,9 +1,9 @@
 """PaymentIntents. What their outcome means for an invoice is in `collection`."""
 
-from sandbox.stripe.model import cards, charges
-from sandbox.stripe.model.issuers import AUTHENTICATE, PROCESSING, Decline
-from sandbox.stripe.model.resources import Charge, Invoice, Json, PaymentIntent, PaymentMethod
-from sandbox.stripe.model.store import Store
+from sandbox.stripe.model import cards, charges, methods
+from sandbox.stripe.model.issuers import AUTHENTICATE, PROCESSING, DebitFailure, Decline
+from sandbox.stripe.model.resources import Charge, Invoice, Json, PaymentIntent, PaymentMethod, snapshot
+from sandbox.stripe.model.store import DAY, Store
 
 
 def create(store: Store, invoice: Invoice, *, saves_card: bool) -> PaymentIntent:
@@ -19,7 +19,8 @@ def create(store: Store, invoice: Invoice, *, saves_card: bool) -> PaymentIntent
         customer=invoice["customer"],
         description="Subscription creation" if first else "Subscription update",
         metadata={},
-        payment_method_types=["card"],
+        payment_method_options=snapshot(invoice["payment_settings"])["payment_method_options"],
+        payment_method_types=methods.types_in(invoice["payment_settings"]),
         setup_future_usage="off_session" if saves_card else None,
         status="requires_payment_method",
     )
@@ -61,8 +62,9 @@ def conclude(store: Store, intent: PaymentIntent, decline_reason: str | None) ->
     """The issuer's last word on the intent's pending charge."""
     card = store.get(PaymentMethod, intent["payment_method"])
     charge = store.get(Charge, intent["latest_charge"])
+    intent.clears_at = None
     if decline_reason:
-        decline = Decline(decline_reason)
+        decline = DebitFailure(decline_reason) if card.is_debit else Decline(decline_reason)
         charges.fail(store, charge, decline)
         _fail(store, intent, cards.decline_error(card, decline) | {"charge": charge.id})
         return
@@ -88,6 +90,7 @@ def _charge(store: Store, intent: PaymentIntent, card: PaymentMethod, answer: st
     charge = charges.present(store, intent, card)
     if answer == PROCESSING:
         intent["status"] = "processing"
+        intent.clears_at = store.now + round(store.switches.debit_days * DAY) if card.is_debit else None
         store.emit("charge.pending", charge)
         store.emit("payment_intent.processing", intent)
     else:

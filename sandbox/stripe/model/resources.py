@@ -33,6 +33,10 @@ class PaymentMethod(Resource):
     number: str
     authenticated = False
 
+    @property
+    def is_debit(self) -> bool:
+        return bool(self["type"] != "card")
+
 
 class SetupIntent(Resource):
     kind, prefix = "setup_intent", "seti"
@@ -42,6 +46,7 @@ class PaymentIntent(Resource):
     kind, prefix = "payment_intent", "pi"
     invoice: Invoice
     confirmations = 0
+    clears_at: int | None = None
 
 
 class Charge(Resource):
@@ -50,6 +55,10 @@ class Charge(Resource):
 
 class Refund(Resource):
     kind, prefix = "refund", "re"
+
+
+class Dispute(Resource):
+    kind, prefix = "dispute", "du"
 
 
 class InvoicePayment(Resource):
@@ -65,6 +74,9 @@ class Invoice(Resource):
     first_failed_at: int | None = None
     final_action_at: int | None = None
     hard_declined_method: str | None = None
+    debit_failures = 0
+    debit_retries: list[int] | None = None
+    """Once a debit has failed, this takes the place of the schedule for cards."""
     given_up = False
     resumes_on_attempt = False
 

@@ -1,13 +1,14 @@
-"""SetupIntents: saving a card without charging it."""
+"""SetupIntents: saving a card or an account without charging it."""
 
-from sandbox.stripe.model import cards
+from sandbox.stripe.model import cards, methods
 from sandbox.stripe.model.issuers import AUTHENTICATE, Decline
 from sandbox.stripe.model.resources import Json, PaymentMethod, SetupIntent
 from sandbox.stripe.model.store import Store
 
 
 def create(store: Store, fields: Json) -> SetupIntent:
-    defaults = {"metadata": {}, "usage": "off_session", "payment_method_types": ["card"]}
+    types = list(fields.get("allowed_payment_method_types", ["card"]))
+    defaults = {"metadata": {}, "usage": "off_session", "payment_method_types": types}
     intent = store.add(SetupIntent, status="requires_payment_method", **(defaults | fields))
     intent["client_secret"] = f"{intent.id}_secret_{store.token()}"
     store.emit("setup_intent.created", intent)
@@ -15,6 +16,7 @@ def create(store: Store, fields: Json) -> SetupIntent:
 
 
 def confirm(store: Store, intent: SetupIntent, card: PaymentMethod) -> None:
+    methods.require_allowed(intent, card)
     intent.update(payment_method=card.id, last_setup_error=None, next_action=None)
     answer = store.issuers.answer_setup(card)
     if answer is None:

@@ -26,7 +26,7 @@ class Store:
     def __init__(self, clock: MovableClock, switches: Switches, seed: int) -> None:
         self.clock = clock
         self.switches = switches
-        self.issuers = Issuers()
+        self.issuers = Issuers(lambda: self.now)
         self.url = ""
         self.listeners: list[Callable[[Event], None]] = []
         self._random = random.Random(seed)

@@ -31,6 +31,8 @@ def _timers(store: Store) -> Iterator[Timer]:
     for invoice in store.all(Invoice):
         if invoice["status"] in ("draft", "open") and not invoice.processing:
             yield from _invoice_timers(store, invoice)
+        elif invoice.intent is not None and invoice.intent.clears_at is not None:
+            yield Timer(invoice.intent.clears_at, partial(collection.clear_debit, store, invoice.intent))
     for subscription in store.all(Subscription):
         if not subscription.ended:
             yield from _subscription_timers(store, subscription)
