@@ -60,6 +60,8 @@ class Pages:
     def _perform(self, action: str, body: Json) -> Confirmation:
         if action == "authenticate":
             return self._browser.authenticate(body["client_secret"], body["approve"])
+        if "account" in body:
+            return self._browser.confirm(body["client_secret"], body["account"])
         card = body.get("card")
         if card is None:
             return self._browser.confirm(body["client_secret"], payment_method=body.get("payment_method"))

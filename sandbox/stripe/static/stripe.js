@@ -1,15 +1,20 @@
-// A stand-in for Stripe.js, with cards only. It draws into shadow roots with constructed stylesheets, which a strict
-// Content-Security-Policy allows and which the host page's styles cannot reach.
+// A stand-in for Stripe.js, with cards and bank debits. It draws into shadow roots with constructed stylesheets, which
+// a strict Content-Security-Policy allows and which the host page's styles cannot reach.
 (() => {
   "use strict";
 
   const ORIGIN = new URL(document.currentScript.src).origin;
   const STYLES = "{element.css}"; // Filled in as the script is served.
   const SAMPLES = {
-    Works: "4242 4242 4242 4242",
+    Visa: "4242 4242 4242 4242",
+    Mastercard: "5555 5555 5555 4444",
     Declined: "4000 0000 0000 9995",
-    "Needs 3-D Secure": "4000 0025 0000 3155",
-    "Another good card": "5555 5555 5555 4444",
+    "3-D Secure": "4000 0025 0000 3155",
+  };
+  const DEBITS = {
+    sepa_debit: { currency: "eur", scheme: "SEPA Direct Debit", prefix: "", sample: "DE89370400440532013000" },
+    us_bank_account: { currency: "usd", scheme: "ACH Direct Debit", prefix: "ach:", sample: "000123456789" },
+    bacs_debit: { currency: "gbp", scheme: "Bacs Direct Debit", prefix: "bacs:", sample: "00012345" },
   };
   const LIGHT = {
     accessibleColorOnColorPrimary: "#fff",
@@ -100,13 +105,15 @@
   }
 
   class CardForm {
-    constructor(onChange) {
+    type = "card";
+
+    constructor(number, onChange) {
       const year = (new Date().getFullYear() + 4) % 100;
       const input = (id, value, maxLength) => node("input", { id, value, maxLength, inputMode: "numeric" });
       const field = (label, control, className = "") =>
         node("div", { className }, node("label", { htmlFor: control.id }, label), control);
       this.onChange = onChange;
-      this.number = input("number", SAMPLES.Works, 23);
+      this.number = input("number", number, 23);
       this.expiry = input("expiry", `12 / ${year}`, 7);
       this.cvc = input("cvc", "123", 4);
       this.problem = node("p", { className: "problem wide", role: "alert" });
@@ -115,7 +122,7 @@
       );
       this.surface = node(
         "div",
-        { className: "surface form", oninput: () => this.#edited() },
+        { className: "form", oninput: () => this.#edited() },
         field("Card number", this.number, "wide"),
         field("Expiry", this.expiry),
         field("CVC", this.cvc),
@@ -123,7 +130,7 @@
         node(
           "div",
           { className: "samples wide" },
-          node("p", { className: "note" }, "Stand-in for Stripe. No money moves. Try a test card:"),
+          node("p", { className: "note" }, "Stand-in test cards. No money moves."),
           node("div", { className: "chips" }, ...this.chips),
         ),
       );
@@ -133,6 +140,14 @@
     get card() {
       const expiry = digitsOf(this.expiry);
       return { number: digitsOf(this.number), month: +expiry.slice(0, 2), year: 2000 + +expiry.slice(2) };
+    }
+
+    get details() {
+      return { card: this.card };
+    }
+
+    get empty() {
+      return !this.card.number;
     }
 
     get fault() {
@@ -146,14 +161,6 @@
       ];
       const [, input, code, message] = checks.find(([passed]) => !passed) ?? [];
       return input && { input, code, message };
-    }
-
-    validate() {
-      if (!this.fault) return {};
-      const { input, code, message } = this.fault;
-      input.ariaInvalid = "true";
-      this.problem.textContent = message;
-      return { error: { type: "validation_error", code, message } };
     }
 
     #fill(number) {
@@ -175,6 +182,92 @@
     }
   }
 
+  // The bank account form, and the choice between the two.
+
+  class AccountForm {
+    constructor(type, onChange) {
+      const { scheme, sample } = DEBITS[type];
+      this.type = type;
+      this.account = node("input", { id: "account", value: sample, maxLength: 42, spellcheck: false });
+      this.problem = node("p", { className: "problem wide", role: "alert" });
+      const oninput = () => {
+        this.problem.textContent = "";
+        this.account.ariaInvalid = null;
+        onChange();
+      };
+      this.surface = node(
+        "div",
+        { className: "form", oninput },
+        node("div", { className: "wide" }, node("label", { htmlFor: "account" }, "Account"), this.account),
+        this.problem,
+        node("p", { className: "note wide" }, `By confirming, you authorise payments from this account by ${scheme}.`),
+      );
+    }
+
+    get details() {
+      const { prefix } = DEBITS[this.type];
+      return { account: prefix + this.account.value.trim().replace(prefix, "") };
+    }
+
+    get empty() {
+      return !this.account.value.trim();
+    }
+
+    get fault() {
+      const message = "Your account number is incomplete.";
+      return this.empty && { input: this.account, code: "incomplete_account_number", message };
+    }
+  }
+
+  class PaymentForm {
+    #card;
+    #onChange;
+    #offered;
+
+    constructor(number, onChange) {
+      this.#card = new CardForm(number, onChange);
+      this.#onChange = onChange;
+      this.surface = node("div", { className: "surface" });
+    }
+
+    /** As Stripe does, this silently drops a type that cannot take the currency. */
+    offer(types, currency) {
+      const debit = types.find((type) => type in DEBITS && (!currency || DEBITS[type].currency === currency));
+      const card = types.includes("card") || !debit;
+      if (this.#offered === `${card} ${debit}`) return;
+      this.#offered = `${card} ${debit}`;
+      const forms = [card && this.#card, debit && new AccountForm(debit, this.#onChange)].filter(Boolean);
+      this.tabs = forms.map((form) => ({ form, button: this.#button(form) }));
+      const choice = node("div", { className: "choice" }, ...this.tabs.map(({ button }) => button));
+      this.surface.replaceChildren(...(forms.length > 1 ? [choice] : []), ...forms.map((form) => form.surface));
+      this.#show(forms[0]);
+    }
+
+    validate() {
+      if (!this.chosen.fault) return {};
+      const { input, code, message } = this.chosen.fault;
+      input.ariaInvalid = "true";
+      this.chosen.problem.textContent = message;
+      return { error: { type: "validation_error", code, message } };
+    }
+
+    #button(form) {
+      const onclick = () => {
+        this.#show(form);
+        this.#onChange();
+      };
+      return node("button", { type: "button", onclick }, form === this.#card ? "Card" : "Bank account");
+    }
+
+    #show(chosen) {
+      this.chosen = chosen;
+      for (const { form, button } of this.tabs) {
+        form.surface.hidden = form !== chosen;
+        button.ariaPressed = String(form === chosen);
+      }
+    }
+  }
+
   // Elements.
 
   class PaymentElement {
@@ -185,9 +278,18 @@
 
     constructor(elements) {
       this.#elements = elements;
-      this.form = new CardForm(() => this.#changed());
+      // Whoever saves a card is usually replacing the one that they paid with.
+      const sample = elements.options.mode === "setup" ? SAMPLES.Mastercard : SAMPLES.Visa;
+      this.form = new PaymentForm(sample, () => this.#changed());
       this.#host = isolated(this.form.surface);
-      paint(this.form.surface, elements.options.appearance);
+      this.draw();
+    }
+
+    draw() {
+      const { options, intent } = this.#elements;
+      const types = options.allowedPaymentMethodTypes ?? intent?.payment_method_types ?? ["card"];
+      this.form.offer(types, options.currency ?? intent?.currency);
+      paint(this.form.surface, options.appearance);
     }
 
     get mounted() {
@@ -205,6 +307,7 @@
           this.unmount();
           this.#emit("loaderror", { error });
         } else {
+          this.draw();
           this.#emit("ready");
           this.#changed();
         }
@@ -228,8 +331,8 @@
     }
 
     #changed() {
-      const empty = !this.form.card.number;
-      this.#emit("change", { complete: !this.form.fault, empty, collapsed: false, value: { type: "card" } });
+      const { empty, fault, type } = this.form.chosen;
+      this.#emit("change", { complete: !fault, empty, collapsed: false, value: { type } });
     }
 
     #emit(name, details = {}) {
@@ -241,6 +344,7 @@
 
   class Elements {
     payment = null;
+    intent = null;
     submitted = false;
     #retrieve;
 
@@ -274,7 +378,7 @@
 
     update(options) {
       Object.assign(this.options, options);
-      if (this.payment) paint(this.payment.form.surface, this.options.appearance);
+      this.payment?.draw();
     }
 
     async submit() {
@@ -291,6 +395,7 @@
     async load() {
       if (!this.options.clientSecret) return {};
       const { intent, error } = await this.#retrieve(this.options.clientSecret);
+      this.intent = intent;
       const finished = ["succeeded", "canceled"].includes(intent?.status);
       return finished ? invalidRequest("This intent is in a terminal state and cannot initialize Elements.") : { error };
     }
@@ -341,7 +446,7 @@
       if (!elements && !paymentMethod && !intent.payment_method) return invalidRequest("A payment method is missing.");
       const disagreement = elements?.disagreement(intent);
       if (disagreement) return invalidRequest(disagreement);
-      return call("confirm", clientSecret, elements ? { card: elements.form.card } : { payment_method: paymentMethod });
+      return call("confirm", clientSecret, elements ? elements.form.chosen.details : { payment_method: paymentMethod });
     }
 
     async function confirm(kind, { elements, clientSecret, confirmParams = {}, redirect = "always" }) {
