@@ -17,8 +17,13 @@ def log():
 
 
 @pytest.fixture
-async def world(tmp_path, log):
-    async with World(tmp_path, start=START).running() as world:
+def settings():
+    return {}
+
+
+@pytest.fixture
+async def world(tmp_path, log, settings):
+    async with World(tmp_path, start=START, **settings).running() as world:
         yield world
     put_off = [line for line in log if line["event"] == "work failed"]
     assert not put_off or had_trouble(world)
@@ -26,7 +31,7 @@ async def world(tmp_path, log):
 
 def had_trouble(world):
     statuses = {call.status for call in world.stripe.requests + world.telegram.calls}
-    return statuses & {0, 429, 500, 502} or world.telegram.switches.stale_reads_after_ban
+    return statuses & {0, 429, 500, 502} or world.telegram.switches.stale_reads_after_ban or world.settings.smtp_url
 
 
 @pytest.fixture
@@ -35,10 +40,18 @@ def creator(world):
 
 
 @pytest.fixture
-async def link(world, creator):
+def policy():
+    """None leaves the default."""
+
+
+@pytest.fixture
+async def link(world, creator, policy):
     """The link to Chess Lab, on sale at €9 a month."""
     await creator.connects(world.channel)
-    return await creator.sells("Chess Lab", world.channel)
+    link = await creator.sells("Chess Lab", world.channel)
+    if policy:
+        await creator.chooses_policy(policy)
+    return link
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 _HOURS_IN = {"h(?:rs?|ours?)?": 1, "d(?:ays?)?": 24, "w(?:eeks?)?": 24 * 7}
 _UNIT = "|".join(_HOURS_IN)
-_ONE = rf"(\d{{1,5}}(?:\.\d{{1,2}})?)\s*({_UNIT})?(?![\w.])"
+_ONE = rf"(\d{{1,5}}(?:\.\d{{1,2}})?)\s*({_UNIT})?(?![a-z.])"
 _BETWEEN = r"(?:[\s,;]|and|&)*"
 LONGEST_TEXT = 300
 

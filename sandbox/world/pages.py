@@ -33,9 +33,9 @@ class Page:
         self.scene = await self.ask("look")
         return self
 
-    async def pay(self, card_number: str | None, *, approve: bool = True) -> bool:
+    async def pay(self, card_number: str | None, *, approve: bool = True, **choices: object) -> bool:
         """With no number, use the saved card. `approve` is the answer to 3-D Secure. Says whether all went well."""
-        scene, self.problem = await self.begin(saved_card=card_number is None), None
+        scene, self.problem = await self.begin(saved_card=card_number is None, **choices), None
         while scene["step"] and not self.problem:
             self.problem = self.confirm(scene["step"], card_number, approve=approve)
             scene = scene if self.problem else await self.ask("finish")
@@ -44,8 +44,8 @@ class Page:
         await self._world.settle()
         return self.problem is None
 
-    async def begin(self, *, saved_card: bool = False) -> dict[str, Any]:
-        return await self.ask("begin", task=self.scene["task"], plan=self.scene["plan"], saved_card=saved_card)
+    async def begin(self, **choices: object) -> dict[str, Any]:
+        return await self.ask("begin", task=self.scene["task"], plan=self.scene["plan"], **choices)
 
     def confirm(self, step: dict[str, Any], card_number: str | None, *, approve: bool = True) -> str | None:
         browser, secret, card_id = self._world.stripe.browser, step["secret"], step["card_id"]

@@ -151,6 +151,17 @@ class Creator(Person):
         await self.presses("Save")
         return (await self.presses("Copy the link")).copied or ""
 
+    async def chooses_policy(self, kind: str, offer: str = "Chess Lab") -> None:
+        if "Which offer" in await self.says("/policy"):
+            await self.presses(offer)
+        await self.presses(kind)
+        await self.presses("Save")
+
+    async def takes_debits(self, choice: str = "once it clears") -> None:
+        """On the offer that they last looked at."""
+        await self.presses("Bank debits")
+        await self.presses(choice)
+
     async def open_alerts(self) -> list[Message]:
         seen = len(self.user.received)
         await self.says("/alerts")

@@ -55,7 +55,7 @@ async def test_cancellation_can_be_undone(world, member, where):
     else:
         world.stripe.dashboard.cancel(member.subscription["id"], at_period_end=True)
         await world.settle()
-    assert "is cancelled" in member.last.text
+    assert "cancelled" in member.last.text
 
     await member.presses("Keep my membership")
     await world.pass_to_renewal(plus=days(5))

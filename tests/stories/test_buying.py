@@ -7,7 +7,7 @@ from sandbox.world import Card, Page, PageRefused, days, hours
 
 async def test_buyer_sees_the_terms_pays_and_is_let_in(world, buyer, link):
     page = await buyer.opens_checkout(link)
-    for term in ("€9.00 a month", "Renews automatically", "keep access for 4 days", "Cancel at any time"):
+    for term in ("€9.00 a month", "Renews automatically", "at least 7 days", "Cancel at any time"):
         assert term in page.text
     assert not buyer.at_stripe("subscription")
 
@@ -145,4 +145,4 @@ async def test_weekly_plan_shows_the_grace_that_it_really_has(world, creator, bu
     page = await buyer.opens_checkout(await creator.sells("Chess Lab", interval="Weekly"))
 
     assert "€9.00 a week" in page.text
-    assert "keep access for 4 days" in page.text
+    assert "at least 6 days" in page.text

@@ -1,6 +1,6 @@
 """What the creator does in Stripe's Dashboard has the same effect as what is done here."""
 
-from sandbox.world import days, hours
+from sandbox.world import days
 
 
 async def test_cancelling_at_once_leaves_the_paid_time(world, member):
@@ -33,7 +33,7 @@ async def test_cancelling_with_a_renewal_unpaid_ends_our_retries(world, member):
     world.stripe.dashboard.cancel(member.subscription["id"])
     member.card.works()
 
-    await world.pass_time(hours(97))
+    await world.pass_time(days(7.1))
 
     assert member.invoice["status"] == "void"
     assert len(member.payments) == 1

@@ -2,6 +2,8 @@ import pytest
 
 from sandbox.world import days, hours
 
+pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
+
 
 def hours_after(start, moments):
     return [round((moment - start) / hours(1)) for moment in moments]
@@ -22,7 +24,7 @@ async def test_failed_renewal_is_announced_retried_and_ends_in_removal(world, me
 
     assert [round((charge["created"] - failed_at.timestamp()) / 3600) for charge in member.declines] == [0, 24, 48, 72]
     notices = member.told("€9.00 renewal")
-    assert hours_after(failed_at, [notice.at for notice in notices]) == [0, 48, 72, 96]
+    assert hours_after(failed_at, [notice.at for notice in notices]) == [0, 48, 72, 96, 264, 432]
     assert "not enough funds" in notices[0].text
     assert (failed_at + hours(96)).isoformat() in notices[0].html
     assert "Last reminder" in notices[2].text
@@ -46,7 +48,7 @@ async def test_hard_decline_is_never_retried_and_asks_for_another_card(world, me
     member.card.declines(code)
     await world.pass_to_renewal()
     assert "please use another" in member.last.text
-    assert member.buttons == ["Use another card", "Cancel membership"]
+    assert member.buttons == ["Use another card", "Ask for more time", "Cancel membership"]
 
     await world.pass_time(days(20))
 
@@ -122,4 +124,4 @@ async def test_week_of_downtime_removes_nobody_unwarned(world, member):
 
     await world.pass_time(days(1))
     assert member not in world.channel
-    assert member.told("has ended")[0].at - member.told("Last reminder")[0].at >= hours(24)
+    assert member.told("has lapsed")[0].at - member.told("Last reminder")[0].at >= hours(24)

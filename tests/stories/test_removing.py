@@ -2,6 +2,8 @@ import pytest
 
 from sandbox.world import days, hours
 
+pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
+
 
 @pytest.fixture
 async def doomed(world, member):
@@ -28,7 +30,7 @@ async def test_ban_is_read_back_and_the_member_told_how_to_return(world, creator
     assert world.channel.status(doomed.user) == "kicked"
     methods = [call.method for call in world.telegram.calls]
     assert "getChatMember" in methods[methods.index("banChatMember") :]
-    assert "let you straight back in" in doomed.last.text
+    assert "you have access again straight away" in doomed.last.text
     assert not await creator.open_alerts()
 
 
@@ -106,14 +108,15 @@ async def test_member_who_pays_while_the_ban_is_in_flight_is_invited_at_once(wor
     await doomed.opens_latest_invite()
 
     assert doomed in world.channel
-    assert not doomed.told("has ended")
+    assert not doomed.told("has lapsed")
 
 
-async def test_buyer_in_two_offers_keeps_the_shared_group(world, creator, buyer):
+async def test_buyer_in_two_offers_keeps_the_shared_group(world, creator, buyer, policy):
     group = world.telegram.add_chat("Chess Talk", owner=creator.user, kind="supergroup")
     await creator.connects(world.channel)
     await creator.connects(group)
     await buyer.joins(await creator.sells("Everything", world.channel, group))
+    await creator.chooses_policy(policy)
     await buyer.buys(await creator.sells("Just talk", group, interval="Yearly"))
     buyer.card.declines()
 

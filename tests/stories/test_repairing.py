@@ -2,6 +2,8 @@ import pytest
 
 from sandbox.world import Card, days, hours
 
+pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
+
 
 @pytest.fixture
 async def debtor(world, member):

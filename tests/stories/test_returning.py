@@ -4,6 +4,8 @@ import pytest
 
 from sandbox.world import Card, days
 
+pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
+
 STRIPE_SETTINGS = {
     "default": {},
     "retries off, cancel": {"retry_days": ()},

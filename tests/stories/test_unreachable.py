@@ -4,6 +4,8 @@ import pytest
 
 from sandbox.world import Card, Page, PageRefused, days, hours
 
+pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
+
 
 @pytest.fixture
 async def blocker(world, member):

@@ -1,0 +1,126 @@
+import pytest
+
+from sandbox.world import Card, PageRefused, days
+
+IBAN = "DE89370400440532013000"
+
+
+@pytest.fixture
+async def debtor(world, creator, buyer, link):
+    """A member who pays by bank debit, and whose first one has cleared."""
+    await creator.takes_debits()
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    await world.pass_time(days(5))
+    await buyer.opens_latest_invite()
+    return buyer
+
+
+async def test_debits_are_off_until_the_offer_turns_them_on(buyer, link):
+    page = await buyer.opens_checkout(link)
+
+    assert page.scene["form"]["elements"]["allowedPaymentMethodTypes"] == ["card"]
+    assert not await page.pay(IBAN)
+
+
+@pytest.mark.parametrize(("price", "account"), [("€9", IBAN), ("9 usd", "ach:000123456789"), ("£9", "bacs:00012345")])
+async def test_first_debit_admits_once_it_has_cleared(world, creator, buyer, price, account):
+    await creator.connects(world.channel)
+    link = await creator.sells("Chess Lab", price=price)
+    await creator.takes_debits()
+
+    page = await buyer.opens_checkout(link)
+    await page.pay(account)
+    assert "on its way" in page.text
+    await world.pass_time(days(4))
+    assert "payment pending" in await buyer.says("/status")
+    assert not buyer.told("Here is your way")
+
+    await world.pass_time(days(1))
+    await buyer.opens_latest_invite()
+    assert buyer in world.channel
+
+
+@pytest.mark.parametrize("choice", ["once it clears", "at once"])
+async def test_first_debit_that_fails_leaves_no_access_and_no_subscription(world, creator, buyer, link, choice):
+    await creator.takes_debits(choice)
+    world.stripe.bank.set(IBAN, "insufficient_funds")
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    if choice == "at once":
+        await buyer.opens_latest_invite()
+        assert buyer in world.channel
+
+    await world.pass_time(days(40))
+
+    assert buyer not in world.channel
+    assert buyer.told("did not go through")
+    assert len(buyer.at_stripe("charge")) == 1
+    await buyer.joins(link)
+    assert buyer in world.channel
+
+
+async def test_renewal_that_is_processing_keeps_access_and_shows_as_pending(world, debtor):
+    await world.pass_to_renewal(plus=days(4))
+    assert debtor in world.channel
+    assert "payment pending" in await debtor.says("/status")
+
+    await world.pass_time(days(2))
+    assert "active" in await debtor.says("/status")
+    assert "SEPA account •••• 3000" in debtor.last.text
+
+
+@pytest.mark.parametrize("policy", [None, "Fixed"])
+async def test_failed_debit_is_not_retried_by_us_and_access_lasts_to_the_end_of_collection(world, debtor):
+    world.stripe.bank.set(IBAN, "insufficient_funds")
+
+    await world.pass_to_renewal(plus=days(28))
+    assert debtor in world.channel
+    assert debtor.told("returned the debit unpaid")
+    await world.pass_time(days(2))
+
+    assert debtor not in world.channel
+    assert len(debtor.declines) == 1
+
+
+async def test_failed_debit_is_repaired_with_a_card(world, debtor):
+    world.stripe.bank.set(IBAN, "account_closed")
+    await world.pass_to_renewal(plus=days(6))
+
+    assert await debtor.replaces_card()
+    await world.pass_time(days(30))
+
+    assert len(debtor.payments) == 3
+
+
+async def test_reversed_debit_takes_its_period_back_after_a_warning(world, debtor):
+    world.stripe.bank.reverse(debtor.payments[0]["id"])
+    await world.pass_time(days(0.9))
+    assert debtor.told("took back a payment")
+    assert debtor in world.channel
+
+    await world.pass_time(days(40))
+    assert debtor not in world.channel
+    assert len(debtor.at_stripe("charge")) == 1
+
+    assert await (await debtor.opens_page("Subscribe again")).pay(Card(world).number)
+    await debtor.opens_latest_invite()
+    assert debtor in world.channel
+
+
+async def test_old_debit_reversed_shortens_the_time_that_is_left(world, debtor):
+    await world.pass_time(days(160))
+
+    world.stripe.bank.reverse(debtor.payments[0]["id"])
+    await world.pass_time(days(1.1))
+
+    assert debtor not in world.channel
+
+
+async def test_account_without_debits_falls_back_to_cards_and_says_so(world, creator, buyer, link):
+    await creator.takes_debits()
+    world.stripe.faults.add("POST", "/v1/subscriptions$", status=400)
+
+    with pytest.raises(PageRefused, match="terms_changed"):
+        await buyer.buys(link)
+
+    assert await buyer.buys(link)
+    assert creator.told("Stripe refused to take bank debits")
