@@ -46,7 +46,6 @@ function show(next) {
   part("form").hidden = !form || !card;
   if (form && card) showForm(form);
   complain(form && !card ? texts.noStripe : scene.problem);
-  if (scene.task === "wait" && looksLeft-- > 0) setTimeout(() => attempt(finish), LOOK_AGAIN_MS);
 }
 
 function showForm({ elements, submit, submitSaved }) {
@@ -77,6 +76,7 @@ async function attempt(action) {
     complain(error instanceof Refusal ? error.message : texts.offline);
   } finally {
     setBusy(false);
+    if (scene?.task === "wait" && looksLeft-- > 0) setTimeout(() => attempt(finish), LOOK_AGAIN_MS);
   }
 }
 
@@ -93,6 +93,7 @@ async function pay({ savedCard }) {
   complain(null);
   if (!savedCard && !(await card.isComplete())) return;
   await telegram.askToMessage();
+  part("allow-messages").hidden = true;
   let next = await ask("begin", { task: scene.task, plan: scene.plan, saved_card: savedCard });
   while (next.step) {
     const error = await card.confirm(next.step);
