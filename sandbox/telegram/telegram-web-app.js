@@ -149,6 +149,13 @@
     receiveEvent(eventType, eventData);
   });
 
+  // A phone hands a t.me link from its browser to Telegram. The sandbox's links mean nothing to the real one.
+  window.addEventListener("click", (event) => {
+    if (event.defaultPrevented || event.target.closest?.("a[href]")?.hostname !== "t.me") return;
+    event.preventDefault();
+    alert("This link would open Telegram. In the sandbox, go back to the chat.");
+  });
+
   applyTheme(parseJson(launch.tgWebAppThemeParams, {}));
   window.Telegram = { WebApp, WebView: { initParams: launch, receiveEvent } };
 })();

@@ -6,10 +6,10 @@
   const ORIGIN = new URL(document.currentScript.src).origin;
   const STYLES = "{element.css}"; // Filled in as the script is served.
   const SAMPLES = {
-    Works: "4242 4242 4242 4242",
+    Visa: "4242 4242 4242 4242",
+    Mastercard: "5555 5555 5555 4444",
     Declined: "4000 0000 0000 9995",
-    "Needs 3-D Secure": "4000 0025 0000 3155",
-    "Another good card": "5555 5555 5555 4444",
+    "3-D Secure": "4000 0025 0000 3155",
   };
   const LIGHT = {
     accessibleColorOnColorPrimary: "#fff",
@@ -100,13 +100,13 @@
   }
 
   class CardForm {
-    constructor(onChange) {
+    constructor(number, onChange) {
       const year = (new Date().getFullYear() + 4) % 100;
       const input = (id, value, maxLength) => node("input", { id, value, maxLength, inputMode: "numeric" });
       const field = (label, control, className = "") =>
         node("div", { className }, node("label", { htmlFor: control.id }, label), control);
       this.onChange = onChange;
-      this.number = input("number", SAMPLES.Works, 23);
+      this.number = input("number", number, 23);
       this.expiry = input("expiry", `12 / ${year}`, 7);
       this.cvc = input("cvc", "123", 4);
       this.problem = node("p", { className: "problem wide", role: "alert" });
@@ -123,7 +123,7 @@
         node(
           "div",
           { className: "samples wide" },
-          node("p", { className: "note" }, "Stand-in for Stripe. No money moves. Try a test card:"),
+          node("p", { className: "note" }, "Stand-in test cards. No money moves."),
           node("div", { className: "chips" }, ...this.chips),
         ),
       );
@@ -185,7 +185,9 @@
 
     constructor(elements) {
       this.#elements = elements;
-      this.form = new CardForm(() => this.#changed());
+      // Whoever saves a card is usually replacing the one that they paid with.
+      const sample = elements.options.mode === "setup" ? SAMPLES.Mastercard : SAMPLES.Visa;
+      this.form = new CardForm(sample, () => this.#changed());
       this.#host = isolated(this.form.surface);
       paint(this.form.surface, elements.options.appearance);
     }
