@@ -1,0 +1,40 @@
+"""The cast, and the two things that a chapter does with it: tell and check."""
+
+from datetime import timedelta
+
+from sandbox.tour.timeline import Timeline
+from sandbox.world import Buyer, World, hours
+
+
+class Unmet(Exception):
+    """Something that the story promises did not happen."""
+
+
+class Story:
+    link: str
+
+    def __init__(self, world: World, timeline: Timeline) -> None:
+        self.world = world
+        self.timeline = timeline
+        self.maya = world.creator
+        self.ben, self.cleo, self.dan = (world.add_buyer(name) for name in ("Ben", "Cleo", "Dan"))
+        self.channel = world.channel
+        self.club = world.telegram.add_chat("Endgame Club", owner=self.maya.user, kind="supergroup")
+        self.scene = ""
+        self.checks = 0
+
+    def tell(self, scene: str) -> None:
+        self.scene = scene
+        self.timeline.narrate(scene)
+
+    def expect(self, claim: str, holds: object) -> None:
+        if not holds:
+            raise Unmet(claim)
+        self.checks += 1
+        self.timeline.confirm(claim)
+
+    async def pass_to_renewal_of(self, buyer: Buyer) -> None:
+        """Stripe first charges an hour after the period ends."""
+        live = [each for each in buyer.at_stripe("subscription") if each["status"] == "active"]
+        period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
+        await self.world.pass_time(timedelta(seconds=period_end - self.world.clock.unix()) + hours(1))

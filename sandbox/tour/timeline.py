@@ -1,0 +1,106 @@
+"""The terminal's side of the tour: what each person saw, and what Stripe did, in order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sandbox.stripe.model import money
+from sandbox.telegram import Message, User
+from sandbox.telegram.wire import Json
+from sandbox.world import World
+
+WIDEST = 110
+
+
+@dataclass(frozen=True)
+class Line:
+    at: datetime
+    order: tuple[int, int]
+    """Within one moment, charges come before the messages about them."""
+    who: str
+    text: str
+    style: str = ""
+    buttons: str = ""
+
+
+class Timeline:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._console = Console(highlight=False, markup=False)
+        self._console.width = min(self._console.width, WIDEST)
+        self._shown: set[Line] = set()
+        self._last_at: datetime | None = None
+
+    def open(self) -> None:
+        self._console.print("Doorkeep: a tour", style="bold")
+        self._console.print("The real bot, with simulated Telegram, Stripe, people and dates (UTC). No money moves.")
+
+    def heading(self, title: str) -> None:
+        self._catch_up()
+        self._console.print()
+        self._console.rule(Text(title, style="bold"), align="left", style="dim")
+
+    def narrate(self, scene: str) -> None:
+        self._catch_up()
+        self._console.print(f"\n{scene}", style="italic")
+
+    def confirm(self, claim: str) -> None:
+        self._catch_up()
+        self._row("", Text("✓", style="green"), Text(claim, style="green"))
+
+    def fail(self, reason: str) -> None:
+        self._catch_up()
+        self._console.print(f"\n✗ {reason}", style="bold red")
+
+    def close(self, verdict: str) -> None:
+        self._console.print(f"\n{verdict}", style="bold green")
+
+    @contextmanager
+    def offstage(self) -> Iterator[None]:
+        """Leave out what happens meanwhile, because the reader has seen its like already."""
+        self._catch_up()
+        yield
+        self._shown |= self._lines()
+
+    def _catch_up(self) -> None:
+        news = self._lines() - self._shown
+        self._shown |= news
+        for line in sorted(news, key=lambda line: (line.at, line.order)):
+            when = "" if line.at == self._last_at else f"{line.at:%a %d %b %H:%M}"
+            self._last_at = line.at
+            text = Text.assemble((line.text, line.style), (line.buttons and f"\n{line.buttons}", "cyan"))
+            self._row(when, Text(line.who, style="bold"), text)
+
+    def _lines(self) -> set[Line]:
+        telegram, stripe = self._world.telegram, self._world.stripe
+        said = {_said(user, message) for user in telegram.users for message in user.messages if message.text}
+        return said | {_charged(charge, place) for place, charge in enumerate(stripe.all("charge"))}
+
+    def _row(self, when: str, who: Text, text: Text) -> None:
+        grid = Table.grid(padding=(0, 1))
+        grid.add_column(width=16, style="dim")
+        grid.add_column(width=11, justify="right")
+        grid.add_column(overflow="fold")
+        grid.add_row(when, who, text)
+        self._console.print(grid)
+
+
+def _said(user: User, message: Message) -> Line:
+    who = f"{user.first_name} {'sees' if message.from_bot else 'types'}"
+    buttons = " ".join(f"[{button['text']}]" for row in message.buttons for button in row)
+    text = message.text.replace("\n\n", "\n")
+    return Line(message.edited_at or message.at, (1, message.id), who, text, buttons=buttons)
+
+
+def _charged(charge: Json, place: int) -> Line:
+    at = datetime.fromtimestamp(charge["created"], UTC)
+    amount, card = money.display(charge["amount"], charge["currency"]), charge["payment_method_details"]["card"]
+    if charge["status"] == "failed":
+        reason = charge["outcome"]["reason"].replace("_", " ")
+        return Line(at, (0, place), "Stripe", f"{amount} declined on •••• {card['last4']}: {reason}", "yellow")
+    return Line(at, (0, place), "Stripe", f"{amount} charged to •••• {card['last4']}", "magenta")

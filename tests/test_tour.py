@@ -1,0 +1,38 @@
+import re
+
+from bot.telegram.door import TelegramDoor
+from sandbox.tour import play
+
+
+async def does_nothing(*_):
+    return None
+
+
+async def test_the_tour_plays_every_chapter_and_says_that_it_is_simulated(log, capsys):
+    passed = await play()
+
+    told = capsys.readouterr().out
+    assert passed, told
+    assert re.findall(r"^(\d+)\. \w+ ─", told, re.MULTILINE) == [str(number) for number in range(1, 11)]
+    assert "simulated" in told
+    assert re.search(r"Sat 10 Apr 13:00 +Stripe .* declined", told)
+
+
+async def test_the_tour_fails_when_a_ban_does_nothing(log, monkeypatch, capsys):
+    monkeypatch.setattr(TelegramDoor, "ban", does_nothing)
+
+    assert not await play()
+
+    told = capsys.readouterr().out
+    assert "✗ Expected: Cleo is" in told
+    assert "10. Return" not in told
+
+
+async def test_the_tour_says_where_it_stopped_when_a_button_is_missing(log, monkeypatch, capsys):
+    monkeypatch.setattr("handlers.screens.screen.Voice.page", lambda voice, *_, **__: voice.copy("nothing"))
+
+    assert not await play()
+
+    told = " ".join(capsys.readouterr().out.split())
+    assert "Expected to get through “Ben taps her link" in told
+    assert "Ben sees no button 'Subscribe'" in told
