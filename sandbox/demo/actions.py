@@ -1,0 +1,147 @@
+"""All that a visitor can do. Each action is a request's body, and gives what the page should show in answer."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from sandbox.demo.stage import Role, Stage
+from sandbox.demo.view import chat_choices
+from sandbox.demo.wallet import Behaviour
+from sandbox.telegram import NotPossible, launch_url
+from sandbox.telegram.deep_links import link_query
+from sandbox.telegram.wire import Json
+from sandbox.world import days
+
+Text = Annotated[str, Field(min_length=1, max_length=4096)]
+Link = Annotated[str, Field(max_length=4096, pattern=r"^https://t\.me/")]
+
+
+class Action(BaseModel, extra="forbid", strict=True):
+    @abstractmethod
+    async def perform(self, stage: Stage) -> Json | None: ...
+
+
+class Send(Action):
+    who: Role
+    text: Text
+
+    async def perform(self, stage: Stage) -> None:
+        stage.person(self.who).user.send(self.text)
+
+
+class Press(Action):
+    who: Role
+    message: int
+    data: Text
+
+    async def perform(self, stage: Stage) -> Json:
+        user = stage.person(self.who).user
+        message = next((each for each in user.received if each.id == self.message), None)
+        if message is None:
+            raise NotPossible(f"{user.first_name} has no message {self.message}")
+        pressed = user.press_data(self.data, message)
+        await stage.world.settle()
+        return {"answer": pressed.answer, "alert": pressed.alert}
+
+
+class Launch(Action):
+    who: Role
+    url: Text
+    dark: bool
+
+    async def perform(self, stage: Stage) -> Json:
+        if not self.url.startswith(f"{stage.world.url}/app/"):
+            raise NotPossible("That is not one of the bot's pages")
+        return {"url": launch_url(self.url, stage.person(self.who).user.init_data(), dark=self.dark)}
+
+
+class Follow(Action):
+    who: Role
+    url: Link
+    chat: int | None = None
+
+    async def perform(self, stage: Stage) -> Json:
+        user = stage.person(self.who).user
+        outcome = user.open(self.url, None if self.chat is None else stage.chat(self.chat))
+        if outcome != "choose_chat":
+            return {"outcome": outcome}
+        request = {"chat_is_channel": "startchannel" in link_query(self.url), "chat_is_created": True}
+        return {"outcome": outcome, "chats": chat_choices(user, request)}
+
+
+class Pick(Action):
+    who: Role
+    chat: int
+
+    async def perform(self, stage: Stage) -> None:
+        stage.person(self.who).user.pick_chat(stage.chat(self.chat))
+
+
+class AllowMessages(Action):
+    who: Role
+
+    async def perform(self, stage: Stage) -> None:
+        stage.person(self.who).user.allow_messages()
+
+
+class Block(Action):
+    blocked: bool
+
+    async def perform(self, stage: Stage) -> None:
+        if self.blocked:
+            stage.buyer.user.block()
+        else:
+            stage.buyer.user.unblock()
+
+
+class SetRight(Action):
+    right: Literal["can_invite_users", "can_restrict_members"]
+    given: bool
+
+    async def perform(self, stage: Stage) -> None:
+        channel = stage.world.channel
+        rights = channel.bot_rights | {self.right} if self.given else channel.bot_rights - {self.right}
+        channel.promote_bot(channel.owner, rights)
+
+
+class SetCard(Action):
+    behaviour: Behaviour
+
+    async def perform(self, stage: Stage) -> None:
+        stage.wallet.make_cards(self.behaviour)
+
+
+class PassDays(Action):
+    days: Annotated[int, Field(ge=1, le=60)]
+
+    async def perform(self, stage: Stage) -> None:
+        await stage.world.pass_time(days(self.days))
+
+
+class PassToRenewal(Action):
+    async def perform(self, stage: Stage) -> None:
+        if not stage.paid_up:
+            raise NotPossible("No renewal is coming")
+        await stage.world.pass_to_renewal()
+
+
+class StartAgain(Action):
+    async def perform(self, stage: Stage) -> None:
+        stage.over.set()
+
+
+ACTIONS: dict[str, type[Action]] = {
+    "send": Send,
+    "press": Press,
+    "launch": Launch,
+    "follow": Follow,
+    "pick": Pick,
+    "allow-messages": AllowMessages,
+    "block": Block,
+    "right": SetRight,
+    "card": SetCard,
+    "days": PassDays,
+    "renewal": PassToRenewal,
+    "start-again": StartAgain,
+}

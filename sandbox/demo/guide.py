@@ -1,0 +1,107 @@
+"""What to try next. It follows the state of the world, so a visitor who wanders off is never lost."""
+
+from dataclasses import asdict
+from enum import StrEnum
+
+from locales import Words
+from sandbox.demo import hints
+from sandbox.demo.hints import Hint
+from sandbox.demo.stage import Stage
+from sandbox.telegram.rights import INVITE, RESTRICT
+from sandbox.telegram.wire import Json
+
+
+class Sight(StrEnum):
+    PAID = "Buy"
+    JOINED = "Join"
+    FAILED = "Renewal fails"
+    REMOVED = "Removal"
+    RETURNED = "Return"
+    UNREACHABLE = "Unreachable"
+    REFUSED = "Removal refused"
+
+
+class Guide:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._channel = stage.world.channel
+        self._seen: set[Sight] = set()
+
+    def view(self) -> Json:
+        self._seen |= {sight for sight, showing in self._sights().items() if showing}
+        return asdict(self._hint()) | {"sights": [{"name": sight, "seen": sight in self._seen} for sight in Sight]}
+
+    def _sights(self) -> dict[Sight, bool]:
+        stage = self._stage
+        return {
+            Sight.PAID: stage.paid_up,
+            Sight.JOINED: self._inside,
+            Sight.FAILED: stage.owing,
+            Sight.REMOVED: self._removed,
+            Sight.RETURNED: self._inside and Sight.REMOVED in self._seen,
+            Sight.UNREACHABLE: stage.owing and stage.blocked,
+            Sight.REFUSED: self._removal_refused,
+        }
+
+    def _hint(self) -> Hint:
+        stage = self._stage
+        if self._removal_refused:
+            return hints.RESTORE
+        if INVITE not in self._channel.bot_rights:
+            return hints.GIVE_INVITE_RIGHT
+        if self._inside and stage.owing:
+            return self._in_grace()
+        if self._inside and stage.paid_up:
+            return self._toward_a_failure()
+        return self._toward_joining()
+
+    def _toward_joining(self) -> Hint:
+        stage = self._stage
+        if stage.blocked:
+            return hints.UNBLOCK
+        if stage.owing:
+            return hints.PAY if self._removed else hints.PAY_FROM_OUTSIDE
+        if stage.paid_up:
+            return hints.RETURN if Sight.REMOVED in self._seen else hints.JOIN
+        return hints.SUBSCRIBE if stage.buyer.user.received else hints.OPEN_LINK
+
+    def _toward_a_failure(self) -> Hint:
+        stage = self._stage
+        if stage.buyer.subscription["cancel_at"] or stage.buyer.subscription["cancel_at_period_end"]:
+            return hints.CANCELLED
+        if self._seen == set(Sight):
+            return hints.EXPLORE
+        if self._is_next(Sight.UNREACHABLE) and not stage.blocked:
+            return hints.BLOCK
+        return hints.BREAK_CARD if stage.wallet.behaviour == "works" else hints.RENEW
+
+    def _in_grace(self) -> Hint:
+        if self._let_stay:
+            return hints.LET_STAY
+        if self._stage.blocked:
+            return hints.UNREACHABLE
+        if RESTRICT not in self._channel.bot_rights:
+            return hints.REFUSE
+        return hints.TAKE_RIGHT if self._is_next(Sight.REFUSED) else hints.IGNORE
+
+    def _is_next(self, sight: Sight) -> bool:
+        return Sight.RETURNED in self._seen and sight not in self._seen
+
+    @property
+    def _inside(self) -> bool:
+        return self._stage.buyer in self._channel
+
+    @property
+    def _removed(self) -> bool:
+        return self._channel.status(self._stage.buyer.user) == "kicked"
+
+    @property
+    def _removal_refused(self) -> bool:
+        """An alert loses its buttons as it closes."""
+        label, messages = Words("en").plain("button.let_stay"), self._stage.world.creator.user.received
+        return any(button["text"] == label for message in messages for row in message.buttons for button in row)
+
+    @property
+    def _let_stay(self) -> bool:
+        closed = self._stage.world.creator.told(Words("en").plain("resolution.let_stay"))
+        return any(alert.at.timestamp() > self._stage.buyer.invoice["created"] for alert in closed)

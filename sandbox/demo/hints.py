@@ -1,0 +1,116 @@
+"""The guide's words."""
+
+from dataclasses import dataclass, field
+
+from sandbox.demo.stage import Role
+from sandbox.telegram.wire import Json
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    label: str
+    action: str
+    body: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Hint:
+    title: str
+    text: str
+    look_at: Role = "buyer"
+    shortcut: Shortcut | None = None
+
+
+_UNBLOCK = Shortcut("Unblock the bot", "block", {"blocked": False})
+_SKIP_GRACE = Shortcut("Let five days pass", "days", {"days": 5})
+
+OPEN_LINK = Hint(
+    "Buy as Ben",
+    "Maya has connected her private channel and put it on sale. Tap her link in Ben's chat.",
+)
+SUBSCRIBE = Hint(
+    "Pay without leaving Telegram",
+    "Tap “Subscribe”, scroll down and pay. A test card is filled in, and others show a decline or 3-D Secure.",
+)
+JOIN = Hint(
+    "Step inside",
+    "Tap “Join”. The bot approves Ben by his account, so the link is useless to anyone else.",
+)
+BREAK_CARD = Hint(
+    "Make the card fail",
+    "Ben is a paying member. Now suppose that his account is empty when the month is up.",
+    shortcut=Shortcut("Empty Ben's account", "card", {"behaviour": "insufficient_funds"}),
+)
+RENEW = Hint(
+    "Go to the renewal",
+    "Stripe will charge Ben's card, and his bank will say no.",
+    shortcut=Shortcut("Jump to the renewal", "renewal"),
+)
+IGNORE = Hint(
+    "Ben knows why, and by when",
+    "He keeps access for four days, and can fix it from the message. See what happens if he does nothing.",
+    shortcut=_SKIP_GRACE,
+)
+PAY = Hint(
+    "Ben is out, with a way back",
+    "He was warned, then removed. Tap “Use another card” and pay with a different test card.",
+)
+PAY_FROM_OUTSIDE = Hint(
+    "Ben's renewal has failed",
+    "He is not in the channel, but can still fix it. Tap “Use another card” and pay with a different test card.",
+)
+RETURN = Hint(
+    "Back in, with no help from Maya",
+    "The payment lifted the ban. Tap “Join”.",
+)
+BLOCK = Hint(
+    "What if Ben cannot be told?",
+    "That was the whole round, and Maya did nothing. Now try it with a member who has blocked the bot.",
+    shortcut=Shortcut("Block the bot", "block", {"blocked": True}),
+)
+UNREACHABLE = Hint(
+    "Maya hears of it at once",
+    "She has his deadline and a link to pass on. When Ben unblocks the bot, he is told and her alert closes.",
+    look_at="creator",
+    shortcut=_UNBLOCK,
+)
+UNBLOCK = Hint(
+    "Ben has blocked the bot",
+    "Its messages cannot reach him until he unblocks it.",
+    shortcut=_UNBLOCK,
+)
+TAKE_RIGHT = Hint(
+    "What if Telegram refuses?",
+    "Ben still owes. Suppose that someone tidies the channel's admins, and the bot loses its right to ban.",
+    shortcut=Shortcut("Take the right away", "right", {"right": "can_restrict_members", "given": False}),
+)
+REFUSE = Hint(
+    "Maya is warned straight away",
+    "Suppose that she misses it, and Ben's deadline comes.",
+    look_at="creator",
+    shortcut=_SKIP_GRACE,
+)
+RESTORE = Hint(
+    "Still inside, and Maya knows",
+    "The alert stays open until Telegram confirms that Ben is out. Tap “Restore my rights” in Maya's chat.",
+    look_at="creator",
+)
+GIVE_INVITE_RIGHT = Hint(
+    "The bot can let nobody in",
+    "So it takes no money from anyone outside, and has told Maya.",
+    look_at="creator",
+    shortcut=Shortcut("Give the right back", "right", {"right": "can_invite_users", "given": True}),
+)
+CANCELLED = Hint(
+    "Ben has cancelled",
+    "He keeps the time that he paid for, and is not charged again.",
+    shortcut=Shortcut("Jump to the end", "renewal"),
+)
+LET_STAY = Hint(
+    "Maya let Ben stay",
+    "The bot now leaves him alone in the channel. He can still pay from his last message.",
+)
+EXPLORE = Hint(
+    "Now try your own",
+    "Send /status as Ben or /newoffer as Maya, or see what an expired card or 3-D Secure does to a renewal.",
+)

@@ -1,0 +1,49 @@
+"""The demo's life: one world after another on the same port, each keeping pace with real time."""
+
+import asyncio
+import signal
+import socket
+import time
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sandbox.demo import routes
+from sandbox.demo.stage import Stage
+from sandbox.loopback import address_of
+from sandbox.world import World
+
+TICK_SECONDS = 0.25
+
+
+async def serve(reserved: socket.socket) -> None:
+    """Run until SIGINT or SIGTERM."""
+    stopping = asyncio.Event()
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop_signal, stopping.set)
+    with reserved:
+        reserved.listen()
+        print(f"Doorkeep's demo is at {address_of(reserved)} (Ctrl+C stops it)", flush=True)
+        await run(reserved, stopping)
+
+
+async def run(listening: socket.socket, stopping: asyncio.Event) -> None:
+    """Each world serves a copy of the socket, so a visitor who arrives between two worlds waits and is not refused."""
+    while not stopping.is_set():
+        with TemporaryDirectory(prefix="doorkeep-demo-") as data_dir, listening.dup() as port:
+            stage = Stage(World(Path(data_dir)))
+            routes.add_to(stage.world.telegram.app, stage, address_of(port))
+            async with stage.world.running(port):
+                await stage.set_up()
+                await _keep_time(stage, stopping)
+
+
+async def _keep_time(stage: Stage, stopping: asyncio.Event) -> None:
+    """Doorkeep's limits on requests and payment attempts would never lift on a clock that stood still."""
+    counted = int(time.monotonic())
+    while not (stopping.is_set() or stage.over.is_set()):
+        previous, counted = counted, int(time.monotonic())
+        await stage.world.pass_time(timedelta(seconds=counted - previous))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stage.over.wait(), TICK_SECONDS)

@@ -1,0 +1,94 @@
+"""What the page shows, read from the stand-ins and never from Doorkeep's own records."""
+
+from datetime import UTC, datetime
+
+from billing.rules.money import Money
+from locales import Words
+from sandbox.demo.stage import Stage
+from sandbox.telegram import Chat, Message, User
+from sandbox.telegram.wire import Json
+
+
+def view(stage: Stage) -> Json:
+    world = stage.world
+    return {
+        "stage": stage.id,
+        "now": world.clock.now().isoformat(),
+        "pages": world.url,
+        "buyer": _phone(stage.buyer.user) | {"offerLink": stage.offer_link, "blocked": stage.blocked},
+        "creator": _phone(world.creator.user),
+        "controls": _controls(stage),
+        "chats": [_chat(stage, chat) for chat in world.telegram.chats if chat.bot_rights],
+        "charges": [_charge(charge) for charge in reversed(world.stripe.all("charge"))],
+    }
+
+
+def chat_choices(user: User, request: Json) -> list[Json]:
+    return [{"id": chat.id, "title": chat.title} for chat in user.pickable(request)]
+
+
+def _phone(user: User) -> Json:
+    return {
+        "messages": [_message(message) for message in user.messages],
+        "commands": user.commands,
+        "keyboard": [[_key(user, key) for key in row] for row in user.keyboard or []],
+    }
+
+
+def _key(user: User, key: Json) -> Json:
+    return {"text": key["text"], "chats": chat_choices(user, key) if "request_chat" in key else None}
+
+
+def _message(message: Message) -> Json:
+    return {
+        "id": message.id,
+        "at": message.at.isoformat(),
+        "fromBot": message.from_bot,
+        "html": message.html,
+        "buttons": message.buttons,
+        "note": _note(message.attachment),
+    }
+
+
+def _note(attachment: Json) -> str | None:
+    if shared := attachment.get("chat_shared"):
+        return f"You shared {shared.get('title', 'a chat')} with the bot"
+    return "You allowed the bot to message you" if "write_access_allowed" in attachment else None
+
+
+def _controls(stage: Stage) -> Json:
+    card = next((each["card"] for each in stage.wallet.cards), None)
+    return {
+        "card": card and _card_name(card),
+        "behaviour": stage.wallet.behaviour,
+        "blocked": stage.blocked,
+        "rights": sorted(stage.world.channel.bot_rights),
+        "renews": stage.paid_up,
+    }
+
+
+def _chat(stage: Stage, chat: Chat) -> Json:
+    people = [{"name": user.first_name, "status": _status(stage, chat, user)} for user in stage.world.telegram.users]
+    return {"title": chat.title, "people": [person for person in people if person["status"]]}
+
+
+def _status(stage: Stage, chat: Chat, user: User) -> str | None:
+    if user is stage.buyer.user:
+        return "asking" if chat.has_request(user) else chat.status(user)
+    if user is chat.owner:
+        return "creator"
+    return "earlier" if user in chat else None
+
+
+def _charge(charge: Json) -> Json:
+    return {
+        "at": datetime.fromtimestamp(charge["created"], UTC).isoformat(),
+        "amount": Words("en").show(Money(charge["amount"], charge["currency"])),
+        "card": _card_name(charge["payment_method_details"]["card"]),
+        "status": "refunded" if charge["refunded"] else charge["status"],
+        "reason": (charge.get("outcome") or {}).get("reason"),
+    }
+
+
+def _card_name(card: Json) -> str:
+    return f"{card['brand'].title()} •••• {card['last4']}"
