@@ -1,0 +1,219 @@
+"""The demo, by clicks. Its Mini App pages are framed as Telegram Web frames them."""
+
+import asyncio
+import os
+import re
+import signal
+import sys
+from datetime import datetime
+
+import aiohttp
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from sandbox.demo.running import run
+from sandbox.loopback import address_of, reserve
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+LAPTOP = {"width": 1280, "height": 760}
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def demo(log):
+    stopping = asyncio.Event()
+    with reserve() as port:
+        port.listen()
+        running = asyncio.create_task(run(port, stopping))
+        yield address_of(port)
+        stopping.set()
+        await running
+
+
+async def tap(place, label):
+    await place.get_by_role("button", name=label).last.click()
+
+
+async def send(phone, text):
+    await phone.get_by_label("Message").fill(text)
+    await phone.get_by_label("Message").press("Enter")
+
+
+async def reads(phone, text):
+    await expect(phone.locator(".message").last).to_contain_text(text)
+
+
+async def take_hint(tab, label):
+    await expect(tab.locator("#guide")).not_to_have_attribute("aria-busy", "true")
+    await tap(tab.locator("#guide"), label)
+
+
+async def ben_is(tab, status):
+    await expect(tab.locator("#chats li", has_text="Ben").first).to_contain_text(status)
+
+
+async def test_the_guide_leads_through_the_whole_story(device, demo, inspect):
+    tab = await device(viewport=LAPTOP)
+    await tab.goto(demo)
+    ben, maya, page = tab.locator("#buyer"), tab.locator("#creator"), tab.frame_locator("#buyer iframe")
+    await expect(tab.get_by_text("No money moves")).to_be_visible()
+    await reads(maya, "Chess Lab is on sale")
+    await inspect(tab, "demo-start")
+
+    await ben.get_by_role("link", name="t.me").click()
+    await tap(ben, "Subscribe")
+    await expect(page.get_by_label("Card number")).to_be_visible()
+    await inspect(tab, "demo-checkout")
+    await tap(page, "Pay €9.00")
+    await page.get_by_role("link", name="Join Chess Lab").click()
+    await ben_is(tab, "Inside")
+    await expect(ben.locator("iframe")).to_have_count(0)
+
+    await take_hint(tab, "Empty Ben's account")
+    await take_hint(tab, "Jump to the renewal")
+    await reads(ben, "not enough funds")
+    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*4242"))
+    deadline = ben.locator("time").last
+    hour_in_tokyo = (datetime.fromisoformat(await deadline.get_attribute("datetime")).hour + 9) % 24
+    await expect(deadline).to_contain_text(re.compile(rf" 0?{hour_in_tokyo}:\d\d$"))
+
+    await take_hint(tab, "Let five days pass")
+    await ben_is(tab, "Removed")
+    await inspect(tab, "demo-removed")
+    await tap(ben, "Use another card")
+    await tap(page, "Pay €9.00 with this card")
+    await page.get_by_role("link", name="Join Chess Lab").click()
+    await ben_is(tab, "Inside")
+
+    for hint in ("Block the bot", "Empty Ben's account", "Jump to the renewal"):
+        await take_hint(tab, hint)
+    await reads(maya, "they have blocked me")
+    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*4444"))
+    await inspect(tab, "demo-unreachable")
+    async with tab.context.expect_page() as opened:
+        await maya.get_by_role("link", name="/app/repair/").click()
+    passed_on = await opened.value
+    await expect(passed_on.get_by_role("button", name="Pay €9.00 with Mastercard")).to_be_visible()
+    await passed_on.close()
+    await take_hint(tab, "Unblock the bot")
+    await reads(maya, "I have reached them")
+
+    await take_hint(tab, "Take the right away")
+    await take_hint(tab, "Let five days pass")
+    await reads(maya, "still inside")
+    await ben_is(tab, "Inside")
+    await tap(maya, "Try again")
+    await expect(maya.get_by_text("Not fixed yet.")).to_be_visible()
+    await inspect(tab, "demo-refused")
+    await tap(maya.get_by_role("dialog"), "OK")
+    await tap(maya, "Restore my rights")
+    await tap(maya.get_by_role("dialog"), "Chess Lab")
+    await ben_is(tab, "Removed")
+    await expect(tab.locator(".sights li:not(.seen)")).to_have_count(0)
+
+    await tap(tab, "Start again")
+    await expect(tab.locator("#guide")).to_contain_text("Buy as Ben")
+    await expect(tab.locator("#charges")).to_have_text("Nothing yet.")
+    await expect(ben.locator(".message")).to_have_count(0)
+
+
+async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(device, demo, inspect):
+    tab = await device(color_scheme="dark", permissions=["clipboard-read", "clipboard-write"])
+    await tab.goto(demo)
+    ben, maya, page = tab.locator("#buyer"), tab.locator("#creator"), tab.frame_locator("#buyer iframe")
+    tabs, name = tab.get_by_role("navigation"), "<img src=x onerror=alert(1)> & <b>co"
+    await expect(ben.get_by_role("link", name="t.me")).to_be_in_viewport()
+    await inspect(tab, "demo-phone-start")
+
+    await tap(tabs, "Maya")
+    await tap(maya, "Menu")
+    await tap(maya, "/connect")
+    await tap(maya, "Pick a group")
+    await inspect(tab, "demo-phone-picker")
+    await tap(maya.get_by_role("dialog"), "Endgame Club")
+    await reads(maya, "Endgame Club is connected")
+    await maya.get_by_role("link", name="/newoffer").last.click()
+    await reads(maya, "What is the offer called?")
+    await send(maya, name)
+    await tap(maya, "Endgame Club")
+    await tap(maya, "Done")
+    await reads(maya, "What is the price?")
+    await send(maya, "€4,50")
+    await tap(maya, "Weekly")
+    await tap(maya, "Save")
+    await reads(maya, f"{name} is on sale")
+    await tap(maya, "Copy the link")
+    await expect(maya.get_by_text("Copied.")).to_be_visible()
+    await inspect(tab, "demo-phone-creator")
+
+    await tap(tabs, "Ben")
+    await send(ben, await tab.evaluate("navigator.clipboard.readText()"))
+    await ben.locator(".mine").get_by_role("link").click()
+    await reads(ben, name)
+    await tap(tabs, "Controls")
+    await tab.get_by_label("Ben has blocked the bot").check()
+    await expect(tab.locator("#guide")).to_contain_text("Ben has blocked the bot")
+    await tap(tabs, "Ben")
+    await tap(ben, "Subscribe")
+    await expect(page.locator("body")).to_have_css("background-color", "rgb(23, 33, 43)")
+    await tap(page, "Pay €4.50")
+    await inspect(tab, "demo-phone-checkout")
+    await tap(ben.get_by_role("dialog"), "Allow")
+    await expect(page.get_by_role("heading")).to_have_text("You are all set")
+    await tap(ben, "Close")
+
+    await tap(tabs, "Controls")
+    await tap(tab, "3-D Secure")
+    await expect(tab.get_by_role("button", name="3-D Secure")).to_have_attribute("aria-pressed", "true")
+    await inspect(tab, "demo-phone-controls")
+    await tap(tab, "To the next renewal")
+    await reads(ben, "your bank wants you to confirm")
+    await tap(tabs, "Channel")
+    await inspect(tab, "demo-phone-channel")
+
+
+async def test_bad_requests_are_refused_with_a_reason_and_the_clock_runs(demo):
+    refusals = [
+        ("send", {"data": '{"who": "buyer", "text": "hello"}'}, "application/json"),
+        ("send", {"data": "{", "headers": {"Content-Type": "application/json"}}, "Invalid JSON"),
+        ("send", {"json": {"who": "stranger", "text": "hello"}}, "who: Input should be 'buyer' or 'creator'"),
+        ("send", {"json": {"who": "buyer", "text": " "}}, "cannot be empty"),
+        ("press", {"json": {"who": "buyer", "message": 2, "data": "x"}}, "Ben has no message 2"),
+        ("launch", {"json": {"who": "buyer", "url": demo, "dark": False}}, "not one of the bot's pages"),
+        ("follow", {"json": {"who": "buyer", "url": demo}}, "url: String should match"),
+        ("pick", {"json": {"who": "creator", "chat": 1}}, "There is no chat 1"),
+        ("card", {"json": {"behaviour": "works"}}, "no card on file"),
+        ("days", {"json": {"days": -1}}, "days: Input should be greater"),
+        ("renewal", {"json": {}}, "No renewal is coming"),
+    ]
+    async with aiohttp.ClientSession(demo) as http:
+        before = await (await http.get("/demo/state")).json()
+        for action, request, reason in refusals:
+            response = await http.post(f"/demo/{action}", **request)
+            assert response.status == 400
+            assert reason in (await response.json())["error"]
+        misnamed = await http.get("/", headers={"Host": "localhost"}, allow_redirects=False)
+        await asyncio.sleep(1.5)
+        after = await (await http.get("/demo/state")).json()
+
+    assert misnamed.headers["Location"] == demo
+    assert after["now"] > before["now"]
+    assert after == before | {"now": after["now"]}
+
+
+async def test_the_command_prints_its_address_and_leaves_nothing_behind(tmp_path):
+    command = sys.executable, "-c", "from bot.cli import main; main()", "demo", "--port", "0"
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE, env=environment)
+    try:
+        address = re.search(r"http://127\.0\.0\.1:\d+", (await process.stdout.readline()).decode())[0]
+        async with aiohttp.ClientSession() as http:
+            assert "No money moves" in await (await http.get(address)).text()
+        assert list(tmp_path.iterdir())
+    finally:
+        process.send_signal(signal.SIGTERM)
+        status = await process.wait()
+
+    assert status == 0
+    assert list(tmp_path.iterdir()) == []
