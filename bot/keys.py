@@ -9,6 +9,8 @@ from tempfile import NamedTemporaryFile
 
 from cryptography.fernet import Fernet
 
+from bot.settings import SHORTEST_SECRET_KEY, BadSettings
+
 KEY_FILE = "secret_key"
 
 
@@ -33,4 +35,7 @@ def kept_in(data_dir: Path) -> str:
             file.flush()
             os.fsync(file.fileno())
         Path(file.name).replace(path)
-    return path.read_text().strip()
+    key = path.read_text(errors="replace").strip()
+    if len(key) < SHORTEST_SECRET_KEY:
+        raise BadSettings(f"The file {KEY_FILE} in DATA_DIR holds no key. Restore it, or delete it to get a new one.")
+    return key

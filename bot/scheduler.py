@@ -1,6 +1,8 @@
 """Keeping the worker going in real time. APScheduler only rings the bell: it remembers nothing."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
 import structlog
@@ -21,25 +23,40 @@ class SystemClock:
 
 async def keep_working(services: Services, worker: Worker) -> None:
     """Until the worker is stopped."""
-
-    async def ring() -> None:
-        services.work_arrived.set()
-
-    scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-    scheduler.add_job(ring, "interval", seconds=SWEEP_SECONDS)
-    for chore, every in jobs.CHORES.items():
-        seconds = every.total_seconds()
-        scheduler.add_job(jobs.do, "interval", [services, chore], seconds=seconds, next_run_time=services.now())
-    scheduler.start()
-    try:
+    async with _scheduler(services) as scheduler:
         while not worker.stopping:
             try:
                 await worker.run_due()
                 if due_at := await worker.next_due():
-                    scheduler.add_job(ring, "date", run_date=due_at, id="next due", replace_existing=True)
+                    scheduler.add_job(_ring, "date", [services], run_date=due_at, id="next due", replace_existing=True)
                 await services.work_arrived.wait()
             except Exception:
                 log.exception("the worker could not reach its records")
                 await asyncio.sleep(1)
+
+
+@asynccontextmanager
+async def _scheduler(services: Services) -> AsyncIterator[AsyncIOScheduler]:
+    in_hand = {chore: asyncio.Lock() for chore in jobs.CHORES}
+
+    async def do(chore: jobs.Chore) -> None:
+        async with in_hand[chore]:
+            await jobs.do(services, chore)
+
+    scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+    scheduler.add_job(_ring, "interval", [services], seconds=SWEEP_SECONDS)
+    for chore, every in jobs.CHORES.items():
+        scheduler.add_job(do, "interval", [chore], seconds=every.total_seconds(), next_run_time=services.now())
+    scheduler.start()
+    try:
+        yield scheduler
     finally:
+        # Shutting down cancels the jobs that are running, so they are waited for first.
+        scheduler.pause()
+        for lock in in_hand.values():
+            await lock.acquire()
         scheduler.shutdown()
+
+
+async def _ring(services: Services) -> None:
+    services.work_arrived.set()

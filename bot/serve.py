@@ -44,8 +44,8 @@ async def _listening(app: web.Application, settings: Settings) -> AsyncIterator[
     try:
         try:
             await web.TCPSite(runner, settings.host, settings.port).start()
-        except OSError as error:
-            raise BadSettings(f"HOST and PORT cannot be listened on: {error.strerror}.") from None
+        except (OSError, UnicodeError) as error:
+            raise BadSettings(f"HOST and PORT cannot be listened on: {error}.") from None
         yield
     finally:
         await runner.cleanup()

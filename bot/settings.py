@@ -1,13 +1,16 @@
 """The settings, from the environment or `.env`."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from yarl import URL
 
+ENV_FILE = Path(".env")
+SHORTEST_SECRET_KEY = 16
 LOOPBACK = "127.0.0.1", "localhost", "::1"
 LONGEST_PUBLIC_URL = 100
 """A repair link has to fit in a button."""
@@ -26,19 +29,31 @@ def _shaped(pattern: str, advice: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def unwrapped(text: str) -> str:
+    """Pasting brings spaces and quotes along, and Docker's --env-file passes quotes on."""
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip()).strip()
+
+
 def _listed(value: object) -> object:
     return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
 
 
+def _ids(value: object) -> object:
+    if isinstance(value, str) and not re.fullmatch(r"[\s,;]*([1-9][0-9]{0,17}([\s,;]+|$))+", value):
+        raise ValueError("should be Telegram ids, which are numbers and not @names, with commas between them")
+    return _listed(value)
+
+
 def _lowered(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+    return value.lower() if isinstance(value, str) else value
 
 
 def _address(value: str) -> str:
-    url = URL(value)
-    if url.scheme not in ("http", "https") or not url.host or url.query_string or url.fragment or url.user:
-        raise ValueError("should be a plain address such as https://pay.example.com")
-    return str(url).rstrip("/")
+    with suppress(ValueError):  # Its message can quote the value.
+        url = URL(value)
+        if url.scheme in ("http", "https") and url.host and not re.search(r"[\s?#@]", value):
+            return str(url).rstrip("/")
+    raise ValueError("should be a plain address such as https://pay.example.com")
 
 
 def _public(value: str) -> str:
@@ -49,10 +64,14 @@ def _public(value: str) -> str:
     return value
 
 
+def _folder(value: Path) -> Path:
+    if re.search(r"^~|[?#]", str(value)):  # It becomes part of the database's URL.
+        raise ValueError("should be a folder's path, with no ~ at the start and no ? or #")
+    return value
+
+
 BotToken = Annotated[str, _shaped(r"\d+:[\w-]+", "should be the token from @BotFather, such as 123456:ABC-def")]
-OwnerIds = Annotated[
-    tuple[Annotated[int, Field(gt=0, lt=2**63)], ...], Field(min_length=1), BeforeValidator(_listed), NoDecode
-]
+OwnerIds = Annotated[tuple[int, ...], Field(min_length=1), BeforeValidator(_ids), NoDecode]
 StripeSecretKey = Annotated[str, _shaped(r"[sr]k_(test|live)_\w+", "should start with sk_test_, sk_live_ or rk_")]
 StripePublishableKey = Annotated[str, _shaped(r"pk_(test|live)_\w+", "should start with pk_test_ or pk_live_")]
 WebhookSecrets = Annotated[
@@ -65,11 +84,21 @@ Address = Annotated[str, AfterValidator(_address)]
 PublicUrl = Annotated[Address, AfterValidator(_public)]
 
 
-class Settings(BaseSettings):
+class FromEnvironment(BaseSettings):
+    """The environment outranks `.env`."""
+
     model_config = SettingsConfigDict(
-        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", str_strip_whitespace=True
+        env_file=ENV_FILE, env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: dict[str, Any]) -> dict[str, Any]:
+        values = {name: unwrapped(value) if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in values.items() if value != ""}
+
+
+class Settings(FromEnvironment):
     bot_token: BotToken = Field(repr=False)
     owner_ids: OwnerIds
     stripe_secret_key: StripeSecretKey = Field(repr=False)
@@ -77,8 +106,8 @@ class Settings(BaseSettings):
     stripe_webhook_secret: WebhookSecrets = Field(repr=False)
     public_url: PublicUrl
 
-    secret_key: str | None = Field(None, min_length=16, repr=False)
-    data_dir: Path = Path("data")
+    secret_key: str | None = Field(None, min_length=SHORTEST_SECRET_KEY, repr=False)
+    data_dir: Annotated[Path, AfterValidator(_folder)] = Path("data")
     database_url: Annotated[str, _shaped(r"sqlite://.+", "should be sqlite:// and then a file's path")] | None = None
     redis_url: Annotated[str, _shaped(r"(rediss?|unix)://.+", "should start with redis://")] | None = Field(
         None, repr=False
@@ -113,19 +142,26 @@ def is_live(stripe_key: str) -> bool:
     return stripe_key.split("_")[1] == "live"
 
 
+Kind = TypeVar("Kind", bound=FromEnvironment)
+
+
 def load() -> Settings:
+    return read(Settings)
+
+
+def read(kind: type[Kind]) -> Kind:
     try:
-        return Settings()  # type: ignore[call-arg]
+        return kind()
     except ValidationError as error:
         raise BadSettings("\n".join(problems_in(error))) from None
     except (OSError, UnicodeError) as error:
         raise BadSettings(f".env cannot be read as UTF-8 text: {type(error).__name__}.") from None
 
 
-def problems_in(error: ValidationError) -> list[str]:
+def problems_in(error: ValidationError, about: str = "") -> list[str]:
     problems: dict[str, str] = {}
     for problem in error.errors():
-        name = str(problem["loc"][0]).upper() if problem["loc"] else ""
+        name = about or (str(problem["loc"][0]).upper() if problem["loc"] else "")
         what = "is not set" if problem["type"] == "missing" else re.sub(r"^(Value error,|\w+) ", "", problem["msg"])
         problems.setdefault(name, f"{name} {what}.".strip())
     return list(problems.values())

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 
 from aiogram import Bot
@@ -11,6 +11,7 @@ from aiogram.fsm.storage.memory import MemoryStorage
 from aiogram.fsm.storage.redis import RedisStorage
 from aiohttp import web as aiohttp_web
 from redis.exceptions import RedisError
+from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.exceptions import BaseORMException
 
 import miniapp
@@ -87,11 +88,18 @@ async def _open_data(stack: AsyncExitStack, settings: Settings) -> str:
     except OSError as error:
         raise BadSettings(f"DATA_DIR cannot be written to: {error.strerror}.") from None
     try:
+        _check_opens(settings.database)
         await stack.enter_async_context(database.opened(settings.database))
     except (sqlite3.Error, BaseORMException) as error:
         where = "DATABASE_URL" if settings.database_url else "DATA_DIR"
         raise BadSettings(f"The database in {where} cannot be opened: {error}.") from None
     return secret_key
+
+
+def _check_opens(url: str) -> None:
+    """When Tortoise fails to connect it keeps its lock, and migrating then hangs for ever."""
+    with closing(sqlite3.connect(expand_db_url(url)["credentials"]["file_path"])) as connection:
+        connection.execute("PRAGMA journal_mode=WAL")
 
 
 async def _username(bot: Bot) -> str:
