@@ -1,6 +1,7 @@
 """The `doorkeep` command. Each command imports what it needs, since aiogram alone takes seconds to load."""
 
 import asyncio
+import signal
 import sys
 from importlib.metadata import version
 from typing import Annotated, NoReturn
@@ -47,8 +48,28 @@ def demo(
 
 
 @app.command()
+def init() -> None:
+    """Ask for the token and keys, check them, register the Stripe webhook and write .env."""
+    from billing.ports import TryLater
+    from bot.settings import BadSettings
+    from bot.setup.interview import Unfinished, set_up
+
+    try:
+        set_up()
+    except BadSettings as problems:
+        _fail(WRONG_CALL, str(problems))
+    except Unfinished as problem:
+        _fail(FINDING, str(problem))
+    except TryLater as silence:
+        _fail(FINDING, f"{silence}. Nothing was written. Run `doorkeep init` again.")
+
+
+@app.command()
 def serve() -> None:
     """Run the bot, its pages and its webhooks, with the settings in the environment or .env."""
+    # Loading takes seconds, and a container's first process ignores a signal for which it has no handler.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+
     from bot.settings import BadSettings, load
 
     try:

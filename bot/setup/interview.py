@@ -1,0 +1,109 @@
+"""From the first question to a saved `.env`."""
+
+import os
+import re
+from functools import partial
+
+from billing.ports import TryLater
+from billing.stripe.setup import Registration, complete
+from bot.settings import ENV_FILE, Address, FromEnvironment, read, unwrapped
+from bot.setup import checks, env_file, questions
+
+NEXT_STEPS = """
+Next:
+  1. Have {PUBLIC_URL} forwarded to this machine's HOST and PORT (127.0.0.1:8080 unless you set them).
+  2. Run `doorkeep serve` in this folder, or restart it if it is running.
+  3. Send /start to the bot, then /connect and /newoffer."""
+
+
+class Unfinished(Exception):
+    """Says how far it got, and what to do."""
+
+
+class Current(FromEnvironment):
+    """What is set already. What is asked for again may be missing or malformed."""
+
+    bot_token: str = ""
+    owner_ids: str = ""
+    stripe_secret_key: str = ""
+    stripe_publishable_key: str = ""
+    stripe_webhook_secret: str = ""
+    public_url: str = ""
+    telegram_api_url: Address | None = None
+    stripe_api_url: Address | None = None
+
+
+def set_up() -> None:
+    current = read(Current)
+    values, registration = _ask(current)
+    _tell_of(registration)
+    _save(values, registration)
+    _complete(registration, values["STRIPE_SECRET_KEY"], current.stripe_api_url)
+    _warn_of_overrides(values)
+    print(NEXT_STEPS.format_map(values))
+
+
+def _ask(current: Current) -> tuple[dict[str, str], Registration]:
+    telegram, stripe = current.telegram_api_url, current.stripe_api_url
+    held = re.findall(r"whsec_[^\s,;]+", current.stripe_webhook_secret)
+
+    token = questions.BOT_TOKEN.ask(current.bot_token, partial(checks.bot_token, api_url=telegram))
+    owners = questions.OWNER_IDS.ask(current.owner_ids, partial(checks.owner_ids, token=token, api_url=telegram))
+    key = questions.STRIPE_SECRET_KEY.ask(current.stripe_secret_key, partial(checks.secret_key, api_url=stripe))
+    publishable_key = questions.STRIPE_PUBLISHABLE_KEY.ask(
+        current.stripe_publishable_key, partial(checks.publishable_key, secret_key=key)
+    )
+    url, registration = questions.PUBLIC_URL.ask(
+        current.public_url, partial(checks.public_url, secret_key=key, held=held, api_url=stripe)
+    )
+    values = {
+        "BOT_TOKEN": token,
+        "OWNER_IDS": owners,
+        "STRIPE_SECRET_KEY": key,
+        "STRIPE_PUBLISHABLE_KEY": publishable_key,
+        "STRIPE_WEBHOOK_SECRET": ",".join(registration.secrets),
+        "PUBLIC_URL": url,
+        "TELEGRAM_API_URL": telegram,
+        "STRIPE_API_URL": stripe,
+    }
+    return {name: value for name, value in values.items() if value}, registration
+
+
+def _tell_of(registration: Registration) -> None:
+    match registration:
+        case Registration(created=True):
+            print("  Registered the Stripe webhook.")
+        case Registration(moved_from=str(url)):
+            print(f"  Moved the Stripe webhook here from {url}.")
+        case Registration(corrected=True):
+            print("  Corrected the Stripe webhook: it is enabled, for the events that Doorkeep needs.")
+        case _:
+            print("  The Stripe webhook is already right.")
+    for stranger in registration.strangers:
+        print(f"  The endpoint {stranger} has this address too. Doorkeep did not make it, and leaves it alone.")
+
+
+def _save(values: dict[str, str], registration: Registration) -> None:
+    try:
+        changed = env_file.save(ENV_FILE, values)
+    except OSError as error:
+        advice = "Run `doorkeep init` again when it can be."
+        if registration.created:
+            advice += f"\nStripe will not show the new webhook's secret again, so here it is: {registration.secrets[0]}"
+        raise Unfinished(f"{ENV_FILE} cannot be written: {error.strerror}. {advice}") from None
+    print(f"\nWrote {ENV_FILE}, readable by you alone." if changed else f"\n{ENV_FILE} is already right.")
+
+
+def _complete(registration: Registration, secret_key: str, api_url: str | None) -> None:
+    try:
+        checks.at_stripe(secret_key, api_url, lambda client: complete(client, registration))
+    except TryLater as silence:
+        raise Unfinished(f"{silence}. The settings work, but run `doorkeep init` again to tidy up at Stripe.") from None
+    for endpoint_id in registration.outdated:
+        print(f"Removed the endpoint {endpoint_id}, which this one replaces.")
+
+
+def _warn_of_overrides(values: dict[str, str]) -> None:
+    for name, value in values.items():
+        if unwrapped(os.environ.get(name, "")) not in ("", value):
+            print(f"{name} is set differently in the environment, which outranks {ENV_FILE}. Unset it there.")
