@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+MIGRATIONS := billing/records/migrations
+
+.PHONY: demo test lint migration
+
+demo: .venv/installed
+	@$(BIN)/doorkeep demo $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Until a format is released there is one migration, and it is made afresh from the models.
+migration: .venv/installed-dev
+	rm -f $(MIGRATIONS)/0001_initial.py
+	$(BIN)/python -m tortoise -c billing.records.database.MIGRATIONS makemigrations
+	$(BIN)/ruff format $(MIGRATIONS)
+	$(BIN)/ruff check --fix $(MIGRATIONS)
+	$(BIN)/ruff format $(MIGRATIONS)
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Doorkeep in .venv, which takes a minute."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	@echo "Installing Doorkeep and its development tools in .venv, which takes a minute."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/installed
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Doorkeep needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
