@@ -1,0 +1,121 @@
+"""The world, with the real `doorkeep` executable in it and on the real clock."""
+
+import asyncio
+import json
+import signal
+import sqlite3
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from billing.records.models import Due
+from sandbox.world import World
+
+DOORKEEP = Path(sys.executable).with_name("doorkeep")
+PATIENCE_SECONDS = 60
+
+
+async def until(condition):
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        while not condition():  # noqa: ASYNC110 (another process cannot set an event)
+            await asyncio.sleep(0.02)
+
+
+async def run(*command, cwd, env):
+    """Give the exit status, and all that it printed."""
+    pipes = {
+        "stdin": asyncio.subprocess.DEVNULL,
+        "stdout": asyncio.subprocess.PIPE,
+        "stderr": asyncio.subprocess.STDOUT,
+    }
+    process = await asyncio.create_subprocess_exec(*command, cwd=cwd, env=env, **pipes)
+    try:
+        output, _ = await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS)
+    finally:
+        await kill(process)
+    return process.returncode, output.decode()
+
+
+async def kill(process):
+    if process.returncode is None:
+        process.kill()
+    await process.wait()
+
+
+class ServedWorld(World):
+    """Doorkeep is not started until `serve`."""
+
+    def __init__(self, folder):
+        super().__init__(folder / "data", telegram_mode="polling")
+        self.folder = folder
+        self.server = None
+        self._log = folder / "log"
+
+    @property
+    def environment(self):
+        return {
+            "BOT_TOKEN": self.telegram.token,
+            "OWNER_IDS": str(self.creator.id),
+            "STRIPE_SECRET_KEY": self.stripe.secret_key,
+            "STRIPE_PUBLISHABLE_KEY": self.stripe.publishable_key,
+            "STRIPE_WEBHOOK_SECRET": self.settings.stripe_webhook_secret[0],
+            "PUBLIC_URL": self.url,
+            "PORT": str(self.port),
+            "TELEGRAM_API_URL": self.telegram_url,
+            "STRIPE_API_URL": self.stripe.url,
+        }
+
+    @property
+    def port(self):
+        return int(self.url.rpartition(":")[2])
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    @property
+    def events(self):
+        return [json.loads(line)["event"] for line in self.log.split("\n")[:-1]]
+
+    async def start(self):
+        pass
+
+    async def serve(self):
+        self._port.close()
+        with self._log.open("a") as log:
+            starts = self.log.count('"serving"')
+            self.server = await asyncio.create_subprocess_exec(
+                DOORKEEP, "serve", cwd=self.folder, env=self.environment, stdout=log, stderr=log
+            )
+        await until(lambda: self.log.count('"serving"') > starts or self.server.returncode is not None)
+        assert self.server.returncode is None, self.log
+
+    async def terminate(self):
+        self.server.send_signal(signal.SIGTERM)
+        await until(lambda: self.events[-1] == "stopping")
+
+    async def exit_status(self):
+        return await asyncio.wait_for(self.server.wait(), PATIENCE_SECONDS)
+
+    async def stop(self):
+        if self.server:
+            await kill(self.server)
+
+    async def settle(self):
+        self.clock.move_to(datetime.now(UTC))
+        while True:
+            await self.stripe.webhooks.deliver()
+            await until(lambda: not (self.telegram.pending or self._has_work_due()))
+            if not (self.stripe.webhooks.pending or self.telegram.pending):
+                return
+
+    def sql(self, statement, **values):
+        with closing(sqlite3.connect(self.folder / "data/doorkeep.sqlite3", isolation_level=None)) as database:
+            return database.execute(statement, values).fetchall()
+
+    def _has_work_due(self):
+        """From outside, only the deadlines tell a process that is done from one that is slow."""
+        tables = [model.__name__.lower() for model in Due.__subclasses__()]
+        due = " UNION ".join(f"SELECT 1 FROM {table} WHERE due_at <= :now" for table in tables)
+        return bool(self.sql(due, now=str(datetime.now(UTC))))
