@@ -64,6 +64,15 @@ def _public(value: str) -> str:
     return value
 
 
+def _mail_server(value: str) -> str:
+    with suppress(ValueError):  # Its message can quote the value.
+        url = URL(value)
+        sender = url.query.get("from") or url.user or ""
+        if url.scheme in ("smtp", "smtps") and url.host and re.fullmatch(r"[\w.+-]+@[\w.-]+", sender, re.ASCII):
+            return value
+    raise ValueError("should look like smtp://user:password@mail.example.com:587?from=bot@example.com")
+
+
 def _folder(value: Path) -> Path:
     if re.search(r"^~|[?#]", str(value)):  # It becomes part of the database's URL.
         raise ValueError("should be a folder's path, with no ~ at the start and no ? or #")
@@ -112,6 +121,7 @@ class Settings(FromEnvironment):
     redis_url: Annotated[str, _shaped(r"(rediss?|unix)://.+", "should start with redis://")] | None = Field(
         None, repr=False
     )
+    smtp_url: Annotated[str, AfterValidator(_mail_server)] | None = Field(None, repr=False)
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=1, le=65535)
     telegram_mode: Annotated[Literal["polling", "webhook"], BeforeValidator(_lowered)] = "polling"
@@ -129,7 +139,7 @@ class Settings(FromEnvironment):
     @property
     def secrets(self) -> list[str]:
         given = self.bot_token, self.stripe_secret_key, *self.stripe_webhook_secret, self.secret_key, self.redis_url
-        return [secret for secret in given if secret]
+        return [secret for secret in (*given, self.smtp_url) if secret]
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

@@ -6,11 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 
 from aiogram import Bot
-from aiogram.fsm.storage.base import BaseStorage, DefaultKeyBuilder
-from aiogram.fsm.storage.memory import MemoryStorage
-from aiogram.fsm.storage.redis import RedisStorage
 from aiohttp import web as aiohttp_web
-from redis.exceptions import RedisError
 from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.exceptions import BaseORMException
 
@@ -23,7 +19,8 @@ from billing.services import Services
 from billing.stripe import client as stripe_client
 from billing.stripe.collector import StripeCollector
 from billing.work.worker import Worker
-from bot import keys, web
+from bot import dialogs, keys, web
+from bot.mail import SmtpMailer
 from bot.settings import BadSettings, Settings
 from bot.telegram import client as telegram_client
 from bot.telegram import updates as telegram_updates
@@ -31,8 +28,6 @@ from bot.telegram.door import TelegramDoor
 from bot.telegram.messenger import TelegramMessenger
 from handlers import menus
 from handlers.dispatching import dispatcher
-
-DIALOG_LIFETIME_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -61,11 +56,12 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
             collector=StripeCollector(stripe),
             door=TelegramDoor(bot),
             messenger=TelegramMessenger(bot, links),
+            mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
             links=links,
         )
         stack.push_async_callback(installation.note_alive, services)
-        dialogs = await _open_dialogs(stack, settings.redis_url)
-        updates = telegram_updates.Updates(services, bot, dispatcher(services, dialogs), secret.cipher)
+        storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))
+        updates = telegram_updates.Updates(services, bot, dispatcher(services, storage), secret.cipher)
 
         app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
@@ -117,25 +113,3 @@ async def _start(settings: Settings, clock: Clock) -> str:
         raise BadSettings(
             f"STRIPE_SECRET_KEY is a {key} key, but the database holds {data} data. Give each its own DATA_DIR."
         ) from None
-
-
-async def _open_dialogs(stack: AsyncExitStack, redis_url: str | None) -> BaseStorage:
-    if redis_url is None:
-        return MemoryStorage()
-    try:
-        storage = _redis_storage(redis_url)
-        stack.push_async_callback(storage.close)
-        await storage.redis.ping()
-    except (RedisError, TypeError, ValueError) as error:  # Their messages can quote part of the password.
-        raise BadSettings(f"REDIS_URL leads to no Redis that answers ({type(error).__name__}).") from None
-    return storage
-
-
-def _redis_storage(url: str) -> RedisStorage:
-    return RedisStorage.from_url(
-        url,
-        connection_kwargs={"socket_timeout": 5, "socket_connect_timeout": 5},
-        key_builder=DefaultKeyBuilder(prefix="doorkeep", with_bot_id=True),
-        state_ttl=DIALOG_LIFETIME_SECONDS,
-        data_ttl=DIALOG_LIFETIME_SECONDS,
-    )

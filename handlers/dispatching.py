@@ -36,7 +36,9 @@ def dispatcher(services: Services, storage: BaseStorage) -> Dispatcher:
         root.observers[asked].outer_middleware(_introduce)
         root.observers[asked].outer_middleware(_converse)
         creators.observers[asked].filter(MagicData(F.creator_id))
-    creators.include_routers(connecting.router(), offers.router(), alerts.router(), offer_dialog.router(), policy_dialog.router())
+    creators.include_routers(
+        connecting.router(), offers.router(), alerts.router(), offer_dialog.router(), policy_dialog.router()
+    )
     root.include_routers(
         welcome.router(), memberships.router(), joining.router(), creators, changes.router(), fallback.router()
     )

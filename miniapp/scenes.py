@@ -41,6 +41,7 @@ def scene(services: Services, visit: Visit, situation: Situation, *, after_payin
         ),
         "form": None if task in (None, Task.WAIT) else _form(services, words, visit, situation),
         "problem": words.plain("page.declined", why=declined.decline) if declined else None,
+        "lookAgain": task is Task.WAIT and not state.pending,
         "step": situation.step and asdict(situation.step),
     }
 

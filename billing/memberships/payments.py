@@ -196,7 +196,11 @@ async def _checkout(services: Services, membership: Membership, decision: Decisi
         step = toward_checkout(decision.ledger, wanted, services.now())
         if isinstance(step, Invoice):
             return await services.collector.payment_step(step.id)
-        if await intents.perform(services, membership, step) is Outcome.REFUSED and step == wanted and wanted.debit_currency:
+        if (
+            await intents.perform(services, membership, step) is Outcome.REFUSED
+            and step == wanted
+            and wanted.debit_currency
+        ):
             await _fall_back_to_cards(membership, services.now())
             raise Denied(Why.TERMS_CHANGED)
         decision = await review_now(services, membership)

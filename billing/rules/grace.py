@@ -32,10 +32,10 @@ def extension(recovery: Recovery, facts: Facts, position: Position) -> datetime 
 
 def unattended(recovery: Recovery, facts: Facts, invoice: Invoice) -> bool:
     """Whether the latest attempt was made without the member, so that they could not have answered their bank."""
-    if recovery.told_at is None or invoice.collector_attempts > recovery.collector_attempts:
-        return True
-    latest = charges(facts, invoice.id)[-1:]
-    return any(not charge.by_member and attempt.outcome is Outcome.NEEDS_AUTHENTICATION for charge, attempt in latest)
+    match charges(facts, invoice.id)[-1:]:
+        case [(charge, attempt)] if attempt.outcome is Outcome.NEEDS_AUTHENTICATION:
+            return not charge.by_member
+    return recovery.told_at is None or invoice.collector_attempts > recovery.collector_attempts
 
 
 def grace_end(recovery: Recovery, outages: Iterable[Outage]) -> datetime:

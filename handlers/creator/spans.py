@@ -22,7 +22,11 @@ def read_span(text: str) -> timedelta | SpanFault:
     parts = read_spans(re.sub(r"(?<=\d),(?=\d)", ".", text))
     if isinstance(parts, SpanFault):
         return parts
-    return sum(parts, timedelta()) if len(parts) == len(re.findall(rf"\d\s*(?:{_UNIT})", text.lower())) else SpanFault.UNREADABLE
+    return (
+        sum(parts, timedelta())
+        if len(parts) == len(re.findall(rf"\d\s*(?:{_UNIT})", text.lower()))
+        else SpanFault.UNREADABLE
+    )
 
 
 def read_spans(text: str) -> list[timedelta] | SpanFault:

@@ -26,7 +26,9 @@ def alert(voice: Voice, view: AlertView) -> Screen:
         return Screen(words("alert.closed", resolution=view.resolution, headline=headline))
     advice = words(f"alert.{view.kind}.advice", **facts)
     rows = [_restore_rights(voice, view), *_remedies(voice, view)]
-    return Screen(words("alert.open", headline=headline, advice=advice), words("alert.emailed") if view.emailed else "", rows=rows)
+    return Screen(
+        words("alert.open", headline=headline, advice=advice), words("alert.emailed") if view.emailed else "", rows=rows
+    )
 
 
 def _restore_rights(voice: Voice, view: AlertView) -> Row:

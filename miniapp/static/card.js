@@ -18,7 +18,7 @@ export class CardForm {
     if (this.#shown === JSON.stringify(options)) return;
     this.#shown = JSON.stringify(options);
     this.#elements?.getElement("payment").destroy();
-    this.#elements = this.#stripe.elements({ ...options, allowedPaymentMethodTypes: ["card"], appearance: appearance() });
+    this.#elements = this.#stripe.elements({ ...options, appearance: appearance() });
     const element = this.#elements.create("payment");
     element.on("loaderror", this.onFailure);
     element.mount(this.place);

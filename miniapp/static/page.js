@@ -48,12 +48,15 @@ function show(next) {
   complain(form && !card ? texts.noStripe : scene.problem);
 }
 
-function showForm({ elements, submit, submitSaved }) {
+function showForm({ elements, askEmail, keepBackup, submit, submitSaved }) {
   const offerSaved = Boolean(submitSaved) && !wantsNewCard;
   part("submit-saved").hidden = part("another-card").hidden = !offerSaved;
   part("submit-saved").textContent = submitSaved;
   part("new-card").hidden = offerSaved;
   part("submit").textContent = submit;
+  part("ask-email").hidden = !askEmail;
+  part("ask-backup").hidden = !keepBackup;
+  part("backup-text").textContent = keepBackup;
   part("allow-messages").hidden = !telegram.shouldAskToMessage();
   card.show(elements);
 }
@@ -76,7 +79,7 @@ async function attempt(action) {
     complain(error instanceof Refusal ? error.message : texts.offline);
   } finally {
     setBusy(false);
-    if (scene?.task === "wait" && looksLeft-- > 0) setTimeout(() => attempt(finish), LOOK_AGAIN_MS);
+    if (scene?.lookAgain && looksLeft-- > 0) setTimeout(() => attempt(finish), LOOK_AGAIN_MS);
   }
 }
 
@@ -94,7 +97,8 @@ async function pay({ savedCard }) {
   if (!savedCard && !(await card.isComplete())) return;
   await telegram.askToMessage();
   part("allow-messages").hidden = true;
-  let next = await ask("begin", { task: scene.task, plan: scene.plan, saved_card: savedCard });
+  const choices = { saved_card: savedCard, keep_backup: part("backup").checked, email: part("email").value };
+  let next = await ask("begin", { task: scene.task, plan: scene.plan, ...choices });
   while (next.step) {
     const error = await card.confirm(next.step);
     // Another tab may have finished the very same step, and then there is nothing to complain of.

@@ -16,7 +16,7 @@ def attempts(world, member):
 
 
 async def never_pays(world, member, code="insufficient_funds", **switches):
-    world.stripe.switches = replace(world.stripe.switches, **switches)
+    world.stripe.switches = replace(world.stripe.switches, confirm_limit=99, **switches)
     member.card.declines(code)
     await world.pass_to_renewal(plus=days(31))
     return attempts(world, member)
@@ -65,7 +65,7 @@ async def test_ladder_is_stretched_when_stripe_hardly_tried(world, member):
 
 
 async def test_cap_holds_against_any_schedule_with_a_reserve_left_for_late(world, member):
-    stripes, ours = await never_pays(world, member, retry_days=tuple(day / 2 for day in range(1, 40)), confirm_limit=99)
+    stripes, ours = await never_pays(world, member, retry_days=tuple(day / 2 for day in range(1, 40)))
 
     assert len(stripes) + len(ours) == 15
     assert len([day for day in ours if day > 17]) == 2
@@ -121,17 +121,19 @@ async def test_late_payday_lets_the_member_back_in_whatever_stripe_did(world, me
     assert len(member.payments) == 3
 
 
-async def test_two_open_invoices_make_one_debt(world, member):
+async def test_two_open_invoices_make_one_debt(world, creator, buyer):
+    await creator.connects(world.channel)
+    await buyer.joins(await creator.sells("Chess Lab", interval="Weekly"))
     world.stripe.switches.final_action = "past_due"
-    member.card.declines()
+    buyer.card.declines()
     await world.pass_to_renewal()
     await world.stop()
-    await world.pass_time(days(31))
-    assert [invoice["status"] for invoice in member.at_stripe("invoice")] == ["paid", "open", "open"]
+    await world.pass_time(days(8))
+    assert [invoice["status"] for invoice in buyer.at_stripe("invoice")] == ["paid", "open", "open"]
 
     await world.start()
-    assert member in world.channel
-    await member.replaces_card()
+    assert buyer in world.channel
+    await buyer.replaces_card()
 
-    assert [invoice["status"] for invoice in member.at_stripe("invoice")][:3] == ["paid", "void", "paid"]
-    assert len(member.payments) == 2
+    assert [invoice["status"] for invoice in buyer.at_stripe("invoice")][:3] == ["paid", "void", "paid"]
+    assert len(buyer.payments) == 2
