@@ -1,6 +1,7 @@
 """`doorkeep serve`: the one process."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -18,6 +19,7 @@ log = structlog.get_logger()
 
 async def serve(settings: Settings) -> None:
     """Run until SIGTERM or Ctrl-C, then finish the work in flight."""
+    gc.freeze()  # What has been imported is most of the heap, and walking it again would stall the loop.
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

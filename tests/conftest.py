@@ -1,11 +1,31 @@
+import asyncio
+import gc
+import shutil
 from datetime import UTC, datetime
 
 import pytest
 from structlog.testing import capture_logs
 
+from billing.records import database
 from sandbox.world import World
 
 START = datetime(2027, 3, 10, 12, tzinfo=UTC)
+
+
+# aiogram's models are most of the heap, and walking them again and again is a third of a story's time.
+gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    async def migrate():
+        async with database.opened(f"sqlite://{path}"):
+            pass
+
+    path = tmp_path_factory.mktemp("migrated") / "empty.sqlite3"
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        runner.run(migrate())
+    return path
 
 
 @pytest.fixture
@@ -22,8 +42,9 @@ def settings():
 
 
 @pytest.fixture
-async def world(tmp_path, log, settings):
-    async with World(tmp_path, start=START, **settings).running() as world:
+async def world(tmp_path, migrated, log, settings):
+    url = f"sqlite://{shutil.copy(migrated, tmp_path)}?synchronous=OFF"
+    async with World(tmp_path, start=START, **{"database_url": url, **settings}).running() as world:
         yield world
     put_off = [line for line in log if line["event"] == "work failed"]
     assert not put_off or had_trouble(world)

@@ -109,9 +109,13 @@ class StripeCollector:
         return created.id
 
     async def events_since(self, moment: datetime) -> AsyncIterator[Event]:
-        with answered():
-            listed = await self._client.v1.events.list_async(
-                {"types": list(EVENT_TYPES), "created": {"gte": int(moment.timestamp())}, "limit": 100}
-            )
-            async for event in listed.auto_paging_iter():
-                yield event_from(event.to_dict())
+        """As plain JSON: only two ids are wanted of each, and the SDK's objects cost far more than the call."""
+        query = {"types": list(EVENT_TYPES), "created": {"gte": int(moment.timestamp())}, "limit": 100}
+        while True:
+            with answered():
+                page = (await self._client.raw_request_async("get", "/v1/events", **query)).data  # type: ignore[no-untyped-call]
+            for event in page["data"]:
+                yield event_from(event)
+            if not page["has_more"]:
+                return
+            query["starting_after"] = page["data"][-1]["id"]

@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from functools import cache
+from typing import Any
 
 from aiogram import Bot
 from aiogram.client.default import DefaultBotProperties
@@ -53,6 +55,7 @@ class _Manners(BaseRequestMiddleware):
     async def __call__(
         self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
     ) -> Response[TelegramType]:
+        _keep_reply_model(method.__returning__)
         if isinstance(method, SendMessage):
             await self._limiter.try_acquire_async()
         try:
@@ -65,3 +68,9 @@ class _Manners(BaseRequestMiddleware):
             raise TokenRejected("Telegram rejected the bot's token") from None
         except (TelegramAPIError, ClientDecodeError) as error:
             raise TryLater(f"Telegram gave no usable answer ({type(error).__name__})") from None
+
+
+@cache
+def _keep_reply_model(result: Any) -> object:
+    """aiogram names this model at every call, and pydantic, which holds it weakly, spends 30 ms rebuilding it."""
+    return Response[result]
