@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 MIGRATIONS := billing/records/migrations
 
-.PHONY: demo test lint migration
+.PHONY: demo test thorough lint migration
 
 demo: .venv/installed
 	@$(BIN)/doorkeep demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto -m "not thorough" $(ARGS)
+
+thorough: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto -m thorough $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

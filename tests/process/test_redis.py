@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from sandbox.loopback import reserve
-from sandbox.world import World, hours
+from sandbox.world import World
 from tests.process.operating import kill
 
 pytestmark = pytest.mark.skipif(
@@ -58,14 +58,12 @@ async def test_half_made_offer_survives_a_restart(world, creator):
     assert [product["name"] for product in world.stripe.all("product")] == ["Chess Lab"]
 
 
-async def test_outage_of_redis_loses_no_member_and_no_message(world, redis, member):
-    heard = len(member.user.received)
+async def test_outage_of_redis_stops_only_the_dialogs(world, redis, creator, buyer, link):
     await redis.stop()
-    await member.says("/status")
+
+    await buyer.joins(link)
+    assert buyer in world.channel
+    assert "try again" in await creator.says("/newoffer")
 
     await redis.start()
-    await world.pass_time(hours(1))
-
-    assert len(member.user.received) == heard + 1
-    assert "Chess Lab" in member.last.text
-    assert member in world.channel
+    assert "What is the offer called" in await creator.says("/newoffer")

@@ -1,6 +1,7 @@
 import pytest
 
 from sandbox.world import Card, PageRefused, days
+from tests.cases import quick_and_thorough
 
 IBAN = "DE89370400440532013000"
 
@@ -22,7 +23,9 @@ async def test_debits_are_off_until_the_offer_turns_them_on(buyer, link):
     assert not await page.pay(IBAN)
 
 
-@pytest.mark.parametrize(("price", "account"), [("€9", IBAN), ("9 usd", "ach:000123456789"), ("£9", "bacs:00012345")])
+@pytest.mark.parametrize(
+    ("price", "account"), quick_and_thorough(("9 usd", "ach:000123456789"), ("€9", IBAN), ("£9", "bacs:00012345"))
+)
 async def test_first_debit_admits_once_it_has_cleared(world, creator, buyer, price, account):
     await creator.connects(world.channel)
     link = await creator.sells("Chess Lab", price=price)
@@ -68,7 +71,7 @@ async def test_renewal_that_is_processing_keeps_access_and_shows_as_pending(worl
     assert "SEPA account •••• 3000" in debtor.last.text
 
 
-@pytest.mark.parametrize("policy", [None, "Fixed"])
+@pytest.mark.parametrize("policy", quick_and_thorough(None, "Fixed"))
 async def test_failed_debit_is_not_retried_by_us_and_access_lasts_to_the_end_of_collection(world, debtor):
     world.stripe.bank.set(IBAN, "insufficient_funds")
 

@@ -3,8 +3,9 @@
 import pytest
 
 from sandbox.world import Card, days, hours
+from tests.cases import quick_and_thorough
 
-every_policy = pytest.mark.parametrize("policy", [None, "Fixed", "Stripe only"])
+every_policy = pytest.mark.parametrize("policy", quick_and_thorough(None, "Fixed", "Stripe only"))
 
 
 def last4s(charges):

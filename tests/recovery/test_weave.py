@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from sandbox.world import days
+from tests.cases import quick_and_thorough
 
 
 def attempts(world, member):
@@ -22,7 +23,7 @@ async def never_pays(world, member, code="insufficient_funds", **switches):
     return attempts(world, member)
 
 
-@pytest.mark.parametrize("automations", [False, True])
+@pytest.mark.parametrize("automations", quick_and_thorough(True, False))
 async def test_stripes_retries_stay_on_and_ours_follow_them(world, member, automations):
     stripes, ours = await never_pays(world, member, automations=automations)
 
@@ -96,12 +97,12 @@ async def test_unknown_code_is_tried_sparingly(world, member):
 
 @pytest.mark.parametrize(
     "final",
-    [
+    quick_and_thorough(
         {"final_action": "cancel"},
         {"final_action": "unpaid", "final_invoice": "uncollectible"},
         {"final_action": "past_due"},
         {"final_action": "pause"},
-    ],
+    ),
     ids=lambda final: final["final_action"],
 )
 async def test_late_payday_lets_the_member_back_in_whatever_stripe_did(world, member, final):

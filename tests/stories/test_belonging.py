@@ -1,6 +1,7 @@
 import pytest
 
 from sandbox.world import days
+from tests.cases import quick_and_thorough
 
 
 async def test_status_shows_the_card_and_the_next_renewal(member, link):
@@ -47,7 +48,7 @@ async def test_cancelled_member_keeps_their_time_is_reminded_and_leaves(world, m
     assert len(member.payments) == 1
 
 
-@pytest.mark.parametrize("where", ["bot", "dashboard", "portal"])
+@pytest.mark.parametrize("where", quick_and_thorough("bot", "dashboard", "portal"))
 async def test_cancellation_can_be_undone(world, member, where):
     world.stripe.switches.portal_sets_cancel_at_only = where == "portal"
     if where == "bot":

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from sandbox.world import Card, Page, PageRefused, days, hours
+from tests.cases import quick_and_thorough
 
 
 async def test_buyer_sees_the_terms_pays_and_is_let_in(world, buyer, link):
@@ -56,7 +57,7 @@ async def test_two_devices_at_once_make_one_subscription(world, buyer, link):
     assert len(buyer.at_stripe("subscription")) == len(buyer.payments) == 1
 
 
-@pytest.mark.parametrize("status", [0, 500])
+@pytest.mark.parametrize("status", quick_and_thorough(0, 500))
 async def test_lost_reply_from_stripe_makes_one_subscription(world, buyer, link, status):
     world.stripe.faults.add("POST", "/v1/subscriptions$", status=status, after=True)
 

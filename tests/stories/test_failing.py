@@ -1,6 +1,7 @@
 import pytest
 
 from sandbox.world import days, hours
+from tests.cases import quick_and_thorough
 
 pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
 
@@ -43,7 +44,7 @@ async def test_retry_that_works_ends_the_messages_and_the_removal(world, member)
     assert member.last.text.startswith("Thank you, that is settled")
 
 
-@pytest.mark.parametrize("code", ["stolen_card", "fraudulent", "expired_card"])
+@pytest.mark.parametrize("code", quick_and_thorough("stolen_card", "fraudulent", "expired_card"))
 async def test_hard_decline_is_never_retried_and_asks_for_another_card(world, member, code):
     member.card.declines(code)
     await world.pass_to_renewal()

@@ -1,6 +1,7 @@
 import pytest
 
 from sandbox.world import Card, days, hours
+from tests.cases import quick_and_thorough
 
 pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
 
@@ -38,7 +39,9 @@ async def forgiven(world, member):
     world.stripe.dashboard.forgive(member.invoice["id"])
 
 
-@pytest.mark.parametrize("pays", [by_new_card, by_pay_now, on_stripes_page, in_the_dashboard, marked_as_paid, forgiven])
+@pytest.mark.parametrize(
+    "pays", [on_stripes_page, *quick_and_thorough(by_pay_now, by_new_card, in_the_dashboard, marked_as_paid, forgiven)]
+)
 async def test_whoever_collects_first_the_recovery_happens_once(world, debtor, pays):
     world.stripe.webhooks.duplicate = True
     await pays(world, debtor)

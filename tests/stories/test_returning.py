@@ -3,12 +3,13 @@ from dataclasses import replace
 import pytest
 
 from sandbox.world import Card, days
+from tests.cases import quick_and_thorough
 
 pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
 
 STRIPE_SETTINGS = {
-    "default": {},
     "retries off, cancel": {"retry_days": ()},
+    "default": {},
     "retries off, unpaid": {"retry_days": (), "final_action": "unpaid", "final_invoice": "uncollectible"},
     "retries off, past due": {"retry_days": (), "final_action": "past_due"},
     "retries off, pause": {"retry_days": (), "final_action": "pause"},
@@ -18,7 +19,7 @@ STRIPE_SETTINGS = {
 }
 
 
-@pytest.fixture(params=STRIPE_SETTINGS)
+@pytest.fixture(params=quick_and_thorough(*STRIPE_SETTINGS))
 async def debtor(request, world, member):
     """A member whose renewal has just failed, under each of Stripe's settings for the end of its retries."""
     world.stripe.switches = replace(world.stripe.switches, **STRIPE_SETTINGS[request.param])
