@@ -1,7 +1,7 @@
 """The buyers' banks, as a test or a demo controls them."""
 
 from sandbox.stripe.model import collection, disputes, methods, reissues
-from sandbox.stripe.model.resources import Charge, PaymentIntent
+from sandbox.stripe.model.resources import Charge, PaymentIntent, PaymentMethod
 from sandbox.stripe.model.store import Store
 
 
@@ -15,6 +15,15 @@ class Bank:
         For a bank account it is a failure code, read when a debit clears. "processing" holds the debit for `settle`.
         """
         self._store.issuers.behaviours[methods.normalise(card_number)] = behaviour
+
+    def number_of(self, method_id: str) -> str:
+        """The bank knows a card or an account by its number, which Stripe's API never shows."""
+        return self._store.get(PaymentMethod, method_id).number
+
+    def would_answer(self, method_id: str) -> str | None:
+        """What an off-session charge would come to, in the terms of `set`."""
+        method, issuers = self._store.get(PaymentMethod, method_id), self._store.issuers
+        return issuers.answer_clearing(method) if method.is_debit else issuers.answer_charge(method, off_session=True)
 
     def settle(self, succeeds: bool, decline_code: str = "insufficient_funds") -> None:
         """End every payment that is processing."""

@@ -10,7 +10,7 @@ from sandbox.stripe.browser import Browser
 from sandbox.stripe.dashboard import Dashboard
 from sandbox.stripe.faults import Faults
 from sandbox.stripe.model import timers
-from sandbox.stripe.model.resources import Json, Resource, snapshot
+from sandbox.stripe.model.resources import Charge, Initiator, Json, Resource, snapshot
 from sandbox.stripe.model.store import Store
 from sandbox.stripe.pages import Pages
 from sandbox.stripe.server import ApiServer
@@ -68,6 +68,10 @@ class StripeStandIn:
     def all(self, kind: str) -> list[Json]:
         """Copies of every object of a kind, such as "invoice", oldest first."""
         return [snapshot(resource) for resource in self._store.all(_KINDS[kind])]
+
+    def initiator_of(self, charge_id: str) -> Initiator:
+        """Who made a charge, which Stripe's API does not say."""
+        return self._store.get(Charge, charge_id).initiator
 
     async def close(self) -> None:
         await self.webhooks.close()

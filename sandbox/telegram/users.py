@@ -49,6 +49,10 @@ class User(Account):
         return self._contact.keyboard
 
     @property
+    def has_blocked_bot(self) -> bool:
+        return self._contact.blocked
+
+    @property
     def commands(self) -> Menu:
         return self._bot.private_menu(self.id, self.language_code)
 

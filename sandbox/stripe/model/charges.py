@@ -23,6 +23,7 @@ def present(store: Store, intent: PaymentIntent, card: PaymentMethod) -> Charge:
         refunded=False,
         status="pending",
     )
+    charge.initiator = intent.initiator
     intent["latest_charge"] = charge.id
     return charge
 

@@ -51,6 +51,7 @@ def confirm(store: Store, intent: PaymentIntent, card: PaymentMethod, *, off_ses
 
 
 def authenticate(store: Store, intent: PaymentIntent, *, approved: bool) -> None:
+    intent.initiator = "customer"
     payments.authenticate(store, intent, approved=approved)
     _follow(store, intent, scheduled=False)
 
@@ -127,6 +128,7 @@ def _attempt(store: Store, intent: PaymentIntent, card: PaymentMethod, *, off_se
     if answer in HARD_DECLINES and card["customer"]:
         invoice.hard_declined_method = card.id
     _count(invoice, scheduled=scheduled)
+    intent.initiator = "stripe" if scheduled else "merchant" if off_session else "customer"
     payments.confirm(store, intent, card, answer, off_session=off_session)
     _follow(store, intent, scheduled=scheduled)
 

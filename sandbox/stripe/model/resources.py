@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 Json = dict[str, Any]
+Initiator = Literal["stripe", "merchant", "customer"]
+"""Stripe's own schedule, an off-session call to the API, or a customer who is present."""
 
 
 class Resource(dict[str, Any]):
@@ -45,12 +47,14 @@ class SetupIntent(Resource):
 class PaymentIntent(Resource):
     kind, prefix = "payment_intent", "pi"
     invoice: Invoice
+    initiator: Initiator
     confirmations = 0
     clears_at: int | None = None
 
 
 class Charge(Resource):
     kind, prefix = "charge", "ch"
+    initiator: Initiator
 
 
 class Refund(Resource):
