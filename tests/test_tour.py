@@ -13,19 +13,20 @@ async def test_the_tour_plays_every_chapter_and_says_that_it_is_simulated(log, c
 
     told = capsys.readouterr().out
     assert passed, told
-    assert re.findall(r"^(\d+)\. \w+ ─", told, re.MULTILINE) == [str(number) for number in range(1, 11)]
+    assert re.findall(r"^(\d+)\. \w+ ─", told, re.MULTILINE) == [str(number) for number in range(1, 12)]
     assert "simulated" in told
     assert re.search(r"Sat 10 Apr 13:00 +Stripe .* declined", told)
+    assert "After 24 hours, I try the card." in told
 
 
-async def test_the_tour_fails_when_a_ban_does_nothing(log, monkeypatch, capsys):
-    monkeypatch.setattr(TelegramDoor, "ban", does_nothing)
+async def test_the_tour_fails_when_an_approval_does_nothing(log, monkeypatch, capsys):
+    monkeypatch.setattr(TelegramDoor, "approve", does_nothing)
 
     assert not await play()
 
     told = capsys.readouterr().out
-    assert "✗ Expected: Cleo is" in told
-    assert "10. Return" not in told
+    assert "✗ Expected: Ben is in the channel." in told
+    assert "5. Belong" not in told
 
 
 async def test_the_tour_says_where_it_stopped_when_a_button_is_missing(log, monkeypatch, capsys):

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from sandbox.telegram.rights import INVITE, RESTRICT
 from sandbox.tour.story import Story
+from sandbox.tour.weave import weave
 from sandbox.world import days, hours
 
 Chapter = Callable[[Story], Awaitable[None]]
@@ -22,6 +23,10 @@ async def offer(story: Story) -> None:
     stripe_prices = story.world.stripe.all("price")
     prices = [(each["unit_amount"], each["currency"], each["recurring"]["interval"]) for each in stripe_prices]
     story.expect("Stripe has one price: €9.00 a month.", prices == [(900, "eur", "month")])
+
+    story.tell("With /policy she chooses Fixed: three retries on Doorkeep's clock, and none on Stripe's.")
+    timeline = await story.maya_chooses("Fixed")
+    story.expect("She is shown its timeline: removal after four days.", "After 4 days, I remove them" in timeline)
 
 
 async def buy(story: Story) -> None:
@@ -131,7 +136,7 @@ async def remove(story: Story) -> None:
     story.tell("Maya taps “Restore my rights”.")
     await maya.presses("Restore my rights", chat=story.channel)
     story.expect("Cleo is removed from the channel.", story.channel.status(cleo.user) == "kicked")
-    story.expect("She has been told how to return.", cleo.told("let you straight back in"))
+    story.expect("She has been told how to return.", cleo.told("you have access again straight away"))
     story.expect("Nothing is left for Maya to do.", not await maya.open_alerts())
 
 
@@ -182,4 +187,5 @@ CHAPTERS: list[tuple[str, Chapter]] = [
     ("Unreachable", unreachable),
     ("Remove", remove),
     ("Return", come_back),
+    ("Weave", weave),
 ]

@@ -16,7 +16,9 @@ START = datetime(2027, 3, 10, 12, tzinfo=UTC)
 async def play() -> bool:
     """Says whether every check held."""
     with TemporaryDirectory(prefix="doorkeep-tour-") as data_dir:
-        async with World(Path(data_dir), start=START).running() as world:
+        # Nothing here outlives the tour, so nothing need wait for the disk.
+        database_url = f"sqlite://{data_dir}/tour.sqlite3?synchronous=OFF"
+        async with World(Path(data_dir), start=START, database_url=database_url).running() as world:
             return await _tell(Story(world, Timeline(world)))
 
 

@@ -33,6 +33,17 @@ class Story:
         self.checks += 1
         self.timeline.confirm(claim)
 
+    async def maya_chooses(self, policy: str) -> str:
+        """Gives the timeline that she reads before she saves."""
+        with self.timeline.offstage():
+            if "Which offer" in await self.maya.says("/policy"):
+                await self.maya.presses("Chess Lab")
+        await self.maya.presses(policy)
+        shown = self.maya.last.text
+        with self.timeline.offstage():
+            await self.maya.presses("Save")
+        return shown
+
     async def pass_to_renewal_of(self, buyer: Buyer) -> None:
         """Stripe first charges an hour after the period ends."""
         live = [each for each in buyer.at_stripe("subscription") if each["status"] == "active"]

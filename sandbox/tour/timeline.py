@@ -12,9 +12,10 @@ from rich.text import Text
 from sandbox.stripe.model import money
 from sandbox.telegram import Message, User
 from sandbox.telegram.wire import Json
-from sandbox.world import World
+from sandbox.world import Buyer, World
 
 WIDEST = 110
+MADE_BY = {"stripe": "Stripe's attempt", "merchant": "Doorkeep's attempt", "customer": "the buyer's attempt"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Timeline:
         self._console.width = min(self._console.width, WIDEST)
         self._shown: set[Line] = set()
         self._last_at: datetime | None = None
+        self._followed: Buyer | None = None
 
     def open(self) -> None:
         self._console.print("Doorkeep: a tour", style="bold")
@@ -67,6 +69,11 @@ class Timeline:
         yield
         self._shown |= self._lines()
 
+    def follow(self, buyer: Buyer) -> None:
+        """From here on, leave out everyone else."""
+        self._catch_up()
+        self._followed = buyer
+
     def _catch_up(self) -> None:
         news = self._lines() - self._shown
         self._shown |= news
@@ -77,9 +84,14 @@ class Timeline:
             self._row(when, Text(line.who, style="bold"), text)
 
     def _lines(self) -> set[Line]:
-        telegram, stripe = self._world.telegram, self._world.stripe
-        said = {_said(user, message) for user in telegram.users for message in user.messages if message.text}
-        return said | {_charged(charge, place) for place, charge in enumerate(stripe.all("charge"))}
+        stripe, followed = self._world.stripe, self._followed
+        users = [followed.user] if followed else self._world.telegram.users
+        said = {_said(user, message) for user in users for message in user.messages if message.text}
+        return said | {
+            _charged(charge, place, MADE_BY[stripe.initiator_of(charge["id"])])
+            for place, charge in enumerate(stripe.all("charge"))
+            if followed is None or charge["customer"] == followed.subscription["customer"]
+        }
 
     def _row(self, when: str, who: Text, text: Text) -> None:
         grid = Table.grid(padding=(0, 1))
@@ -97,10 +109,12 @@ def _said(user: User, message: Message) -> Line:
     return Line(message.edited_at or message.at, (1, message.id), who, text, buttons=buttons)
 
 
-def _charged(charge: Json, place: int) -> Line:
+def _charged(charge: Json, place: int, whose: str) -> Line:
     at = datetime.fromtimestamp(charge["created"], UTC)
     amount, card = money.display(charge["amount"], charge["currency"]), charge["payment_method_details"]["card"]
     if charge["status"] == "failed":
         reason = charge["outcome"]["reason"].replace("_", " ")
-        return Line(at, (0, place), "Stripe", f"{amount} declined on •••• {card['last4']}: {reason}", "yellow")
-    return Line(at, (0, place), "Stripe", f"{amount} charged to •••• {card['last4']}", "magenta")
+        return Line(
+            at, (0, place), "Stripe", f"{amount} declined on •••• {card['last4']}: {reason} ({whose})", "yellow"
+        )
+    return Line(at, (0, place), "Stripe", f"{amount} charged to •••• {card['last4']} ({whose})", "magenta")
