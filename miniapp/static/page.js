@@ -66,6 +66,12 @@ function complain(message) {
   if (message) part("problem").scrollIntoView({ block: "nearest" });
 }
 
+function complainOfEmail(message) {
+  part("email-problem").textContent = message ?? "";
+  part("email").ariaInvalid = message ? "true" : null;
+  if (message) part("email").focus();
+}
+
 /** One thing at a time, with the buttons off meanwhile and any failure put into words. */
 async function attempt(action) {
   if (busy) return;
@@ -73,6 +79,7 @@ async function attempt(action) {
   try {
     await action();
   } catch (error) {
+    if (error.code === "bad_email") return complainOfEmail(error.message);
     if (error.code === "terms_changed") await look().catch(() => {});
     if (!scene) part("summary").replaceChildren();
     part("bot-link").hidden = false;
@@ -113,6 +120,7 @@ part("form").addEventListener("submit", (event) => {
   attempt(() => pay({ savedCard: false }));
 });
 part("submit-saved").addEventListener("click", () => attempt(() => pay({ savedCard: true })));
+part("email").addEventListener("input", () => complainOfEmail(null));
 part("another-card").addEventListener("click", () => {
   wantsNewCard = true;
   showForm(scene.form);
