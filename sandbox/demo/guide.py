@@ -60,10 +60,20 @@ class Guide:
         if stage.blocked:
             return hints.UNBLOCK
         if stage.owing:
-            return hints.PAY if self._removed else hints.PAY_FROM_OUTSIDE
+            return self._after_removal() if self._removed else hints.PAY_FROM_OUTSIDE
         if stage.paid_up:
             return hints.RETURN if Sight.REMOVED in self._seen else hints.JOIN
         return hints.SUBSCRIBE if stage.buyer.user.received else hints.OPEN_LINK
+
+    def _after_removal(self) -> Hint:
+        wallet = self._stage.wallet
+        if wallet.behaviour == "works":
+            return hints.AWAIT_ATTEMPT
+        if wallet.behaviour != "insufficient_funds":
+            return hints.PAY
+        if self._stage.buyer.subscription["status"] == "canceled":
+            return hints.PAYDAY
+        return hints.WAIT_OR_PAY if wallet.debt and wallet.debt["next_payment_attempt"] else hints.PAY
 
     def _toward_a_failure(self) -> Hint:
         stage = self._stage

@@ -22,7 +22,8 @@ class Hint:
 
 
 _UNBLOCK = Shortcut("Unblock the bot", "block", {"blocked": False})
-_SKIP_GRACE = Shortcut("Let five days pass", "days", {"days": 5})
+_SKIP_GRACE = Shortcut("Let eight days pass", "days", {"days": 8})
+_SKIP_WEEK = Shortcut("Let a week pass", "days", {"days": 7})
 
 OPEN_LINK = Hint(
     "Buy as Ben",
@@ -48,8 +49,23 @@ RENEW = Hint(
 )
 IGNORE = Hint(
     "Ben knows why, and by when",
-    "He keeps access for four days, and can fix it from the message. See what happens if he does nothing.",
+    "By default he keeps access for seven days while Stripe retries. Maya can change that with /policy.",
     shortcut=_SKIP_GRACE,
+)
+WAIT_OR_PAY = Hint(
+    "Ben is out, with a way back",
+    "He was warned, then removed. He can tap “Use another card”, or you can see what follows if he does nothing.",
+    shortcut=_SKIP_WEEK,
+)
+PAYDAY = Hint(
+    "Stripe has given up",
+    "It has cancelled the subscription, but the invoice is still open. By default Doorkeep tries it near paydays.",
+    shortcut=Shortcut("Pay Ben his wages", "card", {"behaviour": "works"}),
+)
+AWAIT_ATTEMPT = Hint(
+    "Ben's card works again",
+    "He need do nothing if another attempt is coming. “Charges at Stripe” shows who makes each one.",
+    shortcut=_SKIP_WEEK,
 )
 PAY = Hint(
     "Ben is out, with a way back",
@@ -112,5 +128,5 @@ LET_STAY = Hint(
 )
 EXPLORE = Hint(
     "Now try your own",
-    "Send /status as Ben or /newoffer as Maya, or see what an expired card or 3-D Secure does to a renewal.",
+    "Send /policy as Maya to handle failed renewals another way, or see what an expired card or 3-D Secure does.",
 )

@@ -32,7 +32,8 @@ async def run(listening: socket.socket, stopping: asyncio.Event) -> None:
     """Each world serves a copy of the socket, so a visitor who arrives between two worlds waits and is not refused."""
     while not stopping.is_set():
         with TemporaryDirectory(prefix="doorkeep-demo-") as data_dir, listening.dup() as port:
-            stage = Stage(World(Path(data_dir)))
+            # Nothing here outlives the demo, so nothing need wait for the disk.
+            stage = Stage(World(Path(data_dir), database_url=f"sqlite://{data_dir}/demo.sqlite3?synchronous=OFF"))
             routes.add_to(stage.world.telegram.app, stage, address_of(port))
             async with stage.world.running(port):
                 await stage.set_up()

@@ -42,7 +42,7 @@ class Stage:
 
     @property
     def blocked(self) -> bool:
-        return self.buyer.user._contact.blocked
+        return self.buyer.user.has_blocked_bot
 
     @property
     def paid_up(self) -> bool:
@@ -50,4 +50,4 @@ class Stage:
 
     @property
     def owing(self) -> bool:
-        return any(each["status"] in ("past_due", "unpaid") for each in self.buyer.at_stripe("subscription"))
+        return self.wallet.debt is not None

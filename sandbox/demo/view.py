@@ -19,7 +19,7 @@ def view(stage: Stage) -> Json:
         "creator": _phone(world.creator.user),
         "controls": _controls(stage),
         "chats": [_chat(stage, chat) for chat in world.telegram.chats if chat.bot_rights],
-        "charges": [_charge(charge) for charge in reversed(world.stripe.all("charge"))],
+        "charges": [_charge(stage, charge) for charge in reversed(world.stripe.all("charge"))],
     }
 
 
@@ -57,7 +57,7 @@ def _note(attachment: Json) -> str | None:
 
 
 def _controls(stage: Stage) -> Json:
-    card = next((each["card"] for each in stage.wallet.cards), None)
+    card = next(iter(stage.wallet.cards), None)
     return {
         "card": card and _card_name(card),
         "behaviour": stage.wallet.behaviour,
@@ -80,15 +80,24 @@ def _status(stage: Stage, chat: Chat, user: User) -> str | None:
     return "earlier" if user in chat else None
 
 
-def _charge(charge: Json) -> Json:
+def _charge(stage: Stage, charge: Json) -> Json:
+    makers = {"stripe": "Stripe", "merchant": "Doorkeep", "customer": _payer(stage, charge)}
     return {
         "at": datetime.fromtimestamp(charge["created"], UTC).isoformat(),
         "amount": Words("en").show(Money(charge["amount"], charge["currency"])),
-        "card": _card_name(charge["payment_method_details"]["card"]),
+        "by": makers[stage.world.stripe.initiator_of(charge["id"])],
+        "card": _card_name(charge["payment_method_details"]),
         "status": "refunded" if charge["refunded"] else charge["status"],
         "reason": (charge.get("outcome") or {}).get("reason"),
     }
 
 
-def _card_name(card: Json) -> str:
-    return f"{card['brand'].title()} •••• {card['last4']}"
+def _payer(stage: Stage, charge: Json) -> str:
+    """Maya can follow her own link and buy too."""
+    bens = any(each["customer"] == charge["customer"] for each in stage.buyer.at_stripe("subscription"))
+    return (stage.buyer if bens else stage.world.creator).user.first_name
+
+
+def _card_name(method: Json) -> str:
+    details = method[method["type"]]
+    return f"{details.get('brand', 'account').title()} •••• {details['last4']}"

@@ -1,9 +1,9 @@
-"""The cards that the buyer has on file at Stripe, whichever numbers were typed, and what their bank says."""
+"""What the buyer owes and has on file at Stripe, whichever numbers were typed, and what their bank says."""
 
 from typing import Literal
 
-from sandbox.stripe.model.resources import PaymentMethod
 from sandbox.telegram import NotPossible
+from sandbox.telegram.wire import Json
 from sandbox.world import Buyer
 
 Behaviour = Literal["works", "insufficient_funds", "expired_card", "authentication_required"]
@@ -12,31 +12,45 @@ Behaviour = Literal["works", "insufficient_funds", "expired_card", "authenticati
 class Wallet:
     def __init__(self, buyer: Buyer) -> None:
         self._buyer = buyer
-        self._bank = buyer.world.stripe.bank
-        # The bank knows a card by its number, which Stripe's API never shows.
-        self._store = buyer.world.stripe._store
-        self._changed: list[PaymentMethod] = []
+        self._stripe = buyer.world.stripe
+        self._changed: list[str] = []
 
     @property
-    def cards(self) -> list[PaymentMethod]:
-        """Newest membership first."""
-        subscriptions = reversed(self._buyer.at_stripe("subscription"))
-        ids = [each["default_payment_method"] for each in subscriptions if each["status"] != "canceled"]
-        return [self._store.get(PaymentMethod, card_id) for card_id in ids if card_id]
+    def debt(self) -> Json | None:
+        """The renewal that failed. It is still collected after Stripe has cancelled its subscription."""
+        behind = {each["id"] for each in self._subscriptions if each["status"] in ("past_due", "unpaid", "canceled")}
+        for invoice in reversed(self._buyer.at_stripe("invoice")):
+            unpaid = invoice["status"] == "open" and invoice["billing_reason"] != "subscription_create"
+            if unpaid and invoice["parent"]["subscription_details"]["subscription"] in behind:
+                return invoice
+        return None
+
+    @property
+    def cards(self) -> list[Json]:
+        """Newest membership first. For a debt that has outlived its subscription, the card last tried."""
+        ids = [each["default_payment_method"] for each in self._subscriptions if each["status"] != "canceled"]
+        if self.debt and not any(ids):
+            ids = [each["payment_method"] for each in self._buyer.declines[-1:]]
+        saved = {each["id"]: each for each in self._buyer.at_stripe("payment_method")}
+        return [saved[card_id] for card_id in ids if card_id in saved]
 
     @property
     def behaviour(self) -> str | None:
-        """How the next renewal would be answered, or None with no card on file."""
-        if not self.cards:
-            return None
-        return self._store.issuers.answer_charge(self.cards[0], off_session=True) or "works"
+        """How the next charge would be answered, or None with no card on file."""
+        cards = self.cards
+        return (self._stripe.bank.would_answer(cards[0]["id"]) or "works") if cards else None
 
     def make_cards(self, behaviour: Behaviour) -> None:
         """A card that failed before works again, so that there is always a good one to change to."""
+        bank = self._stripe.bank
         if not self.cards:
             raise NotPossible(f"{self._buyer} has no card on file yet")
-        for card in self._changed:
-            self._bank.set(card.number, None)
-        self._changed = self.cards
-        for card in self._changed:
-            self._bank.set(card.number, None if behaviour == "works" else behaviour)
+        for number in self._changed:
+            bank.set(number, None)
+        self._changed = [bank.number_of(card["id"]) for card in self.cards]
+        for number in self._changed:
+            bank.set(number, None if behaviour == "works" else behaviour)
+
+    @property
+    def _subscriptions(self) -> list[Json]:
+        return self._buyer.at_stripe("subscription")[::-1]

@@ -32,12 +32,13 @@ function roster({ title, people }) {
   return node("section", { className: "panel", ariaLabel: heading }, node("h2", {}, heading), list);
 }
 
-function charge({ at, amount, card, status, reason }) {
-  const detail = [card, reason?.replaceAll("_", " ")].filter(Boolean).join("\n");
-  return row(`${amount} · ${written(at, "d")}`, ...CHARGES[status], detail);
+function charge({ at, amount, by, card, status, reason }) {
+  const maker = node("b", { className: by === "Doorkeep" ? "ours" : "" }, `By ${by}`);
+  const why = reason ? `\n${reason.replaceAll("_", " ")}` : "";
+  return row(`${amount} · ${written(at, "d")}`, ...CHARGES[status], maker, ` · ${card}${why}`);
 }
 
-function row(name, badge, tone, detail) {
+function row(name, badge, tone, ...detail) {
   const parts = [node("b", {}, name), node("span", { className: `badge ${tone}` }, badge)];
-  return node("li", {}, ...parts, detail && node("small", {}, detail));
+  return node("li", {}, ...parts, detail.length && node("small", {}, ...detail));
 }
