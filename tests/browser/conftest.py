@@ -75,8 +75,9 @@ def inspect():
 
 
 @on_the_browsers_loop
-async def world(chromium, tmp_path, log):
-    async with World(tmp_path, start=datetime(2027, 3, 10, 12, tzinfo=UTC)).running() as world:
+async def world(chromium, tmp_path, migrated, log):
+    url = f"sqlite://{shutil.copy(migrated, tmp_path)}?synchronous=OFF"
+    async with World(tmp_path, start=datetime(2027, 3, 10, 12, tzinfo=UTC), database_url=url).running() as world:
         yield world
 
 

@@ -73,34 +73,40 @@ async def test_the_guide_leads_through_the_whole_story(device, demo, inspect):
     await take_hint(tab, "Empty Ben's account")
     await take_hint(tab, "Jump to the renewal")
     await reads(ben, "not enough funds")
-    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*4242"))
+    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*By Stripe.*4242"))
+    await expect(tab.locator("#charges li").last).to_contain_text(re.compile("Paid.*By Ben"))
     deadline = ben.locator("time").last
     hour_in_tokyo = (datetime.fromisoformat(await deadline.get_attribute("datetime")).hour + 9) % 24
     await expect(deadline).to_contain_text(re.compile(rf" 0?{hour_in_tokyo}:\d\d$"))
 
-    await take_hint(tab, "Let five days pass")
+    await take_hint(tab, "Let eight days pass")
     await ben_is(tab, "Removed")
     await inspect(tab, "demo-removed")
-    await tap(ben, "Use another card")
-    await tap(page, "Pay €9.00 with this card")
-    await page.get_by_role("link", name="Join Chess Lab").click()
+    await take_hint(tab, "Let a week pass")
+    await expect(tab.locator("#guide")).to_contain_text("Stripe has given up")
+    await expect(tab.locator("#card")).to_contain_text("4242")
+    await take_hint(tab, "Pay Ben his wages")
+    await take_hint(tab, "Let a week pass")
+    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Paid.*By Doorkeep"))
+    await inspect(tab, "demo-payday")
+    await tap(ben, "Join Chess Lab")
     await ben_is(tab, "Inside")
 
     for hint in ("Block the bot", "Empty Ben's account", "Jump to the renewal"):
         await take_hint(tab, hint)
     await reads(maya, "they have blocked me")
-    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*4444"))
+    await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*4242"))
     await inspect(tab, "demo-unreachable")
     async with tab.context.expect_page() as opened:
         await maya.get_by_role("link", name="/app/repair/").click()
     passed_on = await opened.value
-    await expect(passed_on.get_by_role("button", name="Pay €9.00 with Mastercard")).to_be_visible()
+    await expect(passed_on.get_by_role("button", name="Pay €9.00 with Visa")).to_be_visible()
     await passed_on.close()
     await take_hint(tab, "Unblock the bot")
     await reads(maya, "I have reached them")
 
     await take_hint(tab, "Take the right away")
-    await take_hint(tab, "Let five days pass")
+    await take_hint(tab, "Let eight days pass")
     await reads(maya, "still inside")
     await ben_is(tab, "Inside")
     await tap(maya, "Try again")
@@ -146,6 +152,9 @@ async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(device, d
     await tap(maya, "Copy the link")
     await expect(maya.get_by_text("Copied.")).to_be_visible()
     await inspect(tab, "demo-phone-creator")
+    await tap(maya, "Failed renewals")
+    await reads(maya, "Stripe retries on its own schedule")
+    await inspect(tab, "demo-phone-policy")
 
     await tap(tabs, "Ben")
     await send(ben, await tab.evaluate("navigator.clipboard.readText()"))

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 from sandbox.telegram import launch_url
 from sandbox.telegram.webapp import DARK_THEME
-from sandbox.world import Card, hours
+from sandbox.world import Card, days, hours
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -53,11 +53,11 @@ async def is_all_set(tab):
     await expect(tab.get_by_role("heading")).to_have_text("You are all set")
 
 
-async def test_buyer_reads_the_terms_is_declined_pays_once_and_joins(world, buyer, link, mini_app, inspect):
+async def test_buyer_reads_the_terms_is_declined_pays_once_and_joins(world, buyer, link, mini_app, inspect, complaints):
     await buyer.opens(link)
     tab = await mini_app(buyer, "Subscribe")
 
-    for term in ("Renews automatically at €9.00 a month", "Cancel at any time", "keep access for 4 days"):
+    for term in ("Renews automatically at €9.00 a month", "Cancel at any time", "access for at least 7 days"):
         await expect(tab.get_by_text(term)).to_be_in_viewport()
     await expect(tab.locator("body")).to_have_css("background-color", WHITE)
     await expect(button(tab, "Pay €9.00")).to_have_css("background-color", "rgb(36, 129, 204)")
@@ -69,6 +69,20 @@ async def test_buyer_reads_the_terms_is_declined_pays_once_and_joins(world, buye
     assert buyer.at_stripe("subscription") == []
 
     await button(tab, "Declined").click()
+    email = tab.get_by_label("Email (optional)")
+    for mistyped in ("ben", "ben@example"):
+        await email.fill(mistyped)
+        await expect(tab.get_by_text("does not look right")).to_be_hidden()
+        await button(tab, "Pay €9.00").click()
+        await expect(tab.get_by_text("does not look right")).to_be_in_viewport()
+        await expect(email).to_be_focused()
+        await expect(email).to_have_value(mistyped)
+        assert "409" in complaints.pop()
+    await expect(tab.get_by_label("Card number")).to_have_value("4000 0000 0000 9995")
+    await inspect(tab, "checkout-bad-email")
+    assert buyer.at_stripe("subscription") == []
+
+    await email.fill("ben@example.com")
     await button(tab, "Pay €9.00").click()
     await expect(problem(tab)).to_have_text("Your card has insufficient funds.")
     await expect(problem(tab)).to_be_in_viewport()
@@ -80,6 +94,7 @@ async def test_buyer_reads_the_terms_is_declined_pays_once_and_joins(world, buye
     await expect(tab.locator("tg-time")).to_have_text(re.compile(r"10 Apr 2027.* 21:00"))
     await inspect(tab, "checkout-done")
     assert (len(buyer.at_stripe("subscription")), len(buyer.payments), len(buyer.declines)) == (1, 1, 1)
+    assert [each["email"] for each in world.stripe.all("customer")] == ["ben@example.com"]
 
     await tab.get_by_role("link", name="Join Chess Lab").click()
     (invite,) = await sent_to_telegram(tab, "web_app_open_tg_link")
@@ -147,10 +162,16 @@ async def test_checkout_moves_to_a_browser_and_the_first_tab_cannot_pay_again(bu
     assert (len(buyer.at_stripe("subscription")), len(buyer.payments)) == (1, 1)
 
 
-async def test_member_changes_card_and_a_page_left_open_expires(world, member, mini_app, inspect, complaints):
+async def test_member_changes_card_keeps_a_backup_and_a_page_left_open_expires(
+    world, member, mini_app, inspect, complaints
+):
     await member.says("/status")
     tab = await mini_app(member, "Change card")
     await expect(tab.get_by_text(f"Now on Visa •••• {member.card.last4}")).to_be_visible()
+    backup = tab.get_by_label(f"Keep Visa •••• {member.card.last4} as a backup")
+    await expect(backup).not_to_be_checked()
+    await expect(tab.get_by_label("Email")).to_be_hidden()
+    await backup.check()
     await inspect(tab, "change-card")
 
     await tell(tab, "theme_changed", {"theme_params": DARK_THEME})
@@ -158,7 +179,7 @@ async def test_member_changes_card_and_a_page_left_open_expires(world, member, m
     await expect(tab.get_by_label("Card number")).to_have_css("color", "rgb(245, 245, 245)")
 
     await button(tab, "Mastercard").click()
-    await button(tab, "Use this card").click()
+    await button(tab, "Save").click()
     await expect(tab.get_by_text("Mastercard •••• 4444")).to_be_visible()
     await inspect(tab, "change-card-done")
     assert len(member.payments) == 1
@@ -170,8 +191,10 @@ async def test_member_changes_card_and_a_page_left_open_expires(world, member, m
     await inspect(tab, "expired")
     assert "401" in complaints.pop()
 
-    await world.pass_to_renewal()
-    assert member.payments[-1]["payment_method_details"]["card"]["last4"] == "4444"
+    world.stripe.bank.set("5555555555554444", "expired_card")
+    await world.pass_to_renewal(plus=days(2))
+    tried = [(each["payment_method_details"]["card"]["last4"], each["status"]) for each in member.at_stripe("charge")]
+    assert tried[1:] == [("4444", "failed"), (member.card.last4, "succeeded")]
 
 
 async def test_member_repairs_renewals_in_each_of_the_three_ways(world, member, mini_app, inspect):
@@ -192,24 +215,46 @@ async def test_member_repairs_renewals_in_each_of_the_three_ways(world, member, 
     member.card.needs_authentication()
     await world.pass_to_renewal()
     tab = await mini_app(member, "Confirm the payment", dark=True)
-    await button(tab, "Pay €9.00 with Visa").click()
+    await expect(tab.get_by_text("your bank wants you to confirm")).to_be_visible()
+    await inspect(tab, "repair-authenticate")
+    await button(tab, "Confirm €9.00 with your bank").click()
     await button(tab, "Fail").click()
     await expect(problem(tab)).to_contain_text("unable to authenticate")
     await inspect(tab, "repair-not-authenticated")
-    await button(tab, "Pay €9.00 with Visa").click()
+    await button(tab, "Confirm €9.00 with your bank").click()
     await button(tab, "Approve").click()
     await is_all_set(tab)
     assert len(member.payments) == 3
 
     member.card.declines("expired_card")
-    await world.pass_to_renewal(plus=hours(100))
+    await world.pass_to_renewal(plus=days(7))
     tab = await mini_app(member, "Use another card")
     await tab.get_by_label("Card number").fill(Card(world).number)
     await expect(button(tab, "with Visa")).to_be_hidden()
     await inspect(tab, "repair-new-card")
-    await button(tab, "Pay €9.00 with this card").click()
+    await button(tab, "Pay €9.00").click()
     await expect(tab.get_by_role("link", name="Join Chess Lab")).to_be_visible()
     assert len(member.payments) == 4
+
+
+async def test_buyer_pays_by_bank_account_and_waits_for_it_to_clear(world, creator, buyer, link, mini_app, inspect):
+    await creator.takes_debits()
+    await buyer.opens(link)
+    tab = await mini_app(buyer, "Subscribe")
+    await button(tab, "Bank account").click()
+    await expect(tab.get_by_text("SEPA Direct Debit")).to_be_visible()
+    await inspect(tab, "checkout-debit")
+
+    await button(tab, "Pay €9.00").click()
+    await expect(tab.get_by_role("heading")).to_have_text("Your payment is on its way")
+    await expect(tab.get_by_text("a few working days")).to_be_visible()
+    await expect(tab.get_by_role("link")).to_have_text(["Open the bot"])
+    await inspect(tab, "waiting-debit")
+
+    await world.pass_time(days(5))
+    await buyer.opens_latest_invite()
+    assert buyer in world.channel
+    assert [each["payment_method_details"]["type"] for each in buyer.payments] == ["sepa_debit"]
 
 
 async def test_page_outlasts_a_lost_connection_and_waits_for_a_slow_bank(
