@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import structlog
 
-from billing import inbox, installation
+from billing import inbox, installation, pruning, restoring
 from billing.door import chats, seats
 from billing.memberships.review import review_due
 from billing.messages.delivery import send_alert, send_notice
@@ -21,6 +21,8 @@ CHORES: Mapping[Chore, timedelta] = {
     installation.note_alive: installation.HEARTBEAT,
     inbox.catch_up: timedelta(minutes=15),
     chats.check_all: timedelta(hours=6),
+    restoring.find_newcomers: timedelta(minutes=15),
+    pruning.prune: timedelta(days=7),
 }
 """Each runs at start, and then this often."""
 

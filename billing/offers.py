@@ -9,7 +9,7 @@ from datetime import datetime
 from billing.errors import Denied, Why
 from billing.memberships.store import labels_for, load_state, policies_of
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Membership, Offer, Plan
+from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan
 from billing.records.values import to_json
 from billing.rules.checkout import keeps_old_price
 from billing.rules.money import Interval, Money
@@ -19,6 +19,7 @@ from billing.services import Services
 from billing.showing import offer_view
 from billing.views import OfferView
 from billing.work.due import wake
+from billing.work.lease import buyer_lane
 
 CODE = r"[0-9a-f]{1,32}"
 LONGEST_NAME = 64
@@ -121,6 +122,17 @@ async def plan_for(offer: Offer, membership: Membership | None, now: datetime) -
 
 async def plan_on_sale(offer: Offer) -> Plan:
     return (await Plan.filter(offer=offer).order_by("-id").limit(1))[0]
+
+
+async def membership_in(offer: Offer, person: Person) -> Membership:
+    """Theirs, which begins as pending."""
+    return await Membership.get_or_none(offer=offer, person=person) or await Membership.create(
+        creator_id=offer.creator_id,
+        person=person,
+        offer=offer,
+        plan=await plan_on_sale(offer),
+        lane=buyer_lane(offer.creator_id, person.id),
+    )
 
 
 async def _view(offer: Offer) -> OfferView:

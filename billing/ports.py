@@ -25,6 +25,10 @@ class TryLater(Exception):
         self.after = after
 
 
+class KeyRejected(TryLater):
+    pass
+
+
 class Clock(Protocol):
     def now(self) -> datetime: ...
 
@@ -116,6 +120,16 @@ class Event:
     """It says only that a renewal is about to be charged."""
 
 
+@dataclass(frozen=True)
+class Marked:
+    """A subscription that says that this installation made it."""
+
+    customer_id: str
+    name: str
+    offer_code: str
+    telegram_id: int
+
+
 class Collector(Protocol):
     """Whoever takes the money. A `key` makes a call safe to repeat."""
 
@@ -133,4 +147,5 @@ class Collector(Protocol):
     async def create_product(self, name: str, labels: dict[str, str]) -> str: ...
     async def rename_product(self, product_id: str, name: str) -> None: ...
     async def create_price(self, product_id: str, price: Money, interval: Interval, labels: dict[str, str]) -> str: ...
+    def marked(self, installation_id: str, since: datetime | None) -> AsyncIterator[Marked]: ...
     def events_since(self, moment: datetime) -> AsyncIterator[Event]: ...

@@ -74,7 +74,12 @@ async def lift_ban(services: Services, creator_id: int, alert_id: int, by: int) 
 async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertView:
     """Only for alerts that ask for a judgement. The others stay until the problem is gone."""
     alert = await _open(
-        creator_id, alert_id, AlertKind.MODERATOR_BAN, AlertKind.STILL_OUTSIDE, AlertKind.DEBITS_REFUSED
+        creator_id,
+        alert_id,
+        AlertKind.MODERATOR_BAN,
+        AlertKind.STILL_OUTSIDE,
+        AlertKind.DEBITS_REFUSED,
+        AlertKind.STRAYS,
     )
     await alerts.close(alert, Resolution.DISMISSED, services.now())
     return await alert_view(services, alert)

@@ -91,7 +91,16 @@ class AlertKind(StrEnum):
     TIME_ASKED = auto()
     NOT_ISSUED = auto()
     DEBITS_REFUSED = auto()
+    ON_HOLD = auto()
+    STRAYS = auto()
     WORK_STUCK = auto()
+
+
+class HoldReason(StrEnum):
+    BRAKE = auto()
+    KEY_REJECTED = auto()
+    RESTORED = auto()
+    BY_HAND = auto()
 
 
 class Resolution(StrEnum):
@@ -104,6 +113,7 @@ class Resolution(StrEnum):
     LET_STAY = auto()
     TIME_GIVEN = auto()
     TIME_REFUSED = auto()
+    LIFTED = auto()
     DISMISSED = auto()
 
 
@@ -118,3 +128,5 @@ class AlertView:
     membership: MembershipView | None
     repair_link: str | None
     emailed: bool
+    hold: HoldReason | None
+    held_offer: str | None

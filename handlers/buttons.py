@@ -121,3 +121,15 @@ class GiveTime(CallbackData, prefix="time"):
     alert_id: Id
     days: Annotated[int, Field(ge=1, le=60)]
     beyond_unix: Annotated[int, Field(ge=0, lt=2**33)] | None
+
+
+class ShowHolds(CallbackData, prefix="holds"):
+    pass
+
+
+class PlaceHold(CallbackData, prefix="hold"):
+    pass
+
+
+class LiftHolds(CallbackData, prefix="lift"):
+    up_to: Id

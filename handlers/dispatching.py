@@ -18,7 +18,7 @@ from billing.services import Services
 from billing.views import Profile
 from handlers import changes, fallback
 from handlers.buyer import joining, memberships, welcome
-from handlers.creator import alerts, connecting, offer_dialog, offers, policy_dialog
+from handlers.creator import alerts, connecting, holds, offer_dialog, offers, policy_dialog
 from handlers.screens.screen import Voice
 from handlers.talk import Talk
 from locales import Words
@@ -37,7 +37,12 @@ def dispatcher(services: Services, storage: BaseStorage) -> Dispatcher:
         root.observers[asked].outer_middleware(_converse)
         creators.observers[asked].filter(MagicData(F.creator_id))
     creators.include_routers(
-        connecting.router(), offers.router(), alerts.router(), offer_dialog.router(), policy_dialog.router()
+        connecting.router(),
+        offers.router(),
+        alerts.router(),
+        holds.router(),
+        offer_dialog.router(),
+        policy_dialog.router(),
     )
     root.include_routers(
         welcome.router(), memberships.router(), joining.router(), creators, changes.router(), fallback.router()

@@ -10,7 +10,7 @@ from billing import people
 from locales import Words
 
 BUYER_COMMANDS = "status", "help", "terms", "paysupport"
-CREATOR_COMMANDS = "newoffer", "offers", "policy", "connect", "alerts"
+CREATOR_COMMANDS = "newoffer", "offers", "policy", "connect", "alerts", "hold"
 
 
 async def publish(bot: Bot) -> None:

@@ -52,7 +52,9 @@ async def world(tmp_path, migrated, log, settings):
 
 def had_trouble(world):
     statuses = {call.status for call in world.stripe.requests + world.telegram.calls}
-    return statuses & {0, 429, 500, 502} or world.telegram.switches.stale_reads_after_ban or world.settings.smtp_url
+    return (
+        statuses & {0, 401, 429, 500, 502} or world.telegram.switches.stale_reads_after_ban or world.settings.smtp_url
+    )
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from billing.rules.declines import DeclineClass
 from billing.rules.money import Interval, PriceFault
 from billing.rules.notices import NoticeKind
 from billing.rules.state import Wish
-from billing.views import AlertKind, Resolution
+from billing.views import AlertKind, HoldReason, Resolution
 from locales import Words
 from locales.catalogues import catalogue, languages
 from locales.words import key_of
@@ -27,7 +27,7 @@ def keys_named_in_the_source():
 
 @pytest.mark.parametrize("language", sorted(languages()))
 def test_catalogue_has_words_for_everything(language):
-    shown = [*Why, *Reason, *DeclineClass, *Interval, *PriceFault, *Wish, *Resolution]
+    shown = [*Why, *Reason, *DeclineClass, *Interval, *PriceFault, *Wish, *Resolution, *HoldReason]
     needed = {key_of(member) for member in shown} | keys_named_in_the_source()
     needed |= {f"notice.{kind}" for kind in NoticeKind}
     needed |= {f"alert.{kind}{part}" for kind in AlertKind for part in ("", ".advice")}

@@ -2,12 +2,13 @@
 
 from datetime import datetime, timedelta
 
+from billing import holds
 from billing.door.confirming import read, settled, stuck
 from billing.door.wanting import memberships_covering, wake_memberships
 from billing.memberships.review import review_now
 from billing.ports import Reason, Refused, TryLater
 from billing.records.database import atomic, change
-from billing.records.models import Seat
+from billing.records.models import Membership, Seat
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
 from billing.views import AlertKind, Resolution
@@ -18,12 +19,15 @@ WAIT_FOR_PAYMENT = timedelta(hours=1)
 async def remove(services: Services, seat: Seat) -> datetime | None:
     refused = await read(services, seat)
     if refused is None and _needs_ban(seat):
-        decisions = [await review_now(services, membership) for membership in await memberships_covering(seat)]
+        memberships = await memberships_covering(seat)
+        decisions = [await review_now(services, membership) for membership in memberships]
         await seat.refresh_from_db(["wanted"])
         if seat.wanted is not Wanted.OUT:
             return None  # That review found a payment, and has woken the seat.
         if any(decision.position.in_flight for decision in decisions):
             return services.now() + WAIT_FOR_PAYMENT
+        if not await _intend_ban(seat, memberships, services.now()):
+            return None  # Lifting the hold wakes the seat.
         refused = await _ban(services, seat)
     if refused and seat.presence is Presence.INSIDE:
         await change(seat, ban_intended_at=seat.ban_intended_at or services.now())  # The creator may do it for us.
@@ -40,7 +44,6 @@ def _needs_ban(seat: Seat) -> bool:
 
 
 async def _ban(services: Services, seat: Seat) -> Refused | None:
-    await _intend_ban(seat, services.now())
     if refused := await services.door.ban(seat.chat.telegram_id, seat.person.telegram_id):
         return refused
     if refused := await read(services, seat):
@@ -53,7 +56,10 @@ async def _ban(services: Services, seat: Seat) -> Refused | None:
 
 
 @atomic
-async def _intend_ban(seat: Seat, now: datetime) -> None:
+async def _intend_ban(seat: Seat, memberships: list[Membership], now: datetime) -> bool:
     """The memberships are woken with the intent, so that even after a crash a payment made meanwhile is seen."""
+    if await holds.stops_removal(seat, memberships, now):
+        return False
     await change(seat, ban_intended_at=now, problem=None)
     await wake_memberships(seat, now)
+    return True

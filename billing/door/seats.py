@@ -14,7 +14,7 @@ from billing.records.database import atomic, change
 from billing.records.models import Chat, Person, Seat
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
-from billing.work.due import rest, wake
+from billing.work.due import or_at_audit, rest, wake
 from billing.work.lease import buyer_lane, holding
 
 
@@ -22,9 +22,9 @@ async def keep_due(services: Services, seat: Seat) -> datetime | None:
     await seat.fetch_related("chat", "person")
     match seat.wanted:
         case Wanted.IN:
-            return await admit(services, seat)
+            return or_at_audit(await admit(services, seat), services.now())
         case Wanted.OUT:
-            return await remove(services, seat)
+            return or_at_audit(await remove(services, seat), services.now())
         case Wanted.UNMANAGED:
             await read(services, seat)
             return None

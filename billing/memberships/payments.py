@@ -31,7 +31,7 @@ from billing.rules.state import Debits, Standing
 from billing.services import Services
 from billing.showing import membership_view, plan_view
 from billing.views import AlertKind, MembershipView, PlanView
-from billing.work.lease import buyer_lane, holding
+from billing.work.lease import holding
 
 ATTEMPT_LIMITS = {timedelta(hours=1): 8, timedelta(days=1): 20}
 """For each buyer, against card testing."""
@@ -126,13 +126,7 @@ async def _membership(visit: Visit) -> Membership:
     person = await Person.get_or_none(telegram_id=visit.telegram_id)
     if offer is None or person is None:
         raise Denied(Why.NOT_FOUND)
-    return await Membership.get_or_none(offer=offer, person=person) or await Membership.create(
-        creator_id=offer.creator_id,
-        person=person,
-        offer=offer,
-        plan=await offers.plan_on_sale(offer),
-        lane=buyer_lane(offer.creator_id, person.id),
-    )
+    return await offers.membership_in(offer, person)
 
 
 async def _situation(services: Services, visit: Visit, membership: Membership, decision: Decision) -> Situation:

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from billing import timeline
+from billing import holds, timeline
 from billing.door import wanting
 from billing.memberships import intents, store
 from billing.messages import alerts, notices
-from billing.ports import BrowserStep, Reason, Refused, TryLater
+from billing.ports import BrowserStep, KeyRejected, Reason, Refused, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
 from billing.rules.actions import Action, Outcome
@@ -14,12 +14,12 @@ from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Card, Ledger
 from billing.rules.state import Facts, Standing, State
 from billing.services import Services
-from billing.views import AlertKind, Resolution
-from billing.work.due import rest, wake
+from billing.views import AlertKind, HoldReason, Resolution
+from billing.work.due import or_at_audit, rest, wake
 
 
 async def review_due(services: Services, membership: Membership) -> datetime | None:
-    return (await review(services, membership)).look_at
+    return _next_look(await review(services, membership), services.now())
 
 
 async def review_now(services: Services, membership: Membership) -> Decision:
@@ -27,7 +27,7 @@ async def review_now(services: Services, membership: Membership) -> Decision:
     await wake(Membership.filter(id=membership.id), services.now())
     await membership.refresh_from_db()
     decision = await review(services, membership)
-    await rest(membership, decision.look_at)
+    await rest(membership, _next_look(decision, services.now()))
     return decision
 
 
@@ -35,7 +35,11 @@ async def review(services: Services, membership: Membership) -> Decision:
     """Each call to the collector follows a fresh read, and is followed by one."""
     tried: dict[Action, Outcome] = {}
     while True:
-        facts = await _read(services, membership)
+        try:
+            facts = await _read(services, membership)
+        except KeyRejected:
+            await holds.place(membership.creator_id, HoldReason.KEY_REJECTED, services.now())
+            raise
         decision = decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
         await _commit(membership, facts, decision, services.now())
         action = next((action for action in decision.actions if action not in tried), None)
@@ -46,6 +50,10 @@ async def review(services: Services, membership: Membership) -> Decision:
         stuck = decision.actions[0]
         raise TryLater(f"Stripe has not carried out {type(stuck).__name__} ({tried[stuck]})")
     return decision
+
+
+def _next_look(decision: Decision, now: datetime) -> datetime | None:
+    return or_at_audit(decision.look_at, now) if decision.position.live else decision.look_at
 
 
 async def _read(services: Services, membership: Membership) -> Facts:

@@ -1,5 +1,6 @@
 """A membership's state and facts, to and from the tables."""
 
+from billing import holds
 from billing.ports import Account
 from billing.records import models
 from billing.records.database import change
@@ -55,6 +56,7 @@ async def load_facts(
         locked_out_since=min((seat.removed_at for seat in seats if seat.removed_at), default=None),
         interval=membership.plan.interval,
         debits=membership.offer.debits,
+        on_hold=any(invoice.owed for invoice in ledger.invoices) and await holds.applies_to(membership),
     )
 
 

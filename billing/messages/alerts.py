@@ -5,11 +5,11 @@ from datetime import datetime
 
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Chat, Creator, Membership, Seat
+from billing.records.models import Alert, Chat, Creator, Hold, Membership, Seat
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake
 
-Subject = Creator | Chat | Membership | Seat
+Subject = Creator | Chat | Hold | Membership | Seat
 
 
 @atomic
@@ -71,6 +71,8 @@ def _about(subject: Subject) -> dict[str, int]:
             return {"creator_id": subject.id}
         case Chat():
             return {"creator_id": subject.creator_id, "chat_id": subject.id}
+        case Hold():
+            return {"creator_id": subject.creator_id, "hold_id": subject.id}
         case Membership():
             return {"creator_id": subject.creator_id, "person_id": subject.person_id, "membership_id": subject.id}
         case Seat():

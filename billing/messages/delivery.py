@@ -53,7 +53,7 @@ async def send_alert(services: Services, alert: Alert) -> None:
 
 
 async def alert_view(services: Services, alert: Alert) -> AlertView:
-    await alert.fetch_related("chat", "person", "membership")
+    await alert.fetch_related("chat", "person", "membership", "hold__offer")
     membership = await membership_view(alert.membership.id) if alert.membership else None
     unreached = alert.membership if alert.kind is AlertKind.UNREACHABLE else None
     return AlertView(
@@ -66,6 +66,8 @@ async def alert_view(services: Services, alert: Alert) -> AlertView:
         membership=membership,
         repair_link=_repair_link(services, unreached, membership) if unreached and membership else None,
         emailed=bool(unreached) and await Notice.exists(membership=unreached, sent_at=None, emailed_at__isnull=False),
+        hold=alert.hold.reason if alert.hold else None,
+        held_offer=alert.hold.offer.name if alert.hold and alert.hold.offer else None,
     )
 
 

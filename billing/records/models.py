@@ -13,7 +13,7 @@ from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Debits, Ending, Standing, Wish
-from billing.views import AlertKind, Resolution
+from billing.views import AlertKind, HoldReason, Resolution
 
 
 def _belongs_to(model: str, **options: Any) -> Any:
@@ -62,6 +62,8 @@ class Installation(Record):
     live = fields.BooleanField()
     alive_at = fields.DatetimeField()
     events_read_at = fields.DatetimeField()
+    restored_from: datetime | None = _moment()
+    """Set by a restore, until everyone who joined after that moment has been found."""
 
 
 class Outage(Record):
@@ -71,7 +73,7 @@ class Outage(Record):
 
 class InboxItem(Due):
     key = fields.CharField(max_length=255, unique=True)
-    received_at = fields.DatetimeField()
+    received_at = fields.DatetimeField(db_index=True)
     body: str | None = fields.TextField(null=True)
 
 
@@ -232,7 +234,7 @@ class Seat(Due):
     presence: Presence = _one_of(Presence, default=Presence.UNKNOWN)
     problem: Reason | None = _one_of(Reason, null=True)
     """Why the seat is not as we want it."""
-    ban_intended_at: datetime | None = _moment()
+    ban_intended_at: datetime | None = _moment(db_index=True)
     """While this is set, a ban is ours."""
     removed_at: datetime | None = _moment()
     requested_at: datetime | None = _moment()
@@ -267,6 +269,18 @@ class Notice(Due):
         unique_together = (("membership", "kind", "key"),)
 
 
+class Hold(Record):
+    creator: Creator = _belongs_to("Creator")
+    offer: Offer | None = _belongs_to("Offer", null=True)
+    """None for all of the creator's."""
+    reason: HoldReason = _one_of(HoldReason)
+    open_key = fields.CharField(max_length=128, null=True, unique=True)
+    lifted_at: datetime | None = _moment()
+
+    creator_id: int
+    offer_id: int | None
+
+
 class Alert(Due):
     creator: Creator = _belongs_to("Creator")
     kind: AlertKind = _one_of(AlertKind)
@@ -275,6 +289,7 @@ class Alert(Due):
     chat: Chat | None = _belongs_to("Chat", null=True)
     person: Person | None = _belongs_to("Person", null=True)
     membership: Membership | None = _belongs_to("Membership", null=True)
+    hold: Hold | None = _belongs_to("Hold", null=True)
     reason: Reason | None = _one_of(Reason, null=True)
     detail = fields.TextField(default="")
     raised_at = fields.DatetimeField()

@@ -25,7 +25,7 @@ def next_retry(recovery: Recovery, facts: Facts, position: Position, now: dateti
     invoice, card = position.unpaid, position.card
     if invoice is None or invoice.decline is None or invoice.state is not InvoiceState.OPEN:
         return None
-    if recovery.policy.kind is PolicyKind.STRIPE or facts.barred or not facts.can_admit:
+    if recovery.policy.kind is PolicyKind.STRIPE or facts.barred or facts.on_hold or not facts.can_admit:
         return None
     left = MOST_ATTEMPTS - _attempts_made(invoice, facts) - _attempts_expected(invoice)
     if left <= 0:

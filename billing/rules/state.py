@@ -132,6 +132,7 @@ class Facts:
     barred: bool = False
     """A moderator has banned the member from one of the offer's chats."""
     can_admit: bool = True
+    on_hold: bool = False
     locked_out_since: datetime | None = None
     interval: Interval = Interval.MONTH
     debits: Debits = Debits.OFF

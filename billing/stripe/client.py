@@ -7,7 +7,7 @@ from typing import Any
 import aiohttp
 import stripe
 
-from billing.ports import TryLater
+from billing.ports import KeyRejected, TryLater
 
 TIMEOUT_SECONDS = 20
 # A body that is cut short or stalls raises aiohttp's own errors, which the SDK does not wrap.
@@ -31,7 +31,8 @@ def answered() -> Iterator[None]:
     try:
         yield
     except FAILURES as error:
-        raise TryLater(describe(error)) from None
+        rejected = isinstance(error, stripe.AuthenticationError | stripe.PermissionError)
+        raise (KeyRejected if rejected else TryLater)(describe(error)) from None
 
 
 def describe(error: Exception) -> str:

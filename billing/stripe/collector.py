@@ -7,16 +7,16 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 
 import stripe
-from stripe.params import PriceCreateParamsRecurring, SetupIntentCreateParams
+from stripe.params import PriceCreateParamsRecurring, SetupIntentCreateParams, SubscriptionListParams
 
-from billing.ports import Account, BrowserStep, Event, TryLater
+from billing.ports import Account, BrowserStep, Event, Marked, TryLater
 from billing.rules.actions import Action, Outcome
 from billing.rules.ledger import Card, Ledger
 from billing.rules.money import Interval, Money
 from billing.stripe import methods, reading, writing
 from billing.stripe.client import answered
 from billing.stripe.events import EVENT_TYPES, event_from
-from billing.stripe.objects import id_of
+from billing.stripe.objects import dig, id_of
 
 _RECURRING: dict[Interval, PriceCreateParamsRecurring] = {
     Interval.WEEK: {"interval": "week"},
@@ -108,12 +108,25 @@ class StripeCollector:
             )
         return created.id
 
+    async def marked(self, installation_id: str, since: datetime | None) -> AsyncIterator[Marked]:
+        """Those that have not ended, and those that have but were made since that moment."""
+        query: SubscriptionListParams = {"limit": 100, "expand": ["data.customer"]}
+        if since:
+            query |= {"status": "all", "created": {"gte": int(since.timestamp())}}
+        with answered():
+            async for each in (await self._client.v1.subscriptions.list_async(query)).auto_paging_iter():
+                match each.metadata.to_dict():
+                    case {"doorkeep_installation": mark, "doorkeep_offer": code, "telegram_id": user} if (
+                        mark == installation_id and user.isdecimal() and not each.status.startswith("incomplete")
+                    ):
+                        yield Marked(id_of(each.customer) or "", dig(each.customer, "name") or "", code, int(user))
+
     async def events_since(self, moment: datetime) -> AsyncIterator[Event]:
         """As plain JSON: only two ids are wanted of each, and the SDK's objects cost far more than the call."""
         query = {"types": list(EVENT_TYPES), "created": {"gte": int(moment.timestamp())}, "limit": 100}
         while True:
             with answered():
-                page = (await self._client.raw_request_async("get", "/v1/events", **query)).data  # type: ignore[no-untyped-call]
+                page = (await self._client.raw_request_async("get", "/v1/events", **query)).data
             for event in page["data"]:
                 yield event_from(event)
             if not page["has_more"]:

@@ -1,6 +1,6 @@
 """Making rows due."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from tortoise.expressions import F
@@ -8,6 +8,13 @@ from tortoise.queryset import QuerySet
 
 from billing.records.database import atomic
 from billing.records.models import Due
+
+ROLLING_AUDIT = timedelta(days=20)
+"""Every running subscription and every managed seat is read this often, even if nothing is heard of it."""
+
+
+def or_at_audit(due_at: datetime | None, now: datetime) -> datetime:
+    return min(due_at or now + ROLLING_AUDIT, now + ROLLING_AUDIT)
 
 
 async def wake(rows: QuerySet[Any], now: datetime) -> None:

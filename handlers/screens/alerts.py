@@ -5,7 +5,7 @@ from typing import assert_never
 
 from billing.ports import Reason
 from billing.views import AlertKind, AlertView
-from handlers.buttons import AboutAlert, GiveTime, Remedy
+from handlers.buttons import AboutAlert, GiveTime, Remedy, ShowHolds
 from handlers.screens.memberships import facts_of
 from handlers.screens.screen import Row, Screen, Voice
 
@@ -19,6 +19,7 @@ def alert(voice: Voice, view: AlertView) -> Screen:
         "person": view.person,
         "chat": view.chat,
         "link": view.repair_link,
+        "hold": view.hold and words(view.hold, offer=view.held_offer),
         "cause": cause and (cause.detail if cause.reason is Reason.OTHER and cause.detail else cause.reason),
     }
     headline = words(f"alert.{view.kind}", **facts)
@@ -54,8 +55,10 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             return row((Remedy.TRY_AGAIN, "button.try_again"))
         case AlertKind.MODERATOR_BAN:
             return row((Remedy.LIFT_BAN, "button.lift_ban"), (Remedy.DISMISS, "button.keep_ban"))
-        case AlertKind.STILL_OUTSIDE | AlertKind.DEBITS_REFUSED:
+        case AlertKind.STILL_OUTSIDE | AlertKind.DEBITS_REFUSED | AlertKind.STRAYS:
             return row((Remedy.DISMISS, "button.dismiss"))
+        case AlertKind.ON_HOLD:
+            return [[voice.press(ShowHolds(), "button.show_hold")]]
         case AlertKind.REMOVAL_HELD | AlertKind.NOT_ISSUED | AlertKind.WORK_STUCK:
             return []
         case _:

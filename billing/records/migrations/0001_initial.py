@@ -12,7 +12,7 @@ from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Debits, Ending, Standing, Wish
-from billing.views import AlertKind, Resolution
+from billing.views import AlertKind, HoldReason, Resolution
 
 
 class Migration(migrations.Migration):
@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ("wakes", fields.IntField(default=0)),
                 ("failures", fields.IntField(default=0, db_index=True)),
                 ("key", fields.CharField(unique=True, max_length=255)),
-                ("received_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("received_at", fields.DatetimeField(db_index=True, auto_now=False, auto_now_add=False)),
                 ("body", fields.TextField(null=True, unique=False)),
             ],
             options={"table": "inboxitem", "app": "billing", "pk_attr": "id"},
@@ -77,6 +77,7 @@ class Migration(migrations.Migration):
                 ("live", fields.BooleanField()),
                 ("alive_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("events_read_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("restored_from", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={"table": "installation", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
@@ -159,6 +160,42 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "This offer includes this chat.",
             },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Hold",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("reason", fields.CharEnumField(description="", enum_type=HoldReason, max_length=32)),
+                ("open_key", fields.CharField(null=True, unique=True, max_length=128)),
+                ("lifted_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={"table": "hold", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
         ),
         ops.CreateModel(
@@ -396,6 +433,19 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                (
+                    "hold",
+                    fields.ForeignKeyField(
+                        "billing.Hold",
+                        source_field="hold_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("reason", fields.CharEnumField(null=True, description="", enum_type=Reason, max_length=32)),
                 ("detail", fields.TextField(default="", unique=False)),
                 ("raised_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
@@ -581,7 +631,7 @@ class Migration(migrations.Migration):
                     fields.CharEnumField(default=Presence.UNKNOWN, description="", enum_type=Presence, max_length=32),
                 ),
                 ("problem", fields.CharEnumField(null=True, description="", enum_type=Reason, max_length=32)),
-                ("ban_intended_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("ban_intended_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("removed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("requested_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("invite_owed", fields.BooleanField(default=False)),

@@ -1,0 +1,108 @@
+"""A hold: a stated reason why removals and our own charges wait. Payments, admissions and cancellations go on."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
+
+from billing.messages import alerts
+from billing.people import profile_of
+from billing.records.database import atomic, change
+from billing.records.models import Cover, Hold, Membership, Seat
+from billing.rules.seats import Presence, Wanted
+from billing.rules.state import Standing
+from billing.views import AlertKind, HoldReason, Profile, Resolution
+from billing.work.due import wake
+
+BRAKE_SHARE = 0.2
+BRAKE_FLOOR = 5
+"""In any hour an offer can lose this many members, or that share of them if it is more."""
+BRAKE_WINDOW = timedelta(hours=1)
+RELEASED_FOR = timedelta(hours=6)
+"""A creator who lifts a hold has seen the backlog, so it does not trip the brake."""
+NAMES_SHOWN = 15
+
+_UNPAID = Standing.GRACE, Standing.LAPSED
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What would happen if every hold were lifted."""
+
+    removals: int
+    first_removed: tuple[Profile, ...]
+    unpaid: int
+    unread: int
+    """Memberships that are due to be read from Stripe, and may change these figures."""
+
+
+@atomic
+async def place(creator_id: int, reason: HoldReason, now: datetime, offer_id: int | None = None) -> None:
+    key = f"{creator_id}:{reason}:{offer_id}"
+    if not await Hold.exists(open_key=key):
+        hold = await Hold.create(creator_id=creator_id, offer_id=offer_id, reason=reason, open_key=key)
+        await alerts.raise_(AlertKind.ON_HOLD, hold, now)
+
+
+@atomic
+async def lift_all(creator_id: int, now: datetime, *, up_to: int) -> None:
+    """`up_to` is the newest hold that the creator was shown. A later one is not lifted unseen."""
+    for hold in await _open(creator_id).filter(id__lte=up_to):
+        await change(hold, open_key=None, lifted_at=now)
+        await alerts.resolve([AlertKind.ON_HOLD], hold, Resolution.LIFTED, now)
+    await wake(Membership.filter(creator_id=creator_id, standing__in=_UNPAID), now)
+    await wake(_waiting(creator_id), now)
+
+
+async def newest(creator_id: int) -> int | None:
+    hold = await _open(creator_id).order_by("-id").first()
+    return hold.id if hold else None
+
+
+async def applies_to(membership: Membership) -> bool:
+    return any(hold.offer_id in (None, membership.offer_id) for hold in await _open(membership.creator_id))
+
+
+async def stops_removal(seat: Seat, memberships: list[Membership], now: datetime) -> bool:
+    """Call in the transaction that records the intent to ban, so that no two removals slip past the brake together."""
+    for membership in memberships:
+        if await _too_many_removed(seat, membership, now):
+            await place(membership.creator_id, HoldReason.BRAKE, now, membership.offer_id)
+    return any([await applies_to(membership) for membership in memberships])
+
+
+async def preview(creator_id: int, now: datetime) -> Preview:
+    inside = _waiting(creator_id).filter(presence=Presence.INSIDE)
+    people = {seat.person_id: seat.person for seat in await inside.limit(NAMES_SHOWN).select_related("person")}
+    return Preview(
+        removals=len({row["person_id"] for row in await inside.values("person_id")}),
+        first_removed=tuple(map(profile_of, people.values())),
+        unpaid=await Membership.filter(creator_id=creator_id, standing__in=_UNPAID).count(),
+        unread=await Membership.filter(creator_id=creator_id, due_at__lte=now).count(),
+    )
+
+
+async def _too_many_removed(seat: Seat, membership: Membership, now: datetime) -> bool:
+    recent = Seat.filter(chat_id=seat.chat_id, ban_intended_at__gt=now - BRAKE_WINDOW, problem=None).exclude(id=seat.id)
+    in_offer = Membership.filter(offer_id=membership.offer_id)
+    removed = await in_offer.filter(person_id__in=Subquery(recent.values("person_id"))).count()
+    if removed < BRAKE_FLOOR or await _just_released(membership, now):
+        return False
+    paying = await in_offer.filter(standing__in=[standing for standing in Standing if standing.entitles]).count()
+    waiting = await _waiting(membership.creator_id).filter(chat_id=seat.chat_id, ban_intended_at=None).count()
+    return removed >= BRAKE_SHARE * (paying + waiting + removed)
+
+
+async def _just_released(membership: Membership, now: datetime) -> bool:
+    covering = Q(offer_id=membership.offer_id) | Q(offer_id__isnull=True)
+    return await Hold.exists(covering, creator_id=membership.creator_id, lifted_at__gt=now - RELEASED_FOR)
+
+
+def _open(creator_id: int) -> QuerySet[Hold]:
+    return Hold.filter(creator_id=creator_id, lifted_at=None)
+
+
+def _waiting(creator_id: int) -> QuerySet[Seat]:
+    chats = Subquery(Cover.filter(offer__creator_id=creator_id).values("chat_id"))
+    return Seat.filter(chat_id__in=chats, wanted=Wanted.OUT).filter(Q(removed_at=None) | Q(presence=Presence.INSIDE))

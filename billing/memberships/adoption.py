@@ -1,0 +1,41 @@
+"""Subscriptions that carry our mark in Stripe but are missing from our records, as after a restore."""
+
+from collections.abc import AsyncIterator
+from datetime import datetime
+
+from billing import offers, timeline
+from billing.messages import alerts
+from billing.ports import Marked
+from billing.records.database import atomic, change
+from billing.records.models import Creator, Membership, Offer, Person
+from billing.services import Services
+from billing.views import AlertKind
+from billing.work.due import wake
+
+
+async def strays(services: Services, since: datetime | None = None) -> AsyncIterator[Marked]:
+    async for marked in services.collector.marked(services.installation_id, since):
+        if not await Membership.exists(stripe_customer_id=marked.customer_id):
+            yield marked
+
+
+@atomic
+async def adopt(services: Services, stray: Marked) -> bool:
+    """It fails when the offer is missing too, or the buyer has since been given another customer for it."""
+    offer, now = await Offer.get_or_none(code=stray.offer_code), services.now()
+    membership = await _membership(offer, stray) if offer else None
+    if membership is None or membership.stripe_customer_id not in (None, stray.customer_id):
+        for creator in await Creator.all():
+            await alerts.raise_(AlertKind.STRAYS, creator, now)
+        return False
+    await change(membership, stripe_customer_id=stray.customer_id)
+    await timeline.note(membership, now, "found in Stripe")
+    await wake(Membership.filter(id=membership.id), now)
+    services.work_arrived.set()
+    return True
+
+
+async def _membership(offer: Offer, stray: Marked) -> Membership:
+    person = await Person.get_or_none(telegram_id=stray.telegram_id)
+    person = person or await Person.create(telegram_id=stray.telegram_id, name=stray.name)
+    return await offers.membership_in(offer, person)

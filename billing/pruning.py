@@ -1,0 +1,38 @@
+"""Forgetting finished work. Memberships, recoveries and the timeline are the record, and are kept."""
+
+from datetime import timedelta
+from typing import Any
+
+from tortoise.queryset import QuerySet
+
+from billing.records.models import Alert, InboxItem, Intent, Lease, Notice, Outage
+from billing.rules.actions import Outcome, Refund
+from billing.rules.notices import NoticeKind
+from billing.services import Services
+
+INBOX_KEPT = timedelta(days=7)
+"""A key has to outlast every redelivery, and Stripe's go on for three days."""
+WORK_KEPT = timedelta(days=120)
+"""Longer than any recovery can last, with time given."""
+BATCH = 500
+
+
+async def prune(services: Services) -> None:
+    now = services.now()
+    long_ago = now - WORK_KEPT
+    # A refund or a reversal stays in the ledger for good, so what we did about it has to be remembered too.
+    for finished in (
+        InboxItem.filter(received_at__lt=now - INBOX_KEPT, due_at=None),
+        Notice.filter(sent_at__lt=long_ago).exclude(kind__in=[NoticeKind.REFUNDED, NoticeKind.REVERSED]),
+        Intent.filter(at__lt=long_ago, outcome__not=Outcome.UNKNOWN, kind__not=Refund.__name__),
+        Alert.filter(resolved_at__lt=long_ago, due_at=None),
+        Outage.filter(ended_at__lt=long_ago),
+        Lease.filter(expires_at__lt=now - INBOX_KEPT),
+    ):
+        await _delete(finished)
+
+
+async def _delete(rows: QuerySet[Any]) -> None:
+    """A little at a time, so that no other write waits long."""
+    while ids := [row["id"] for row in await rows.limit(BATCH).values("id")]:
+        await rows.model.filter(id__in=ids).delete()

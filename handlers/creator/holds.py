@@ -1,0 +1,45 @@
+"""/hold: making removals and retries wait, and letting them go on."""
+
+from aiogram import Router
+from aiogram.filters import Command
+
+from billing import holds
+from billing.services import Services
+from billing.views import HoldReason
+from handlers.buttons import LiftHolds, PlaceHold, ShowHolds
+from handlers.screens.screen import Screen
+from handlers.talk import Talk
+
+
+def router() -> Router:
+    router = Router()
+    router.message.register(show, Command("hold", ignore_case=True))
+    router.callback_query.register(show, ShowHolds.filter())
+    router.callback_query.register(place, PlaceHold.filter())
+    router.callback_query.register(lift, LiftHolds.filter())
+    return router
+
+
+async def show(_: object, talk: Talk, services: Services, creator_id: int) -> None:
+    words, newest = talk.words, await holds.newest(creator_id)
+    if newest is None:
+        return await talk.send(Screen(words("hold.none"), rows=[[talk.voice.press(PlaceHold(), "button.hold")]]))
+    waiting = await holds.preview(creator_id, services.now())
+    return await talk.send(
+        Screen(
+            words("hold.preview", removals=waiting.removals, unpaid=waiting.unpaid),
+            words("hold.who", people=waiting.first_removed) if waiting.first_removed else "",
+            words("hold.unread", count=waiting.unread) if waiting.unread else "",
+            rows=[[talk.voice.press(LiftHolds(up_to=newest), "button.lift_hold")]],
+        )
+    )
+
+
+async def place(_: object, talk: Talk, services: Services, creator_id: int) -> None:
+    await holds.place(creator_id, HoldReason.BY_HAND, services.now())
+    await talk.show(Screen(talk.words("hold.placed")))
+
+
+async def lift(_: object, callback_data: LiftHolds, talk: Talk, services: Services, creator_id: int) -> None:
+    await holds.lift_all(creator_id, services.now(), up_to=callback_data.up_to)
+    await talk.show(Screen(talk.words("hold.another" if await holds.newest(creator_id) else "hold.lifted")))
