@@ -5,10 +5,11 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from billing.records.database import atomic
-from billing.records.models import Creator, Installation, Outage, Owner, Person
+from billing.records.models import Creator, Installation, Lease, Outage, Owner, Person
 from billing.services import Services
 
 HEARTBEAT = timedelta(minutes=1)
+SILENCE = 3 * HEARTBEAT
 
 
 class WrongMode(Exception):
@@ -23,19 +24,40 @@ async def start(*, live: bool, owner_ids: Collection[int], now: datetime) -> str
     )
     if installation.live != live:
         raise WrongMode
-    if now - installation.alive_at > 3 * HEARTBEAT:
-        await Outage.create(started_at=installation.alive_at, ended_at=now)
-    await Installation.all().update(alive_at=now)
+    await notice_outage(now)
+    await _alive_at(now)
     await _appoint(owner_ids)
     return installation.public_id
 
 
 async def note_alive(services: Services) -> None:
-    await Installation.all().update(alive_at=services.now())
+    await _alive_at(services.now())
+
+
+async def notice_outage(now: datetime) -> None:
+    """Every process writes the one heartbeat, so a gap in it means that none of them was of any use."""
+    if await Installation.exists(alive_at__lt=now - SILENCE):
+        await _record_outage(now)
+
+
+async def free_lanes() -> None:
+    """For a process that serves alone: the leases that it finds are a dead one's, and need not be waited out."""
+    await Lease.all().delete()
 
 
 async def check_database() -> None:
     await Installation.get()
+
+
+@atomic
+async def _record_outage(now: datetime) -> None:
+    if silent := await Installation.get_or_none(alive_at__lt=now - SILENCE):
+        await Outage.create(started_at=silent.alive_at, ended_at=now)
+        await _alive_at(now)
+
+
+async def _alive_at(now: datetime) -> None:
+    await Installation.filter(alive_at__lt=now).update(alive_at=now)
 
 
 async def _appoint(owner_ids: Collection[int]) -> None:

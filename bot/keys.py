@@ -23,6 +23,8 @@ class Keys:
 
         self.links = key_for("links").hex()
         self.telegram_webhook = key_for("telegram webhook").hex()
+        self.team = int.from_bytes(key_for("team")[:4])
+        """Tells the processes that have this key from those that have another."""
         self.cipher = Fernet(base64.urlsafe_b64encode(key_for("storage")))
 
 

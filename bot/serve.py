@@ -1,4 +1,4 @@
-"""`doorkeep serve`: the one process."""
+"""`doorkeep serve`: one process, which is the whole app."""
 
 import asyncio
 import gc
@@ -9,10 +9,12 @@ from contextlib import asynccontextmanager
 import structlog
 from aiohttp import web
 
+from billing import installation
+from bot import sharing
 from bot.scheduler import SystemClock, keep_working
 from bot.settings import BadSettings, Settings
 from bot.telegram.polling import poll
-from bot.wiring import assembled
+from bot.wiring import Doorkeep, assembled
 
 log = structlog.get_logger()
 
@@ -24,18 +26,23 @@ async def serve(settings: Settings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
 
-    async with (
-        assembled(settings, SystemClock()) as doorkeep,
-        _listening(doorkeep.app, settings),
-        asyncio.TaskGroup() as tasks,
-    ):
+    async with sharing.admitted(settings), assembled(settings, SystemClock()) as doorkeep:
+        if settings.on_sqlite:
+            await installation.free_lanes()
+        await _run(doorkeep, settings, stop)
+
+
+async def _run(doorkeep: Doorkeep, settings: Settings, stop: asyncio.Event) -> None:
+    async with _listening(doorkeep.app, settings), asyncio.TaskGroup() as tasks:
         tasks.create_task(keep_working(doorkeep.services, doorkeep.worker))
-        polling = settings.telegram_mode == "polling" and tasks.create_task(poll(doorkeep.bot, doorkeep.updates))
+        endless = [tasks.create_task(sharing.keep_up(doorkeep.services))]
+        if settings.telegram_mode == "polling":
+            endless.append(tasks.create_task(poll(doorkeep.bot, doorkeep.updates)))
         log.info("serving", bot=doorkeep.services.links.bot_username, host=settings.host, port=settings.port)
         await stop.wait()
         log.info("stopping")
-        if polling:
-            polling.cancel()
+        for task in endless:
+            task.cancel()
         doorkeep.worker.stop()
 
 

@@ -14,6 +14,7 @@ SHORTEST_SECRET_KEY = 16
 LOOPBACK = "127.0.0.1", "localhost", "::1"
 LONGEST_PUBLIC_URL = 100
 """A repair link has to fit in a button."""
+_SSL_MODE = r"(sslmode=(disable|allow|prefer|require|verify-ca|verify-full))?"
 
 
 class BadSettings(Exception):
@@ -73,6 +74,21 @@ def _mail_server(value: str) -> str:
     raise ValueError("should look like smtp://user:password@mail.example.com:587?from=bot@example.com")
 
 
+def _database(value: str) -> str:
+    if re.fullmatch(r"sqlite://[^?#].*", value):
+        return value
+    with suppress(ValueError):  # Its message can quote the value.
+        url = URL(value)
+        # A password with a bare / or # spills into the parts that error messages name.
+        is_whole = url.host and re.fullmatch(r"/[^/@]+", url.path) and not url.fragment
+        if url.scheme in ("postgres", "postgresql") and is_whole and re.fullmatch(_SSL_MODE, url.query_string):
+            return value
+    raise ValueError(
+        "should be sqlite:// and then a file's path, or look like postgresql://user:password@host:5432/name, "
+        "with the password percent-encoded and no option but sslmode"
+    )
+
+
 def _folder(value: Path) -> Path:
     if re.search(r"^~|[?#]", str(value)):  # It becomes part of the database's URL.
         raise ValueError("should be a folder's path, with no ~ at the start and no ? or #")
@@ -107,7 +123,26 @@ class FromEnvironment(BaseSettings):
         return {name: value for name, value in values.items() if value != ""}
 
 
-class Settings(FromEnvironment):
+class DataSettings(FromEnvironment):
+    """Where the data is, which is all that a backup or a restore needs."""
+
+    data_dir: Annotated[Path, AfterValidator(_folder)] = Path("data")
+    database_url: Annotated[str, AfterValidator(_database)] | None = Field(None, repr=False)
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite://{self.data_dir / 'doorkeep.sqlite3'}"
+
+    @property
+    def database_setting(self) -> str:
+        return "DATABASE_URL" if self.database_url else "DATA_DIR"
+
+    @property
+    def on_sqlite(self) -> bool:
+        return self.database.startswith("sqlite:")
+
+
+class Settings(DataSettings):
     bot_token: BotToken = Field(repr=False)
     owner_ids: OwnerIds
     stripe_secret_key: StripeSecretKey = Field(repr=False)
@@ -116,8 +151,6 @@ class Settings(FromEnvironment):
     public_url: PublicUrl
 
     secret_key: str | None = Field(None, min_length=SHORTEST_SECRET_KEY, repr=False)
-    data_dir: Annotated[Path, AfterValidator(_folder)] = Path("data")
-    database_url: Annotated[str, _shaped(r"sqlite://.+", "should be sqlite:// and then a file's path")] | None = None
     redis_url: Annotated[str, _shaped(r"(rediss?|unix)://.+", "should start with redis://")] | None = Field(
         None, repr=False
     )
@@ -133,13 +166,9 @@ class Settings(FromEnvironment):
         return is_live(self.stripe_secret_key)
 
     @property
-    def database(self) -> str:
-        return self.database_url or f"sqlite://{self.data_dir / 'doorkeep.sqlite3'}"
-
-    @property
     def secrets(self) -> list[str]:
         given = self.bot_token, self.stripe_secret_key, *self.stripe_webhook_secret, self.secret_key, self.redis_url
-        return [secret for secret in (*given, self.smtp_url) if secret]
+        return [secret for secret in (*given, None if self.on_sqlite else self.database_url, self.smtp_url) if secret]
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

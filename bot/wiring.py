@@ -1,25 +1,22 @@
 """Putting Doorkeep together. Only the settings and the clock tell a real one from one in the sandbox."""
 
-import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from aiogram import Bot
 from aiohttp import web as aiohttp_web
-from tortoise.backends.base.config_generator import expand_db_url
-from tortoise.exceptions import BaseORMException
 
 import miniapp
 from billing import installation, jobs
 from billing.links import Links
-from billing.ports import Clock
-from billing.records import database
+from billing.ports import Clock, TryLater
 from billing.services import Services
 from billing.stripe import client as stripe_client
 from billing.stripe.collector import StripeCollector
 from billing.work.worker import Worker
-from bot import dialogs, keys, web
+from bot import data, dialogs, keys, web
 from bot.mail import SmtpMailer
 from bot.settings import BadSettings, Settings
 from bot.telegram import client as telegram_client
@@ -28,6 +25,8 @@ from bot.telegram.door import TelegramDoor
 from bot.telegram.messenger import TelegramMessenger
 from handlers import menus
 from handlers.dispatching import dispatcher
+
+MOST_WAITS = 30
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,8 @@ class Doorkeep:
 async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]:
     """Ready to run, from this task or one that it starts: the database is open for no other."""
     async with AsyncExitStack() as stack:
-        secret = keys.Keys(await _open_data(stack, settings))
+        secret = keys.Keys(data.secret_key(settings))
+        await stack.enter_async_context(data.opened(settings))
         bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
         stripe = await stack.enter_async_context(
             stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url)
@@ -67,35 +67,29 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
         app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
 
-        await menus.publish(bot)
-        if settings.telegram_mode == "webhook":
-            address = settings.public_url + web.TELEGRAM_WEBHOOK
-            await bot.set_webhook(address, allowed_updates=updates.wanted, secret_token=secret.telegram_webhook)
-        else:
-            await bot.delete_webhook()
+        await _introduce(bot, settings, updates.wanted, secret.telegram_webhook)
         yield Doorkeep(services, jobs.worker_for(services, updates.read), app, bot, updates)
 
 
-async def _open_data(stack: AsyncExitStack, settings: Settings) -> str:
-    """Open the database, and give the secret key."""
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        secret_key = settings.secret_key or keys.kept_in(settings.data_dir)
-    except OSError as error:
-        raise BadSettings(f"DATA_DIR cannot be written to: {error.strerror}.") from None
-    try:
-        _check_opens(settings.database)
-        await stack.enter_async_context(database.opened(settings.database))
-    except (sqlite3.Error, BaseORMException) as error:
-        where = "DATABASE_URL" if settings.database_url else "DATA_DIR"
-        raise BadSettings(f"The database in {where} cannot be opened: {error}.") from None
-    return secret_key
+async def _introduce(bot: Bot, settings: Settings, wanted: list[str], webhook_secret: str) -> None:
+    await menus.publish(bot)
+    if settings.telegram_mode == "webhook":
+        address = settings.public_url + web.TELEGRAM_WEBHOOK
+        await _in_turn(lambda: bot.set_webhook(address, allowed_updates=wanted, secret_token=webhook_secret))
+    else:
+        await _in_turn(bot.delete_webhook)
 
 
-def _check_opens(url: str) -> None:
-    """When Tortoise fails to connect it keeps its lock, and migrating then hangs for ever."""
-    with closing(sqlite3.connect(expand_db_url(url)["credentials"]["file_path"])) as connection:
-        connection.execute("PRAGMA journal_mode=WAL")
+async def _in_turn(call: Callable[[], Awaitable[object]]) -> object:
+    """Telegram takes one change of webhook a second, and several processes can start together."""
+    for _ in range(MOST_WAITS):
+        try:
+            return await call()
+        except TryLater as busy:
+            if busy.after is None:
+                raise
+            await asyncio.sleep(busy.after.total_seconds())
+    return await call()
 
 
 async def _username(bot: Bot) -> str:
@@ -111,5 +105,6 @@ async def _start(settings: Settings, clock: Clock) -> str:
     except installation.WrongMode:
         key, data = ("live", "test") if settings.live else ("test", "live")
         raise BadSettings(
-            f"STRIPE_SECRET_KEY is a {key} key, but the database holds {data} data. Give each its own DATA_DIR."
+            f"STRIPE_SECRET_KEY is a {key} key, but the database holds {data} data. "
+            f"Give each its own {settings.database_setting}."
         ) from None

@@ -1,6 +1,8 @@
 import asyncio
 import gc
+import os
 import shutil
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 import pytest
@@ -8,8 +10,11 @@ from structlog.testing import capture_logs
 
 from billing.records import database
 from sandbox.world import World
+from tests.servers import Postgres, new_database
 
 START = datetime(2027, 3, 10, 12, tzinfo=UTC)
+POSTGRES = os.environ.get("DOORKEEP_TEST_POSTGRES")
+"""The URL of a server on which the stories run in place of SQLite. Its user must be able to create databases."""
 
 
 # aiogram's models are most of the heap, and walking them again and again is a third of a story's time.
@@ -28,6 +33,41 @@ def migrated(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def postgres_template():
+    """A migrated database on the server that DOORKEEP_TEST_POSTGRES names, or else on one started for the purpose."""
+
+    async def create():
+        server = POSTGRES or (await stack.enter_async_context(Postgres.running())).url
+        template = await stack.enter_async_context(new_database(server))
+        async with database.opened(template):
+            return server, template
+
+    stack = AsyncExitStack()
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        try:
+            yield runner.run(create())
+        finally:
+            runner.run(stack.aclose())
+
+
+@pytest.fixture
+async def postgres_url(postgres_template):
+    server, template = postgres_template
+    async with new_database(server, like=template) as url:
+        yield url
+
+
+@pytest.fixture
+def sqlite_url(tmp_path, migrated):
+    return f"sqlite://{shutil.copy(migrated, tmp_path)}?synchronous=OFF"
+
+
+@pytest.fixture
+def database_url(request):
+    return request.getfixturevalue("postgres_url" if POSTGRES else "sqlite_url")
+
+
 @pytest.fixture
 def log():
     """What Doorkeep logged. Its handlers and worker survive their own bugs, so a traceback here fails the test."""
@@ -42,9 +82,8 @@ def settings():
 
 
 @pytest.fixture
-async def world(tmp_path, migrated, log, settings):
-    url = f"sqlite://{shutil.copy(migrated, tmp_path)}?synchronous=OFF"
-    async with World(tmp_path, start=START, **{"database_url": url, **settings}).running() as world:
+async def world(tmp_path, database_url, log, settings):
+    async with World(tmp_path, start=START, **{"database_url": database_url, **settings}).running() as world:
         yield world
     put_off = [line for line in log if line["event"] == "work failed"]
     assert not put_off or had_trouble(world)

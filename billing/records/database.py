@@ -1,16 +1,23 @@
 """Opening the database, and transactions."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+import sqlite3
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from functools import wraps
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from tortoise.connection import get_connection
 from tortoise.context import TortoiseContext
-from tortoise.migrations.api import migrate
+from tortoise.exceptions import BaseORMException
 from tortoise.transactions import in_transaction
+
+from billing.records import postgres
+from billing.records.engine import Engine
+from billing.records.migrating import bring_up_to_date, orm_config
+from billing.records.sqlite import Sqlite
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -19,36 +26,38 @@ fence: ContextVar[Callable[[], Awaitable[None]] | None] = ContextVar("fence", de
 """Runs first in every transaction, and raises if the writer has lost the right to write."""
 _in_transaction = ContextVar("in_transaction", default=False)
 
-
-def orm_config(url: str) -> dict[str, Any]:
-    app = {"models": ["billing.records.models"], "migrations": "billing.records.migrations"}
-    return {"connections": {"default": url}, "apps": {"billing": app}}
-
-
+ERRORS = sqlite3.Error, BaseORMException, *postgres.ERRORS
+"""What either database raises when it is full, broken or out of reach."""
 MIGRATIONS = orm_config("sqlite://:memory:")
 """For `python -m tortoise -c billing.records.database.MIGRATIONS makemigrations`."""
 
 
+def engine_for(url: str) -> Engine:
+    return Sqlite(url) if url.startswith("sqlite:") else postgres.Postgres(url)
+
+
 @asynccontextmanager
-async def opened(url: str) -> AsyncIterator[None]:
+async def opened(url: str, *, snapshots: Path | None = None, patient: bool = False) -> AsyncIterator[None]:
     """Migrate and open the database for the current task and the tasks that it starts."""
-    # Migrating leaves the ORM's context unusable, so it gets one of its own.
-    async with TortoiseContext():
-        await migrate(config=orm_config(url))
+    engine = engine_for(url)
+    await bring_up_to_date(engine, snapshots)
     async with TortoiseContext() as context:
-        await context.init(config=orm_config(url))
+        await context.init(config=orm_config(engine.connection(patient=patient)))
         yield
 
 
 def atomic(write: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
     """Make a function one transaction, or part of its caller's. It must make no network call.
 
+    Transactions take turns, on PostgreSQL as on SQLite, so one that looks for a row and then creates it cannot race.
     The transaction is shielded, because Tortoise never frees its lock if it is cancelled while starting one.
     """
 
     async def transact(*args: P.args, **kwargs: P.kwargs) -> T:
         _in_transaction.set(True)
-        async with in_transaction():
+        async with in_transaction() as connection:
+            if connection.capabilities.dialect == "postgres":
+                await connection.execute_script(postgres.TAKE_TURN)
             if check := fence.get():
                 await check()
             return await write(*args, **kwargs)
@@ -70,6 +79,16 @@ async def change(row: Any, **values: object) -> None:
 
 async def query(sql: str, *values: object) -> list[dict[str, Any]]:
     """SQL with $1, $2 and so on for its values."""
-    connection = get_connection("default")
-    sql = sql.replace("$", "?") if connection.capabilities.dialect == "sqlite" else sql
-    return await connection.execute_query_dict(sql, list(values))
+    return await get_connection("default").execute_query_dict(_in_dialect(sql), list(values))
+
+
+async def insert_many(table: str, columns: Sequence[str], rows: list[list[Any]]) -> None:
+    names = ", ".join(f'"{column}"' for column in columns)
+    places = ", ".join(f"${place + 1}" for place in range(len(columns)))
+    await get_connection("default").execute_many(
+        _in_dialect(f'INSERT INTO "{table}" ({names}) VALUES ({places})'), rows
+    )
+
+
+def _in_dialect(sql: str) -> str:
+    return sql.replace("$", "?") if get_connection("default").capabilities.dialect == "sqlite" else sql

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import sqlite3
 import sys
@@ -14,6 +15,7 @@ from sandbox.world import World
 
 DOORKEEP = Path(sys.executable).with_name("doorkeep")
 PATIENCE_SECONDS = 60
+INHERITED = {name: os.environ[name] for name in ["PYTHONPATH"] if name in os.environ}
 
 
 async def until(condition):
@@ -29,7 +31,7 @@ async def run(*command, cwd, env):
         "stdout": asyncio.subprocess.PIPE,
         "stderr": asyncio.subprocess.STDOUT,
     }
-    process = await asyncio.create_subprocess_exec(*command, cwd=cwd, env=env, **pipes)
+    process = await asyncio.create_subprocess_exec(*command, cwd=cwd, env=INHERITED | env, **pipes)
     try:
         output, _ = await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS)
     finally:
@@ -86,7 +88,7 @@ class ServedWorld(World):
         with self._log.open("a") as log:
             starts = self.log.count('"serving"')
             self.server = await asyncio.create_subprocess_exec(
-                DOORKEEP, "serve", cwd=self.folder, env=self.environment, stdout=log, stderr=log
+                DOORKEEP, "serve", cwd=self.folder, env=INHERITED | self.environment, stdout=log, stderr=log
             )
         await until(lambda: self.log.count('"serving"') > starts or self.server.returncode is not None)
         assert self.server.returncode is None, self.log

@@ -1,0 +1,74 @@
+"""From a backup to an empty database. Migrations only add, so an older backup's rows fit today's tables."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from tortoise import fields
+from tortoise.exceptions import IntegrityError
+
+from billing.records import archive, migrating, models
+from billing.records.archive import BadBackup, Batch, Header
+from billing.records.database import atomic, insert_many, query
+from billing.records.engine import Engine
+from billing.records.models import Alert, Record
+
+
+class NotEmpty(Exception):
+    """The database already holds data."""
+
+
+def checked(path: Path) -> Header:
+    """Read the whole file, so that a bad one is refused before any database is touched."""
+    header = archive.header_of(path)
+    if not set(header.migrations) <= migrating.known():
+        raise BadBackup(archive.NEWER)
+    for _ in archive.batches_in(path):
+        pass
+    return header
+
+
+@atomic
+async def load(engine: Engine, path: Path, now: datetime) -> Counter[str]:
+    """Gives the number of rows in each table."""
+    tables = _tables()
+    if any([await model.exists() for model in tables.values()]):
+        raise NotEmpty
+    counts: Counter[str] = Counter()
+    for batch in archive.batches_in(path):
+        try:
+            await insert_many(batch.table, batch.columns, _typed(batch, tables[batch.table]))
+        except (KeyError, TypeError, ValueError, IntegrityError):
+            raise BadBackup(f"its table {batch.table!r} does not fit this version of Doorkeep") from None
+        counts[batch.table] += len(batch.rows)
+    for table, model in tables.items():
+        # Alerts raised since the backup are still in the creator's chat, and their buttons must name no new one.
+        await _continue_ids(engine, table, at_least=int(now.timestamp()) if model is Alert else 0)
+    return counts
+
+
+def _tables() -> dict[str, type[Record]]:
+    records = [each for each in vars(models).values() if isinstance(each, type) and issubclass(each, Record)]
+    return {model._meta.db_table: model for model in records if not model._meta.abstract}
+
+
+def _typed(batch: Batch, model: type[Record]) -> list[list[Any]]:
+    readers = [_reader_for(model._meta.fields_map[column]) for column in batch.columns]
+    return [
+        [None if value is None else read(value) for read, value in zip(readers, row, strict=True)] for row in batch.rows
+    ]
+
+
+def _reader_for(field: fields.Field[Any]) -> Callable[[Any], object]:
+    """JSON has no times, and SQLite no booleans."""
+    if isinstance(field, fields.DatetimeField):
+        return datetime.fromisoformat
+    return bool if isinstance(field, fields.BooleanField) else lambda value: value
+
+
+async def _continue_ids(engine: Engine, table: str, at_least: int) -> None:
+    (row,) = await query(f'SELECT coalesce(max(id), 0) AS last FROM "{table}"')
+    for statement in engine.continuing(table, max(row["last"], at_least)):
+        await query(statement)

@@ -1,0 +1,65 @@
+"""Opening DATA_DIR and the database, with what goes wrong put in the operator's terms."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+
+from billing.records import database
+from billing.records.engine import Claimed
+from billing.records.migrating import NewerDatabase, NoSnapshot
+from bot import keys
+from bot.settings import BadSettings, DataSettings, Settings
+
+
+def secret_key(settings: Settings) -> str:
+    with _in_folder(settings):
+        return settings.secret_key or keys.kept_in(settings.data_dir)
+
+
+@asynccontextmanager
+async def opened(settings: DataSettings, *, patient: bool = False) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        with _in_folder(settings), _in_database(settings):
+            await stack.enter_async_context(
+                database.opened(settings.database, snapshots=settings.data_dir, patient=patient)
+            )
+        yield
+
+
+@asynccontextmanager
+async def claimed(settings: DataSettings, team: int | None, *, refusal: str) -> AsyncIterator[None]:
+    """Keep out every process that is not of this team. None works alone."""
+    async with AsyncExitStack() as stack:
+        try:
+            with _in_folder(settings), _in_database(settings):
+                await stack.enter_async_context(database.engine_for(settings.database).claimed(team))
+        except Claimed:
+            raise BadSettings(refusal) from None
+        yield
+
+
+@contextmanager
+def _in_folder(settings: DataSettings) -> Iterator[None]:
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise BadSettings(f"DATA_DIR cannot be written to: {error.strerror}.") from None
+
+
+@contextmanager
+def _in_database(settings: DataSettings) -> Iterator[None]:
+    try:
+        yield
+    except NewerDatabase as newer:
+        raise BadSettings(
+            f"The database in {settings.database_setting} is newer than this Doorkeep: it has had migration {newer}. "
+            "Upgrade Doorkeep, or restore the snapshot that was taken into DATA_DIR before that migration."
+        ) from None
+    except NoSnapshot as error:
+        raise BadSettings(f"Nothing was migrated, since no snapshot could be taken into DATA_DIR: {error}.") from None
+    except database.ERRORS as error:
+        raise BadSettings(f"The database in {settings.database_setting} cannot be opened: {why(error)}.") from None
+
+
+def why(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error).partition("\n")[0] or "it did not answer"

@@ -1,0 +1,35 @@
+"""Which processes may serve one database together, and how each keeps up with the others."""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import NoReturn
+
+from billing import installation
+from billing.records import database
+from billing.services import Services
+from bot import data
+from bot.keys import Keys
+from bot.settings import Settings
+
+GLANCE_SECONDS = 1
+_TAKEN = "Another Doorkeep process is using this database"
+_ON_SQLITE = f"{_TAKEN}, and a SQLite file takes only one. Stop the other, or give this one its own DATA_DIR."
+_ON_POSTGRES = (
+    f"{_TAKEN}. To serve together, every process needs TELEGRAM_MODE=webhook, a REDIS_URL and the same SECRET_KEY."
+)
+
+
+def admitted(settings: Settings) -> AbstractAsyncContextManager[None]:
+    """Two pollers cut each other off, a dialog in memory is lost between processes, and another key reads no update."""
+    can_share = settings.telegram_mode == "webhook" and settings.redis_url is not None
+    team = Keys(data.secret_key(settings)).team if can_share else None
+    return data.claimed(settings, team, refusal=_ON_SQLITE if settings.on_sqlite else _ON_POSTGRES)
+
+
+async def keep_up(services: Services) -> NoReturn:
+    """Notice work that another process has stored, and any time for which no process could reach the database."""
+    while True:
+        await asyncio.sleep(GLANCE_SECONDS)
+        with suppress(*database.ERRORS):  # The worker reports them.
+            await installation.notice_outage(services.now())
+            services.work_arrived.set()
