@@ -3,20 +3,32 @@
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from billing.ports import Event
-from billing.records.database import atomic, change
+from billing.records.database import atomic, change, query
+from billing.records.lookups import marks
 from billing.records.models import InboxItem, Installation, Membership, Seat
 from billing.rules.seats import Wanted
+from billing.rules.state import Standing
 from billing.services import Services
 from billing.work.due import wake
+from billing.work.urgency import hurry
 
 Reader = Callable[[str], Awaitable[None]]
 
 OVERLAP = timedelta(minutes=10)
 """Events can be listed late, so each catch-up starts a little before the last one ended."""
 BATCH = 500
-_EVENTS = "stripe"
+_EVENTS = "stripe:"
+_INSERT = """
+    INSERT INTO inboxitem (received_at, wakes, failures, "key", lane, body, due_at) VALUES {}
+    ON CONFLICT ("key") DO NOTHING RETURNING "key"
+"""
+_WAKE = """
+    UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE stripe_customer_id IN ({})
+    RETURNING stripe_customer_id, lane, standing
+"""
 
 
 @dataclass(frozen=True)
@@ -29,21 +41,24 @@ class Update:
     body: str
 
 
+class _Row(NamedTuple):
+    key: str
+    lane: str
+    body: str | None
+    """A row that has one is due."""
+
+
 async def store_updates(services: Services, updates: Iterable[Update]) -> None:
-    now = services.now()
-    items = [
-        InboxItem(key=f"telegram:{u.key}", lane=f"telegram:{u.sender_id}", body=u.body, received_at=now, due_at=now)
-        for u in updates
-    ]
-    if items:
-        await _insert(items)
+    if rows := [_Row(f"telegram:{u.key}", f"telegram:{u.sender_id}", u.body) for u in updates]:
+        await _insert(rows, services.now())
         services.work_arrived.set()
 
 
 async def store_events(services: Services, events: Collection[Event]) -> None:
     """An event only says where to look, so storing it and making its membership due are one step."""
-    if await _note_events({f"stripe:{event.id}": event for event in events}, services.now()):
-        services.work_arrived.set()
+    for lane in sorted(await _note_events(events, services.now())):
+        hurry(services, lane)
+    services.work_arrived.set()
 
 
 async def catch_up(services: Services) -> None:
@@ -59,7 +74,7 @@ def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[Non
     async def open_item(services: Services, item: InboxItem) -> None:
         if item.body is None:
             return
-        if item.lane != _EVENTS:
+        if not item.lane.startswith(_EVENTS):
             await read_update(item.body)
         elif customer_id := await services.collector.customer_of(item.body):
             await wake(Membership.filter(stripe_customer_id=customer_id), services.now())
@@ -69,21 +84,24 @@ def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[Non
 
 
 @atomic
-async def _note_events(events: dict[str, Event], now: datetime) -> bool:
-    seen = {row["key"] for row in await InboxItem.filter(key__in=list(events)).values("key")}
-    new = {key: event for key, event in events.items() if key not in seen}
-    await _insert(
-        [
-            InboxItem(key=key, lane=_EVENTS, received_at=now, body=e.charge_id, due_at=now if e.charge_id else None)
-            for key, e in new.items()
-        ]
-    )
-    if changed := [event.customer_id for event in new.values() if event.customer_id and not event.heads_up]:
-        await wake(Membership.filter(stripe_customer_id__in=changed), now)
-    if renewing := [event.customer_id for event in new.values() if event.customer_id and event.heads_up]:
+async def _note_events(events: Collection[Event], now: datetime) -> set[str]:
+    """Gives the lanes of those who have paid and are waiting for something to come of it."""
+    stored = await _insert([_Row(_key(e), f"{_EVENTS}{e.charge_id or ''}", e.charge_id) for e in events], now)
+    new = [event for event in events if event.customer_id and _key(event) in stored]
+    if renewing := [event.customer_id for event in new if event.heads_up]:
         await _check_still_wanted(await Membership.filter(stripe_customer_id__in=renewing, renews=True), now)
         await wake(Membership.filter(stripe_customer_id__in=renewing, renews=False), now)
-    return bool(new)
+    woken = await _wake_customers([event.customer_id for event in new if not event.heads_up], now)
+    payers = {event.customer_id for event in new if event.payment}
+    return {row["lane"] for row in woken if row["stripe_customer_id"] in payers and row["standing"] != Standing.PAID}
+
+
+def _key(event: Event) -> str:
+    return f"{_EVENTS}{event.id}"
+
+
+async def _wake_customers(ids: list[str | None], now: datetime) -> list[dict[str, Any]]:
+    return await query(_WAKE.format(marks(len(ids), after=1)), now, *ids) if ids else []
 
 
 async def _check_still_wanted(memberships: list[Membership], now: datetime) -> None:
@@ -93,5 +111,8 @@ async def _check_still_wanted(memberships: list[Membership], now: datetime) -> N
 
 
 @atomic
-async def _insert(items: list[InboxItem]) -> None:
-    await InboxItem.bulk_create(items, ignore_conflicts=True, batch_size=BATCH)
+async def _insert(rows: list[_Row], now: datetime) -> set[str]:
+    """Gives the keys that were new. In SQL, because a model for each row would cost more than the rest of a webhook."""
+    values = [value for row in rows for value in (*row, now if row.body else None)]
+    places = ", ".join(f"($1, 0, 0, {marks(4, after=1 + 4 * before)})" for before in range(len(rows)))
+    return {row["key"] for row in await query(_INSERT.format(places), now, *values)}

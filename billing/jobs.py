@@ -12,6 +12,7 @@ from billing.messages.delivery import send_alert, send_notice
 from billing.ports import TryLater
 from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
 from billing.services import Services
+from billing.work.urgency import urgency
 from billing.work.worker import Job, Worker
 
 log = structlog.get_logger()
@@ -30,7 +31,8 @@ CHORES: Mapping[Chore, timedelta] = {
 async def do(services: Services, chore: Chore) -> None:
     """One that fails is simply done at its next turn."""
     try:
-        await chore(services)
+        with urgency(False):
+            await chore(services)
     except TryLater as silence:
         log.warning("chore put off", chore=chore.__name__, why=str(silence))
 
@@ -40,7 +42,7 @@ def worker_for(services: Services, read_update: inbox.Reader) -> Worker:
     return Worker(
         services,
         [
-            Job(InboxItem, inbox.opener(read_update)),
+            Job(InboxItem, inbox.opener(read_update), urgent=True),
             Job(Membership, review_due),
             Job(Seat, seats.keep_due),
             Job(Notice, send_notice),

@@ -31,6 +31,7 @@ class KeyRejected(TryLater):
 
 class Clock(Protocol):
     def now(self) -> datetime: ...
+    async def sleep(self, seconds: float) -> None: ...
 
 
 class Reason(StrEnum):
@@ -118,6 +119,8 @@ class Event:
     """A dispute names no customer."""
     heads_up: bool = False
     """It says only that a renewal is about to be charged."""
+    payment: bool = False
+    """It says that someone has paid or given a card, so they may be waiting."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ class Services:
     mailer: Mailer | None
     links: Links
     work_arrived: asyncio.Event = field(default_factory=asyncio.Event)
+    hurried: dict[str, None] = field(default_factory=dict)
+    """The lanes that someone is waiting on, in the order that they came."""
     throttle: Throttle = field(default_factory=Throttle)
 
     def now(self) -> datetime:

@@ -1,7 +1,8 @@
 """From records to views."""
 
-from billing.memberships.store import load_state, policies_of, seats_of
+from billing.memberships.store import load_related, load_state, policies_of, seats_of
 from billing.people import profile_of
+from billing.records.lookups import get
 from billing.records.models import Chat, Cover, Membership, Offer, Plan
 from billing.rules.money import Money
 from billing.rules.seats import Presence
@@ -26,7 +27,8 @@ async def offer_view(offer: Offer, plan: Plan) -> OfferView:
 
 
 async def membership_view(membership_id: int) -> MembershipView:
-    membership = await Membership.get(id=membership_id).select_related("person", "offer", "plan")
+    membership = await get(Membership, membership_id)
+    await load_related(membership)
     seats = [
         SeatView(
             chat_view(seat.chat),

@@ -20,6 +20,9 @@ class SystemClock:
     def now(self) -> datetime:
         return datetime.now(UTC)
 
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
 
 async def keep_working(services: Services, worker: Worker) -> None:
     """Until the worker is stopped."""

@@ -3,13 +3,16 @@
 import hmac
 import json
 from collections.abc import Collection
+from functools import partial
 
 from aiohttp import web
 
 from billing import inbox, installation
+from billing.ports import Event
 from billing.services import Services
 from billing.stripe.events import BadEvent, verified_event
-from bot.telegram.updates import Updates
+from billing.work.batching import Batcher
+from bot.telegram.updates import RawUpdate, Updates
 
 LARGEST_BODY = 1024 * 1024
 STRIPE_WEBHOOK = "/webhooks/stripe"
@@ -19,12 +22,15 @@ TELEGRAM_WEBHOOK = "/webhooks/telegram"
 def application(
     services: Services, updates: Updates, stripe_secrets: Collection[str], telegram_secret: str
 ) -> web.Application:
+    stripe_events = Batcher[Event](partial(inbox.store_events, services))
+    telegram_updates = Batcher[RawUpdate](updates.store)
+
     async def from_stripe(request: web.Request) -> web.Response:
         try:
             event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
         except BadEvent as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        await inbox.store_events(services, [event])
+        await stripe_events.write(event)
         return web.Response(text="Stored.")
 
     async def from_telegram(request: web.Request) -> web.Response:
@@ -37,7 +43,7 @@ def application(
             raise web.HTTPBadRequest(text="The body is not JSON.") from None
         if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
             raise web.HTTPBadRequest(text="The body is not an update.")
-        await updates.store([update])
+        await telegram_updates.write(update)
         return web.Response()
 
     async def health(_: web.Request) -> web.Response:

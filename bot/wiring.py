@@ -15,14 +15,16 @@ from billing.ports import Clock, TryLater
 from billing.services import Services
 from billing.stripe import client as stripe_client
 from billing.stripe.collector import StripeCollector
+from billing.work.pacing import Pacer
 from billing.work.worker import Worker
-from bot import data, dialogs, keys, web
+from bot import data, dialogs, keys, turns, web
 from bot.mail import SmtpMailer
 from bot.settings import BadSettings, Settings
 from bot.telegram import client as telegram_client
 from bot.telegram import updates as telegram_updates
 from bot.telegram.door import TelegramDoor
 from bot.telegram.messenger import TelegramMessenger
+from bot.telegram.pacing import Paced
 from handlers import menus
 from handlers.dispatching import dispatcher
 
@@ -45,12 +47,16 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         secret = keys.Keys(data.secret_key(settings))
         await stack.enter_async_context(data.opened(settings))
         bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
-        stripe = await stack.enter_async_context(
-            stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url)
-        )
         links = Links(settings.public_url, await _username(bot), secret.links)
+        installation_id = await _start(settings, clock)
+        storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))
+        pacer = Pacer(clock, await stack.enter_async_context(turns.opened(settings.redis_url, installation_id)))
+        bot.session.middleware(Paced(pacer))
+        stripe = await stack.enter_async_context(
+            stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url, pacer)
+        )
         services = Services(
-            installation_id=await _start(settings, clock),
+            installation_id=installation_id,
             bot_id=bot.id,
             clock=clock,
             collector=StripeCollector(stripe),
@@ -60,7 +66,6 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
             links=links,
         )
         stack.push_async_callback(installation.note_alive, services)
-        storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))
         updates = telegram_updates.Updates(services, bot, dispatcher(services, storage), secret.cipher)
 
         app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)

@@ -15,5 +15,8 @@ class MovableClock:
     def unix(self) -> int:
         return int(self._now.timestamp())
 
+    async def sleep(self, seconds: float) -> None:
+        """Waiting would not move it, so nobody waits."""
+
     def move_to(self, moment: datetime) -> None:
         self._now = max(self._now, moment)

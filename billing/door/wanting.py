@@ -6,6 +6,7 @@ from datetime import datetime
 from billing import timeline
 from billing.messages import alerts
 from billing.records.database import change
+from billing.records.lookups import find
 from billing.records.models import Cover, Membership, Seat
 from billing.rules.seats import Wanted, wanted_for
 from billing.rules.state import Standing
@@ -17,13 +18,13 @@ SEAT_ALERTS = (AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED, AlertKind.M
 
 
 async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
-    memberships = await Membership.filter(creator_id=creator_id, person_id=person_id)
-    standing_in = {membership.offer_id: membership.standing for membership in memberships}
+    lane = buyer_lane(creator_id, person_id)
     standings: dict[int, list[Standing]] = defaultdict(list)
-    for cover in await Cover.filter(offer_id__in=list(standing_in)):
-        standings[cover.chat_id].append(standing_in[cover.offer_id])
+    for membership in await find(Membership, lane=lane):
+        for cover in await find(Cover, offer_id=membership.offer_id):
+            standings[cover.chat_id].append(membership.standing)
 
-    known = {seat.chat_id: seat.wanted for seat in await Seat.filter(lane=buyer_lane(creator_id, person_id))}
+    known = {seat.chat_id: seat.wanted for seat in await find(Seat, lane=lane)}
     for chat_id in sorted({*standings, *known}):
         before = known.get(chat_id, Wanted.UNMANAGED)
         if (wanted := wanted_for(standings[chat_id], before)) is not before:

@@ -7,6 +7,7 @@ from typing import get_args
 from billing import timeline
 from billing.memberships.store import account_of
 from billing.records.database import atomic, change
+from billing.records.lookups import find
 from billing.records.models import Intent, Membership
 from billing.records.values import from_json, to_json
 from billing.rules.actions import Action, Attempt, Outcome
@@ -30,7 +31,7 @@ async def perform(services: Services, membership: Membership, action: Action) ->
 
 async def settled_attempts(membership: Membership, ledger: Ledger, now: datetime) -> tuple[Attempt, ...]:
     """What we have asked of the collector, after letting this read settle the calls that got no answer."""
-    intents = await Intent.filter(membership=membership).exclude(outcome=Outcome.NOT_MADE).order_by("id")
+    intents = [each for each in await find(Intent, membership_id=membership.id) if each.outcome is not Outcome.NOT_MADE]
     for intent in intents:
         if intent.outcome is Outcome.UNKNOWN:
             await _record(membership, intent, settle(_attempt(intent), ledger, now), now)

@@ -1,10 +1,13 @@
 """A membership's state and facts, to and from the tables."""
 
+from datetime import datetime
+
 from billing import holds
 from billing.ports import Account
 from billing.records import models
 from billing.records.database import change
-from billing.records.models import Cover, Membership, Offer, Seat
+from billing.records.lookups import find, get
+from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
 from billing.records.values import from_columns, from_json, to_columns
 from billing.rules.actions import Attempt
 from billing.rules.ledger import Card, Ledger
@@ -16,7 +19,7 @@ from billing.services import Services
 
 async def load_state(membership: Membership) -> State:
     started_at = membership.recovery_started_at
-    row = await models.Recovery.get(membership=membership, started_at=started_at) if started_at else None
+    row = await _recovery_row(membership, started_at) if started_at else None
     return from_columns(State, membership, recovery=from_columns(Recovery, row) if row else None)
 
 
@@ -28,10 +31,14 @@ async def save_state(membership: Membership, state: State) -> None:
 
 
 async def save_recovery(membership: Membership, recovery: Recovery) -> None:
-    if row := await models.Recovery.get_or_none(membership=membership, started_at=recovery.started_at):
+    if row := await _recovery_row(membership, recovery.started_at):
         await change(row, **to_columns(recovery))
     else:
         await models.Recovery.create(membership=membership, **to_columns(recovery))
+
+
+async def _recovery_row(membership: Membership, started_at: datetime) -> models.Recovery | None:
+    return next(iter(await find(models.Recovery, membership_id=membership.id, started_at=started_at)), None)
 
 
 def policies_of(offer: Offer) -> Policies:
@@ -62,13 +69,13 @@ async def load_facts(
 
 async def seats_of(membership: Membership) -> list[Seat]:
     """The buyer's seat in each of the offer's chats. One that we have no record of yet is unsaved."""
-    covers = await Cover.filter(offer_id=membership.offer_id).order_by("id").select_related("chat")
-    known = await Seat.filter(person_id=membership.person_id).select_related("chat", "person")
-    by_chat = {seat.chat_id: seat for seat in known}
-    return [
-        by_chat.get(cover.chat_id) or Seat(chat=cover.chat, person_id=membership.person_id, lane=membership.lane)
-        for cover in covers
-    ]
+    known = {seat.chat_id: seat for seat in await find(Seat, person_id=membership.person_id)}
+    person, seats = await get(Person, membership.person_id), []
+    for cover in await find(Cover, offer_id=membership.offer_id):
+        seat = known.get(cover.chat_id) or Seat(lane=membership.lane)
+        seat.chat, seat.person = await get(Chat, cover.chat_id), person
+        seats.append(seat)
+    return seats
 
 
 def can_admit(seat: Seat) -> bool:
@@ -81,9 +88,9 @@ def labels_for(services: Services, offer_code: str) -> dict[str, str]:
 
 
 async def load_related(membership: Membership) -> None:
-    """Its person, offer and plan, in one query."""
-    loaded = await Membership.get(id=membership.id).select_related("person", "offer", "plan")
-    membership.person, membership.offer, membership.plan = loaded.person, loaded.offer, loaded.plan
+    membership.person = await get(Person, membership.person_id)
+    membership.offer = await get(Offer, membership.offer_id)
+    membership.plan = await get(Plan, membership.plan_id)
 
 
 async def account_of(services: Services, membership: Membership) -> Account:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from billing.ports import Refused
 from billing.records.database import atomic, change
+from billing.records.lookups import find
 from billing.records.models import Alert, Chat, Creator, Hold, Membership, Seat
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake
@@ -50,7 +51,7 @@ async def close(alert: Alert, resolution: Resolution, now: datetime) -> None:
 
 
 async def open_about(membership: Membership) -> set[AlertKind]:
-    return {alert.kind for alert in await Alert.filter(membership=membership, resolution=None)}
+    return {alert.kind for alert in await find(Alert, membership_id=membership.id) if alert.resolution is None}
 
 
 async def keep(kind: AlertKind, subject: Subject, now: datetime, *, while_: bool, cause: Refused | None = None) -> None:

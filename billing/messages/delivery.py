@@ -9,6 +9,7 @@ from billing.memberships.store import load_state, save_state
 from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
+from billing.records.lookups import get
 from billing.records.models import Alert, Membership, Notice, Person, Unreachable
 from billing.records.values import from_json
 from billing.rules.ledger import Card
@@ -24,7 +25,7 @@ async def send_notice(services: Services, notice: Notice) -> None:
     """One that cannot be delivered waits, not due, until we hear from its member."""
     if notice.sent_at:
         return
-    membership = await Membership.get(id=notice.membership_id)
+    membership = await get(Membership, notice.membership_id)
     view = await membership_view(membership.id)
     card = from_json(Card, notice.card) if notice.card else None
     others = await _others_on(card, membership) if card else ()

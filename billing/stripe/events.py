@@ -9,9 +9,11 @@ import stripe
 from billing.ports import Event
 
 _HEADS_UP = "invoice.created", "invoice.upcoming"
+_PAYMENTS = "invoice.paid", "payment_intent.processing", "setup_intent.succeeded"
 _DISPUTED = "charge.dispute.created"
 EVENT_TYPES = (
     *_HEADS_UP,
+    *_PAYMENTS,
     _DISPUTED,
     "customer.subscription.created",
     "customer.subscription.deleted",
@@ -21,15 +23,14 @@ EVENT_TYPES = (
     "customer.updated",
     "invoice.finalization_failed",
     "invoice.marked_uncollectible",
-    "invoice.paid",
     "invoice.payment_action_required",
     "invoice.payment_failed",
     "invoice.voided",
-    "payment_intent.processing",
     "payment_method.automatically_updated",
-    "setup_intent.succeeded",
 )
 TOLERANCE_SECONDS = 300
+_DRAFTED = {"latest_invoice"}
+_ROLLED = {*_DRAFTED, "items", "current_period_start", "current_period_end"}
 _LONGEST_ID = 100
 
 
@@ -55,8 +56,15 @@ def event_from(payload: Any) -> Event:
                 return Event(key, charge_id=subject["charge"])
             customer = subject.get("id" if subject.get("object") == "customer" else "customer")
             wanted = kind in EVENT_TYPES and _is_id(customer)
-            return Event(key, customer if wanted else None, heads_up=kind in _HEADS_UP)
+            heads_up = kind in _HEADS_UP or _only_rolls_the_period(kind, payload["data"])
+            return Event(key, customer if wanted else None, heads_up=heads_up, payment=kind in _PAYMENTS)
     raise BadEvent("The body is not a Stripe snapshot event.")
+
+
+def _only_rolls_the_period(kind: str, data: dict[str, Any]) -> bool:
+    """As a renewal's draft is made. How its payment went is another event's news, or is found by a look."""
+    changed = data.get("previous_attributes")
+    return kind == "customer.subscription.updated" and isinstance(changed, dict) and _DRAFTED < set(changed) <= _ROLLED
 
 
 def _is_id(value: object) -> bool:

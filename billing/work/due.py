@@ -6,7 +6,7 @@ from typing import Any
 from tortoise.expressions import F
 from tortoise.queryset import QuerySet
 
-from billing.records.database import atomic
+from billing.records.database import atomic, query
 from billing.records.models import Due
 
 ROLLING_AUDIT = timedelta(days=20)
@@ -24,6 +24,6 @@ async def wake(rows: QuerySet[Any], now: datetime) -> None:
 @atomic
 async def rest(row: Due, until: datetime | None, *, failures: int = 0) -> None:
     """Set when the row is next due, unless it was woken after it was loaded."""
-    rows = type(row).filter(id=row.id)
-    if not await rows.filter(wakes=row.wakes).update(due_at=until, failures=failures):
-        await rows.update(failures=failures)
+    due_at = "CASE WHEN wakes = $1 THEN $2 ELSE due_at END"
+    update = f'UPDATE "{row._meta.db_table}" SET due_at = {due_at}, failures = $3 WHERE id = $4'
+    await query(update, row.wakes, until, failures, row.id)

@@ -6,17 +6,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
 
-from tortoise.exceptions import IntegrityError
-
 from billing.ports import TryLater
-from billing.records.database import fence
-from billing.records.models import Lease
+from billing.records.database import fence, query
 from billing.services import Services
+from billing.work.urgency import hurry
 
 TERM = timedelta(minutes=2)
 """Each transaction renews it. After a crash, this is how long the lane waits."""
 PATIENCE = timedelta(seconds=20)
 _POLL = timedelta(milliseconds=20)
+_TAKE = """
+    INSERT INTO lease (lane, token, expires_at) VALUES ($1, $2, $3)
+    ON CONFLICT (lane) DO UPDATE SET token = $2, expires_at = $3 WHERE lease.expires_at <= $4 RETURNING id
+"""
+_RENEW = "UPDATE lease SET expires_at = $3 WHERE lane = $1 AND token = $2 RETURNING id"
+_RELEASE = "DELETE FROM lease WHERE lane = $1 AND token = $2"
 
 
 class LaneBusy(TryLater):
@@ -39,7 +43,7 @@ async def holding(services: Services, lane: str, *, patience: timedelta = PATIEN
         await asyncio.sleep(_POLL.total_seconds())
 
     async def renew() -> None:
-        if not await Lease.filter(lane=lane, token=token).update(expires_at=services.now() + TERM):
+        if not await query(_RENEW, lane, token, services.now() + TERM):
             raise LaneBusy(f"the lease on {lane} was lost")
 
     outer = fence.set(renew)
@@ -47,14 +51,11 @@ async def holding(services: Services, lane: str, *, patience: timedelta = PATIEN
         yield
     finally:
         fence.reset(outer)
-        await Lease.filter(lane=lane, token=token).delete()
+        await query(_RELEASE, lane, token)
+        hurry(services, lane)
         services.work_arrived.set()
 
 
 async def _take(services: Services, lane: str, token: str) -> bool:
     now = services.now()
-    try:
-        await Lease.create(lane=lane, token=token, expires_at=now + TERM)
-    except IntegrityError:
-        return bool(await Lease.filter(lane=lane, expires_at__lte=now).update(token=token, expires_at=now + TERM))
-    return True
+    return bool(await query(_TAKE, lane, token, now + TERM, now))

@@ -11,19 +11,24 @@ import structlog
 
 from billing.messages import alerts
 from billing.ports import Reason, Refused, TryLater
+from billing.records.lookups import get
 from billing.records.models import Creator, Due
 from billing.services import Services
 from billing.views import AlertKind, Resolution
 from billing.work.agenda import Agenda
 from billing.work.due import rest
 from billing.work.lease import LaneBusy, holding
+from billing.work.urgency import urgency
 
 Row = TypeVar("Row", bound=Due)
 log = structlog.get_logger()
 
-LANES_PER_JOB = 8
+LANES_PER_JOB = 16
+"""A failed renewal is four calls in a row, so this many reach Stripe's limit while a call takes under 150 ms."""
 BACKOFF = tuple(timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 1800, 3600))
 FAILURES_BEFORE_ALERT = 5
+_HURRIED = -1
+"""The slots that belong to no job."""
 
 
 @dataclass(frozen=True)
@@ -31,36 +36,39 @@ class Job(Generic[Row]):
     model: type[Row]
     run: Callable[[Services, Row], Awaitable[datetime | None]]
     """Does the row's work, and gives the time when it is next due."""
+    urgent: bool = False
+    """Someone is waiting for each of its rows."""
 
 
 class Worker:
-    """Within a lane, jobs run in the order given. Each job has its own slots, so a backlog of one delays no other."""
+    """Within a lane, jobs run in the order given.
+
+    Each job has its own slots, so a backlog of one delays no other. So do the lanes that someone is waiting on.
+    """
 
     def __init__(self, services: Services, jobs: Sequence[Job[Any]]) -> None:
         self._services = services
         self._jobs = jobs
         self._agenda = Agenda([job.model for job in jobs])
+        self._running: dict[str, tuple[int, asyncio.Task[None]]] = {}
         self.stopping = False
 
     async def run_due(self) -> None:
         """Work until nothing is due, taking up whatever becomes due meanwhile."""
-        arrived = self._services.work_arrived
-        running: dict[str, tuple[int, asyncio.Task[None]]] = {}
+        arrived, running = self._services.work_arrived, self._running
         try:
             while not self.stopping:
                 arrived.clear()
                 for lane in [lane for lane, (_, task) in running.items() if task.done()]:
                     running.pop(lane)[1].result()
-                for place, lane in await self._agenda.due_lanes(self._services.now(), 2 * LANES_PER_JOB):
-                    if lane not in running and sum(place == taken for taken, _ in running.values()) < LANES_PER_JOB:
-                        running[lane] = place, asyncio.create_task(self._work_lane(lane))
-                        running[lane][1].add_done_callback(lambda _: arrived.set())
+                await self._fill_slots()
                 if running:
                     await arrived.wait()
                 elif not arrived.is_set():
                     return
         finally:
             await asyncio.gather(*(task for _, task in running.values()), return_exceptions=True)
+            running.clear()
 
     def stop(self) -> None:
         """Let the rows in hand finish, and take no more."""
@@ -70,12 +78,32 @@ class Worker:
     async def next_due(self) -> datetime | None:
         return await self._agenda.next_due(self._services.now())
 
+    async def _fill_slots(self) -> None:
+        hurried, now = self._services.hurried, self._services.now()
+        for lane in list(hurried):
+            if self._has_room(_HURRIED, lane):
+                del hurried[lane]
+                if await self._agenda.next_in(lane, now):
+                    self._start(_HURRIED, lane)
+        for place, lane in await self._agenda.due_lanes(now, 2 * LANES_PER_JOB):
+            if lane not in hurried and self._has_room(place, lane):
+                self._start(place, lane)
+
+    def _has_room(self, place: int, lane: str) -> bool:
+        return lane not in self._running and sum(place == taken for taken, _ in self._running.values()) < LANES_PER_JOB
+
+    def _start(self, place: int, lane: str) -> None:
+        with urgency(place == _HURRIED or self._jobs[place].urgent):
+            task = asyncio.create_task(self._work_lane(lane))
+        task.add_done_callback(lambda _: self._services.work_arrived.set())
+        self._running[lane] = place, task
+
     async def _work_lane(self, lane: str) -> None:
         with suppress(LaneBusy):
             async with holding(self._services, lane, patience=timedelta()):
                 while not self.stopping and (due := await self._agenda.next_in(lane, self._services.now())):
                     job = self._jobs[due[0]]
-                    await self._work_row(job, await job.model.get(id=due[1]))
+                    await self._work_row(job, await get(job.model, due[1]))
 
     async def _work_row(self, job: Job[Any], row: Due) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Connecting to Telegram, within its rate limit. Silence from it becomes `TryLater`, whoever made the call."""
+"""Connecting to Telegram. Silence from it becomes `TryLater`, whoever made the call."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -21,13 +21,11 @@ from aiogram.exceptions import (
     TelegramRetryAfter,
     TelegramUnauthorizedError,
 )
-from aiogram.methods import Response, SendMessage, TelegramMethod
+from aiogram.methods import Response, TelegramMethod
 from aiogram.methods.base import TelegramType
-from pyrate_limiter import Duration, Limiter, Rate
 
 from billing.ports import TryLater
 
-MESSAGES_A_SECOND = 25
 TIMEOUT_SECONDS = 20
 REFUSALS = TelegramBadRequest, TelegramForbiddenError, TelegramMigrateToChat
 """The errors that are an answer. No other gets past the client."""
@@ -42,22 +40,16 @@ async def connected(token: str, api_url: str | None) -> AsyncIterator[Bot]:
     session = AiohttpSession(api=TelegramAPIServer.from_base(api_url) if api_url else PRODUCTION)
     session.timeout = TIMEOUT_SECONDS
     defaults = DefaultBotProperties(parse_mode="HTML", link_preview_is_disabled=True)
-    with Limiter(Rate(MESSAGES_A_SECOND, Duration.SECOND)) as limiter:
-        session.middleware(_Manners(limiter))
-        async with Bot(token, session, defaults) as bot:
-            yield bot
+    session.middleware(_Manners())
+    async with Bot(token, session, defaults) as bot:
+        yield bot
 
 
 class _Manners(BaseRequestMiddleware):
-    def __init__(self, limiter: Limiter) -> None:
-        self._limiter = limiter
-
     async def __call__(
         self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
     ) -> Response[TelegramType]:
         _keep_reply_model(method.__returning__)
-        if isinstance(method, SendMessage):
-            await self._limiter.try_acquire_async()
         try:
             return await make_request(bot, method)
         except REFUSALS:

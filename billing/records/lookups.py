@@ -1,0 +1,35 @@
+"""Rows by the values of their columns. The ORM takes longer to build such a query than the database takes to run it."""
+
+from datetime import datetime
+from functools import cache
+from typing import TypeVar
+
+from tortoise.exceptions import DoesNotExist
+
+from billing.records.database import query
+from billing.records.models import Record
+
+Row = TypeVar("Row", bound=Record)
+
+
+async def find(model: type[Row], **columns: int | str | datetime) -> list[Row]:
+    """Oldest first."""
+    rows = await query(_select(model._meta.db_table, *columns), *columns.values())
+    return [model._init_from_db(**row) for row in sorted(rows, key=lambda row: row["id"])]
+
+
+async def get(model: type[Row], row_id: int) -> Row:
+    for row in await find(model, id=row_id):
+        return row
+    raise DoesNotExist(model)
+
+
+def marks(count: int, *, after: int = 0) -> str:
+    """The places in an SQL list for this many values, where `after` other values come before them."""
+    return ", ".join(f"${place}" for place in range(after + 1, after + count + 1))
+
+
+@cache
+def _select(table: str, *columns: str) -> str:
+    conditions = " AND ".join(f'"{column}" = ${place}' for place, column in enumerate(columns, 1))
+    return f'SELECT * FROM "{table}" WHERE {conditions}'
