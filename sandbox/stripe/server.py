@@ -1,5 +1,6 @@
 """One API request, from its bytes to its reply."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import stripe
@@ -30,6 +31,7 @@ class RequestRecord:
 class ApiServer:
     def __init__(self, store: Store, faults: Faults, secret_key: str) -> None:
         self.requests: list[RequestRecord] = []
+        self.listeners: list[Callable[[RequestRecord], None]] = []
         self._store = store
         self._faults = faults
         self._secret_key = secret_key
@@ -46,6 +48,8 @@ class ApiServer:
         except Refusal as refusal:
             reply = Reply.refusing(refusal)
         record.status, record.replayed = reply.status, reply.replayed
+        for listener in self.listeners:
+            listener(record)
         if reply.status == CUT and request.transport is not None:
             request.transport.abort()
         headers = {"Request-Id": record.id, "Stripe-Version": stripe.api_version}

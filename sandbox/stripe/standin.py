@@ -34,6 +34,10 @@ class StripeStandIn:
         self.webhooks = Webhooks(store, seed)
         server = ApiServer(store, self.faults, self.secret_key)
         self.requests = server.requests
+        self.on_request = server.listeners.append
+        self.on_event = store.listeners.append
+        self.objects = store.all
+        """The objects themselves, for a reader who cannot afford the copies that `all` makes."""
         self.app = web.Application()
         self.app.add_routes(Pages(store, self.browser, self.publishable_key).routes())
         self.app.router.add_route("*", "/{path:v[12]/.*}", server.handle)

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -30,8 +31,10 @@ class Webhooks:
         self.duplicate = False
         self.shuffle = False
         self.drop = False
+        self.most_delay_seconds = 0
+        """Each new event is kept back for up to this long."""
         self.lost_at: datetime | None = None
-        """When a delivery was last dropped or refused."""
+        """When a delivery was last dropped, refused or kept back."""
         self.aliases: dict[str, str] = {}
         """Public origins, and the loopback origins that stand for them. Nothing is ever sent off this machine."""
         self._store = store
@@ -41,9 +44,9 @@ class Webhooks:
         self._session: aiohttp.ClientSession | None = None
         store.listeners.append(self._enqueue)
 
-    def add_endpoint(self, url: str) -> str:
-        """Subscribe `url` to every event, and return its signing secret."""
-        fields = {"url": url, "enabled_events": ["*"], "api_version": stripe.api_version}
+    def add_endpoint(self, url: str, event_types: Iterable[str] = ("*",)) -> str:
+        """Subscribe `url`, and return its signing secret."""
+        fields = {"url": url, "enabled_events": list(event_types), "api_version": stripe.api_version}
         return endpoints.create(self._store, fields).secret
 
     @property
@@ -85,6 +88,10 @@ class Webhooks:
         event["pending_webhooks"] = len(recipients)
         if self.drop:
             self.lost_at = self._store.clock.now()
+        elif self.most_delay_seconds:
+            self.lost_at = self._store.clock.now()
+            send_at = self._store.clock.unix() + self._random.randint(1, self.most_delay_seconds)
+            self._failed += [_Delivery(event, endpoint, retry_at=send_at) for endpoint in recipients]
         else:
             self._queue += [_Delivery(event, endpoint) for endpoint in recipients]
 

@@ -3,10 +3,22 @@
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.messages import Message, Pressed
+from sandbox.telegram.roster import Move
 from sandbox.telegram.server import Call
 from sandbox.telegram.standin import TelegramStandIn
 from sandbox.telegram.switches import Switches
 from sandbox.telegram.users import User
 from sandbox.telegram.webapp import launch_url
 
-__all__ = ["Call", "Chat", "Message", "NotPossible", "Pressed", "Switches", "TelegramStandIn", "User", "launch_url"]
+__all__ = [
+    "Call",
+    "Chat",
+    "Message",
+    "Move",
+    "NotPossible",
+    "Pressed",
+    "Switches",
+    "TelegramStandIn",
+    "User",
+    "launch_url",
+]

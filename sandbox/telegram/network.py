@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import string
+from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ from sandbox.telegram.switches import Switches
 if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
     from sandbox.telegram.invites import InviteLink
+    from sandbox.telegram.messages import Message
+    from sandbox.telegram.roster import Move
     from sandbox.telegram.users import User
 
 
@@ -24,6 +27,8 @@ class Network:
         self.users: dict[int, User] = {}
         self.chats: dict[int, Chat] = {}
         self.links: dict[str, InviteLink] = {}
+        self.move_listeners: list[Callable[[Move], None]] = []
+        self.message_listeners: list[Callable[[Message], None]] = []
         self.bot = Bot(
             self.random.randrange(8_000_000_000, 9_000_000_000),
             "Doorkeep",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.invites import InviteLink, JoinRequest
@@ -14,6 +14,14 @@ from sandbox.telegram.wire import Json
 
 if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
+
+
+class Move(NamedTuple):
+    chat: Chat
+    account: Account
+    old: Membership
+    new: Membership
+    by: Account
 
 
 class Roster:
@@ -58,6 +66,8 @@ class Roster:
         if (old := self.of(account)) != new:
             self.place(account, new)
             self._announce_change(account, old, by, link)
+            for listener in self._network.move_listeners:
+                listener(Move(self._chat, account, old, new, by))
 
     def ban(self, account: Account, *, by: Account, ban: Membership = BANNED) -> None:
         if (old := self.of(account)).inside:

@@ -24,6 +24,11 @@ class TelegramStandIn:
         self.app = server.app
         self.calls = server.calls
         self.faults = server.faults
+        self.on_move = self._network.move_listeners.append
+        self.on_message = self._network.message_listeners.append
+        """Hear of each message that the bot sends or edits."""
+        self.duplicate = False
+        """Post each update to the webhook twice."""
         self.token = self._bot.token
         self.bot_id = self._bot.id
         self.bot_username = self._bot.username
@@ -77,7 +82,7 @@ class TelegramStandIn:
     async def deliver(self) -> int:
         """Post the waiting updates to the webhook, if one is set, and return how many it accepted."""
         webhook = self._bot.webhook
-        return await webhook.deliver(self._bot.updates, self._network.clock) if webhook else 0
+        return await webhook.deliver(self._bot.updates, self._network.clock, twice=self.duplicate) if webhook else 0
 
     async def close(self) -> None:
         self._bot.updates.close()

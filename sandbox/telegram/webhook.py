@@ -21,11 +21,13 @@ class Webhook:
     last_error_unix: int | None = None
     _delivering: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    async def deliver(self, updates: UpdateQueue, clock: MovableClock) -> int:
-        """Post each waiting update once, and return how many were accepted."""
+    async def deliver(self, updates: UpdateQueue, clock: MovableClock, *, twice: bool = False) -> int:
+        """Post each waiting update, and return how many were accepted."""
         accepted = 0
         async with self._delivering, aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=60)) as session:
             for update in updates.waiting():
+                if twice:
+                    await self._post(session, update)
                 if error := await self._post(session, update):
                     self.last_error, self.last_error_unix = error, clock.unix()
                 else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -40,6 +40,7 @@ class World:
     settings: Settings
     http: aiohttp.ClientSession
     telegram_url: str
+    event_types: Sequence[str] = ("*",)
 
     def __init__(self, data_dir: Path, *, start: datetime | None = None, seed: int = 0, **settings: Any) -> None:
         self.clock = MovableClock(start)
@@ -93,14 +94,17 @@ class World:
         async with self._moving:
             await self._settle()
             while self.clock.now() < end:
-                self.clock.move_to(min([end, *await self._coming()]))
-                await self._settle()
+                await self._step_toward(end)
 
     async def pass_to_renewal(self, plus: timedelta = timedelta()) -> None:
         """To the next renewal's first charge, which Stripe makes an hour after the period ends."""
         live = [each for each in self.stripe.all("subscription") if each["status"] in ("active", "trialing")]
         period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
         await self.pass_time(timedelta(seconds=period_end - self.clock.unix()) + hours(1) + plus)
+
+    async def _step_toward(self, end: datetime) -> None:
+        self.clock.move_to(min([end, *await self._coming()]))
+        await self._settle()
 
     async def _settle(self) -> None:
         for _ in range(MOST_ROUNDS):
@@ -109,10 +113,13 @@ class World:
             if self.process is None:
                 return
             await self.telegram.deliver()
-            await self.process.work()
+            await self._work(self.process)
             if not (self.stripe.webhooks.pending or self.telegram.pending):
                 return
         raise RuntimeError("Doorkeep and the stand-ins are still answering each other")
+
+    async def _work(self, process: Process) -> None:
+        await process.work()
 
     async def _coming(self) -> list[datetime]:
         """A catch-up with nothing to find changes nothing, so the clock stops for one only after a lost webhook."""
@@ -132,7 +139,7 @@ class World:
             "owner_ids": [self.creator.id],
             "stripe_secret_key": self.stripe.secret_key,
             "stripe_publishable_key": self.stripe.publishable_key,
-            "stripe_webhook_secret": [self.stripe.webhooks.add_endpoint(self.url + STRIPE_WEBHOOK)],
+            "stripe_webhook_secret": [self.stripe.webhooks.add_endpoint(self.url + STRIPE_WEBHOOK, self.event_types)],
             "public_url": self.url,
             "telegram_api_url": self.telegram_url,
             "stripe_api_url": self.stripe.url,

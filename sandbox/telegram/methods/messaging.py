@@ -43,7 +43,7 @@ def send_message(network: Network, bot: Bot, params: Params) -> Json:
     message.buttons, message.editable = markup.inline, markup.keyboard is None
     if markup.keyboard is not None:
         bot.contacts[peer.id].keyboard = markup.keyboard or None
-    return message.to_json()
+    return _shown(network, message)
 
 
 @methods.add("editMessageText", f"chat_id message_id {CONTENT}")
@@ -138,4 +138,10 @@ def _edit(network: Network, message: Message, content: Formatted, params: Params
     if (content, markup.inline) == (message.content, message.buttons):
         raise BadRequest(NOT_MODIFIED)
     message.content, message.buttons, message.edited_at = content, markup.inline, network.clock.now()
+    return _shown(network, message)
+
+
+def _shown(network: Network, message: Message) -> Json:
+    for listener in network.message_listeners:
+        listener(message)
     return message.to_json()

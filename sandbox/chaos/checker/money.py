@@ -1,0 +1,74 @@
+"""Judging each call to Stripe, and each thing that happens there."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sandbox.chaos.checker.evidence import HOUR, MINUTE, Evidence, Promise, Violation
+from sandbox.stripe import RequestRecord
+from sandbox.stripe.model.resources import Event
+
+_MOVES_MONEY = re.compile(r"/v1/(invoices/\w+/pay|subscriptions|refunds)")
+STILL_IN_DOUBT = 10 * MINUTE
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A call whose caller cannot know whether it took effect."""
+
+    key: str | None
+    since: int
+
+
+class MoneyChecks:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._first_use: dict[str | None, int] = {}
+        self._doubts: dict[str, Doubt] = {}
+
+    def judge_request(self, request: RequestRecord) -> Iterator[Violation]:
+        if request.method == "POST" and _MOVES_MONEY.fullmatch(request.path):
+            yield from self._repeated_blindly(request)
+            yield from self._asked_of_the_barred(request)
+
+    def judge_event(self, event: Event, strangers: set[str]) -> Iterator[Violation]:
+        """`strangers` are the customers of other products."""
+        subject = event["data"]["object"]
+        if event["request"]["id"] and {subject.get("id"), subject.get("customer")} & strangers:
+            yield Violation(Promise.ONLY_OURS_TOUCHED, f"a call caused {event['type']} for another product's customer")
+        if event["type"] == "charge.succeeded" and (owner := self._evidence.books.owner_of(subject["customer"])):
+            yield from self._charged_after_goodbye(*owner, made_at=subject["created"])
+
+    def _repeated_blindly(self, request: RequestRecord) -> Iterator[Violation]:
+        now, key = self._evidence.now, request.idempotency_key
+        call = f"{request.path} {json.dumps(request.params, sort_keys=True)}"
+        doubt = self._doubts.pop(call, None)
+        if doubt and doubt.key != key and now < doubt.since + STILL_IN_DOUBT:
+            yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{request.path} got no answer, and was sent under a new key")
+        if request.status == 0 or request.status >= 500:
+            self._doubts[call] = Doubt(key, self._first_use.setdefault(key, now))
+
+    def _asked_of_the_barred(self, request: RequestRecord) -> Iterator[Violation]:
+        evidence = self._evidence
+        owner = evidence.books.owner_of(self._customer_of(request))
+        if owner is None or request.replayed or request.params.get("off_session"):
+            return
+        chats = next(offer.chats for offer in evidence.offers if offer.name == owner[1])
+        seats = [(owner[0], chat) for chat in chats if (owner[0], chat) not in evidence.deeds.pardoned]
+        barred = any(evidence.deeds.barred.get(seat, evidence.now) < evidence.now - HOUR for seat in seats)
+        if barred and "trial_end" not in request.params:
+            yield Violation(Promise.WHOEVER_PAYS_GETS_IN, f"{evidence.name(owner[0])} is barred, yet was asked to pay")
+
+    def _customer_of(self, request: RequestRecord) -> str | None:
+        paying = request.path.endswith("/pay")
+        subject = self._evidence.books.invoice(request.path.split("/")[3]) if paying else request.params
+        return subject.get("customer")
+
+    def _charged_after_goodbye(self, buyer_id: int, offer: str, made_at: int) -> Iterator[Violation]:
+        evidence = self._evidence
+        said = evidence.said_about(buyer_id, offer, since=evidence.deeds.agreed_to_pay.get((buyer_id, offer), 0) + 1)
+        goodbyes = [each for each in said if each.has("will not be charged again", "will go on") and each.at < made_at]
+        if goodbyes and goodbyes[-1].has("· cancelled", "· ended", "is cancelled", "has ended"):
+            what = f"{evidence.name(buyer_id)} was charged for {offer} after being told that they would not be"
+            yield Violation(Promise.NOTHING_ACKNOWLEDGED_LOST, what)

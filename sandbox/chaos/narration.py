@@ -1,0 +1,62 @@
+"""Putting what the stand-ins see into the timeline."""
+
+from functools import partial
+
+from sandbox.chaos.scene import Scene
+from sandbox.stripe import RequestRecord
+from sandbox.stripe.model.resources import Event
+from sandbox.telegram import Message, Move
+
+_WORTH_TELLING = {
+    "charge.dispute.created",
+    "charge.refunded",
+    "customer.subscription.created",
+    "customer.subscription.deleted",
+    "customer.subscription.paused",
+    "invoice.finalization_failed",
+    "invoice.marked_uncollectible",
+    "invoice.paid",
+    "invoice.payment_failed",
+    "invoice.voided",
+    "payment_intent.processing",
+}
+
+
+def narrate(scene: Scene) -> None:
+    scene.world.stripe.on_event(partial(_event, scene))
+    scene.world.stripe.on_request(partial(_request, scene))
+    scene.world.telegram.on_move(partial(_move, scene))
+    scene.world.telegram.on_message(partial(_message, scene))
+
+
+def _event(scene: Scene, event: Event) -> None:
+    subject = event["data"]["object"]
+    if event["type"] in _WORTH_TELLING and (whose := _whose(scene, subject.get("customer"))):
+        scene.timeline.note("Stripe", f"{event['type']} {subject['id'][:10]}: {whose}")
+
+
+def _request(scene: Scene, request: RequestRecord) -> None:
+    if request.method != "GET":
+        holdings = scene.books.holdings.values()
+        subjects = (each for holding in holdings for each in (*holding.subscriptions, *holding.invoices))
+        customer = next((each["customer"] for each in subjects if each.id in request.path), None)
+        whose = _whose(scene, customer or request.params.get("customer"))
+        details = {name: value for name, value in request.params.items() if isinstance(value, int)}
+        scene.timeline.note("Doorkeep", f"{request.method} {request.path} {details or ''} → {request.status} {whose}")
+
+
+def _move(scene: Scene, move: Move) -> None:
+    change = f"{move.old.status} → {move.new.status}"
+    scene.timeline.note(
+        "Telegram", f"{move.account.first_name} in {move.chat.title}: {change}, by {move.by.first_name}"
+    )
+
+
+def _message(scene: Scene, message: Message) -> None:
+    verb = "rewrites for" if message.edited_at else "tells"
+    scene.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {message.text}")
+
+
+def _whose(scene: Scene, customer_id: str | None) -> str:
+    buyer_id, offer = scene.books.owner_of(customer_id) or (None, "")
+    return next((f"{user.first_name} ({offer})" for user in scene.world.telegram.users if user.id == buyer_id), "")

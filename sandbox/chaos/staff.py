@@ -1,0 +1,108 @@
+"""What the creator does: in Telegram, in Stripe's Dashboard, and about the bot's alerts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from sandbox.chaos.members import Member
+from sandbox.chaos.scene import Scene
+from sandbox.stripe import Refusal
+from sandbox.stripe.model.resources import Charge
+from sandbox.telegram import Chat, Message
+from sandbox.world import Buyer, Card
+
+_BY_HAND = "removes them by hand"
+
+
+class Staff:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._creator = scene.world.creator
+        self._dashboard = scene.world.stripe.dashboard
+        scene.world.telegram.on_message(self._notice)
+
+    def bans(self, member: Member) -> None:
+        scene, chat, buyer = self._scene, member.offer.chats[-1], member.buyer
+        if buyer in chat and member.holding.paid_until > scene.now + 86400 and not self._alerts_about(buyer):
+            scene.timeline.fault("a moderator's ban", f"{buyer} from {chat.title}")
+            chat.ban(buyer.user, by=chat.owner)
+            scene.deeds.barred[buyer.id, chat] = scene.now
+            scene.deeds.chose_to_end |= {
+                (buyer.id, offer.name): scene.now for offer in scene.offers if chat in offer.chats
+            }
+            scene.after(scene.some_hours(24, 600), partial(self._unbans, buyer, chat))
+
+    def cancels_in_stripe(self, member: Member) -> None:
+        at_period_end = self._scene.chance(0.5)
+        for subscription in member.holding.running[:1]:
+            with self._in_the_dashboard("cancels at the period's end" if at_period_end else "cancels", member):
+                self._dashboard.cancel(subscription.id, at_period_end)
+                member.chooses_to_end()
+
+    def settles_in_stripe(self, member: Member) -> None:
+        dashboard = self._dashboard
+        edit = self._scene.dice.choice([dashboard.pay, dashboard.mark_paid, dashboard.forgive, dashboard.void])
+        for invoice in member.holding.owed[-1:]:
+            with self._in_the_dashboard(f"{edit.__name__} the invoice", member):
+                member.agrees()
+                edit(invoice.id)
+
+    def duplicates_in_stripe(self, member: Member) -> None:
+        for original in member.holding.running[:1]:
+            with self._in_the_dashboard("makes a second subscription", member):
+                member.agrees()
+                card = Card(self._scene.world).number
+                self._dashboard.subscribe(original["customer"], original.item["price"]["id"], card)
+
+    def debit_is_reversed(self, member: Member) -> None:
+        stripe = self._scene.world.stripe
+        paid_by = [period.invoice.intent for period in member.holding.periods[-1:] if period.charged]
+        for charge in stripe.objects(Charge):
+            by_debit = charge["payment_method_details"]["type"] != "card"
+            if by_debit and any(intent and intent["latest_charge"] == charge.id for intent in paid_by):
+                self._scene.timeline.fault("a debit reversed", f"{member.buyer} ({member.offer.name})")
+                stripe.bank.reverse(charge.id)
+
+    def _notice(self, message: Message) -> None:
+        is_new_alert = message.text.startswith("⚠️") and message.edited_at is None
+        if is_new_alert and message.chat["id"] == self._creator.id and self._scene.chance(0.6):
+            self._scene.after(self._scene.some_hours(0.1, 48), partial(self._answers, message))
+
+    def _answers(self, alert: Message) -> None:
+        choices = [button["text"] for row in alert.buttons for button in row if "callback_data" in button]
+        if not choices or not self._scene.world.is_up:
+            return
+        choice = self._scene.dice.choice(choices + [_BY_HAND] * ("Let them stay" in choices))
+        self._scene.timeline.note("Maya", f"{choice}, on: {alert.text.splitlines()[0]}")
+        for buyer, chat in self._seats_in(alert):
+            self._means(choice, buyer, chat)
+        if choice != _BY_HAND:
+            self._creator.user.press(choice, alert)
+
+    def _means(self, choice: str, buyer: Buyer, chat: Chat) -> None:
+        deeds = self._scene.deeds
+        if choice == "Let them stay":
+            deeds.let_stay[buyer.id, chat] = self._scene.now
+        elif choice == "Lift the ban":
+            deeds.pardoned.add((buyer.id, chat))
+        elif choice == _BY_HAND:
+            chat.ban(buyer.user, by=chat.owner)
+
+    def _unbans(self, buyer: Buyer, chat: Chat) -> None:
+        if (buyer.id, chat) in self._scene.deeds.barred:
+            chat.unban(buyer.user, by=chat.owner)
+
+    def _seats_in(self, alert: Message) -> list[tuple[Buyer, Chat]]:
+        buyers = [buyer for buyer in self._scene.buyers if str(buyer) in alert.text]
+        return [(buyer, chat) for buyer in buyers for chat in self._scene.chats if chat.title in alert.text]
+
+    def _alerts_about(self, buyer: Buyer) -> list[Message]:
+        return [alert for alert in self._creator.told(str(buyer)) if alert.text.startswith("⚠️")]
+
+    @contextmanager
+    def _in_the_dashboard(self, what: str, member: Member) -> Iterator[None]:
+        self._scene.timeline.fault("a Dashboard edit", f"{what}: {member.buyer} ({member.offer.name})")
+        try:
+            yield
+        except Refusal as refusal:
+            self._scene.timeline.note("Stripe", f"refuses: {refusal}")

@@ -1,0 +1,73 @@
+"""A world whose Doorkeep can be killed, frozen and doubled."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from billing import jobs
+from billing.stripe.events import EVENT_TYPES
+from sandbox.chaos.loop import SimulatedLoop
+from sandbox.world import World
+from sandbox.world.process import Process
+
+START = datetime(2027, 1, 20, 12, tzinfo=UTC)
+
+
+class Stage(World):
+    event_types = EVENT_TYPES
+
+    def __init__(self, folder: Path, empty_database: Path, seed: int, loop: SimulatedLoop) -> None:
+        self._files = (folder / f"{life}.sqlite3" for life in count())
+        self._database = empty_database
+        super().__init__(folder, start=START, seed=seed, database_url=self._copy_database())
+        self.two_workers = False
+        self.dying = False
+        self._network = loop.network
+        loop.clock = self.clock
+
+    @property
+    def is_up(self) -> bool:
+        return self.process is not None and not self.dying
+
+    def kill(self) -> None:
+        """As kill -9 at this instant, until `start`.
+
+        Tasks cannot be stopped without their `finally` blocks running. So the next process gets a copy of what has been
+        committed, and this one is cut off from the network and left to run down, on a file that nobody will read.
+        """
+        self.dying = True
+        self._network.unplug()
+        self.settings = self.settings.model_copy(update={"database_url": self._copy_database()})
+        if self.process:
+            self.process.doorkeep.worker.stop()
+
+    async def step_toward(self, end: datetime) -> None:
+        async with self._moving:
+            await self._step_toward(end)
+
+    async def run_second_worker(self) -> None:
+        """It shares the database with the first, and nothing else."""
+        if process := self.process:
+            services = replace(process.doorkeep.services, work_arrived=asyncio.Event())
+            await process.inside(jobs.worker_for(services, process.doorkeep.updates.read).run_due())
+
+    async def _work(self, process: Process) -> None:
+        if self.two_workers and self.is_up:
+            await asyncio.gather(process.work(), self.run_second_worker())
+        if self.is_up:
+            await process.work()
+        if self.dying:
+            await self.stop()
+            self._network.plug_in()
+            self.dying = False
+
+    def _copy_database(self) -> str:
+        source, self._database = self._database, next(self._files)
+        with closing(sqlite3.connect(source)) as committed, closing(sqlite3.connect(self._database)) as copy:
+            copy.execute("PRAGMA synchronous=OFF")
+            committed.backup(copy)
+        return f"sqlite://{self._database}?synchronous=OFF"
