@@ -22,7 +22,7 @@ class Plot:
         self.over = False
         self._scene = scene
         self._racing: list[asyncio.Task[None]] = []
-        staff = Staff(scene)
+        self.staff = staff = Staff(scene)
         self._of_anyone: dict[Deed, float] = {
             Member.card_fails: 4,
             Member.pays: 4,
@@ -62,6 +62,8 @@ class Plot:
             sometime(weather.turn)
         for _ in range(length_days // 6):
             sometime(self.slow_payments_end)
+        if scene.chance(0.4):
+            sometime(self.staff.holds)
         if scene.chance(0.6):
             sometime(weather.downtime, within_days=max(length_days - 7, 0))
 

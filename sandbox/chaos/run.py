@@ -12,6 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import NoReturn
+from unittest.mock import patch
 
 import structlog
 from structlog.typing import EventDict
@@ -31,7 +32,7 @@ from sandbox.chaos.weather import Weather
 from sandbox.chaos.wire import Wire
 from sandbox.world import days, hours
 
-DAYS = 62
+DAYS = 50
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,9 @@ class Run:
         for member in self._plot.members:
             member.returns()
         await self._live(days(2), checker)
+        while not (self._world.is_up or self.violations):
+            await self._live(days(1), checker)
+        await self._plot.staff.lifts_holds()
         for buyer in self.scene.buyers:
             if not buyer.user.deleted:
                 buyer.user.send("/status")
@@ -137,7 +141,8 @@ class Run:
         before = structlog.get_config()["processors"]
         structlog.configure(processors=[self._read_line])
         try:
-            yield
+            with patch("aiohttp.log.server_logger.exception", self._read_traceback):
+                yield
         finally:
             structlog.configure(processors=before)
 
@@ -145,5 +150,9 @@ class Run:
         if not self._world.dying:
             self.scene.timeline.note("log", " ".join(str(value) for name, value in line.items() if name != "exc_info"))
             if line.get("exc_info"):
-                self._report(Violation(Promise.KEEPS_RUNNING, traceback.format_exc(limit=-4)))
+                self._read_traceback()
         raise structlog.DropEvent
+
+    def _read_traceback(self, *_: object, **__: object) -> None:
+        if not self._world.dying:
+            self._report(Violation(Promise.KEEPS_RUNNING, traceback.format_exc(limit=-4)))

@@ -63,9 +63,34 @@ class Staff:
                 self._scene.timeline.fault("a debit reversed", f"{member.buyer} ({member.offer.name})")
                 stripe.bank.reverse(charge.id)
 
+    async def holds(self) -> None:
+        screen = await self._asks_about_holds()
+        if screen and "Nothing is on hold" in screen.text:
+            self._scene.timeline.fault("a hold by hand")
+            await self._creator.presses("Put them on hold", screen)
+            self._scene.deeds.held_since = self._scene.now if screen.text.startswith("Done") else None
+
+    async def lifts_holds(self) -> None:
+        screen = await self._asks_about_holds()
+        if screen and "If you lift" in screen.text:
+            self._scene.deeds.held_since = None
+            await self._creator.presses("Lift the hold", screen)
+        if screen is None or not screen.text.startswith(("Nothing", "The hold is lifted")):
+            self._scene.after(self._scene.some_hours(1, 12), self.lifts_holds)
+
+    async def _asks_about_holds(self) -> Message | None:
+        if not self._scene.world.is_up:
+            return None
+        seen = len(self._creator.user.received)
+        await self._creator.says("/hold")
+        answers = self._creator.user.received[seen:]
+        return next((each for each in answers if each.text.startswith(("Nothing is on hold", "If you lift"))), None)
+
     def _notice(self, message: Message) -> None:
         is_new_alert = message.text.startswith("⚠️") and message.edited_at is None
-        if is_new_alert and message.chat["id"] == self._creator.id and self._scene.chance(0.6):
+        if is_new_alert and "on hold" in message.text:
+            self._scene.after(self._scene.some_hours(1, 96), self.lifts_holds)
+        elif is_new_alert and self._scene.chance(0.6):
             self._scene.after(self._scene.some_hours(0.1, 48), partial(self._answers, message))
 
     def _answers(self, alert: Message) -> None:

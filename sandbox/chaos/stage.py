@@ -15,6 +15,7 @@ from sandbox.world import World
 from sandbox.world.process import Process
 
 START = datetime(2027, 1, 20, 12, tzinfo=UTC)
+RUNNING_DOWN_SECONDS = 25
 
 
 class Stage(World):
@@ -61,6 +62,7 @@ class Stage(World):
         if self.is_up:
             await process.work()
         if self.dying:
+            await asyncio.sleep(RUNNING_DOWN_SECONDS)
             await self.stop()
             self._network.plug_in()
             self.dying = False

@@ -67,8 +67,7 @@ class Checker:
     def _on_message(self, message: Message) -> None:
         said = Said.of(message, self._evidence.now)
         self._found(self._words.judge(said, int(message.at.timestamp())))
-        for subject in self._evidence.subjects_of(said):
-            self._evidence.said.setdefault(subject, []).append(said)
+        self._evidence.add(said)
 
     def _found(self, violations: Iterable[Violation]) -> None:
         for violation in violations:

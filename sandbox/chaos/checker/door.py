@@ -46,6 +46,8 @@ class DoorChecks:
         holdings = self._evidence.holdings(buyer_id, move.chat)
         if not any(map(_ever_sent_money, holdings.values())):
             yield Violation(Promise.ONLY_OURS_TOUCHED, f"{banned}, and never bought a place there")
+        if (self._evidence.deeds.held_since or self._evidence.now) < self._evidence.now - FRESH:
+            yield Violation(Promise.NOTHING_ACKNOWLEDGED_LOST, f"{banned} while the creator had removals on hold")
         for offer, holding in holdings.items():
             if fault := self._unjust(buyer_id, offer, holding):
                 yield Violation(Promise.NO_PAYER_REMOVED, f"{banned} {fault}")

@@ -52,6 +52,8 @@ class Deeds:
     """A moderator's bans that stand."""
     pardoned: set[tuple[int, Chat]] = field(default_factory=set)
     """Of those, the ones that the creator has asked the bot to lift."""
+    held_since: int | None = None
+    """When the bot confirmed a hold that the creator has not yet tried to lift."""
     not_knocking: set[int] = field(default_factory=set)
     """Buyers who would not follow an invitation just now."""
 
@@ -85,6 +87,7 @@ class Evidence:
     offers: list[Offer]
     said: dict[tuple[int, str], list[Said]] = field(default_factory=dict)
     """To each buyer about each offer, or to the creator about them."""
+    open_alerts: set[str] = field(default_factory=set)
 
     @property
     def now(self) -> int:
@@ -109,5 +112,18 @@ class Evidence:
             if said.to == buyer.id or (said.to == self.creator.id and said.has(buyer.first_name)):
                 yield from ((buyer.id, offer.name) for offer in self.offers if said.has(offer.name))
 
+    def add(self, said: Said) -> None:
+        for subject in self.subjects_of(said):
+            self.said.setdefault(subject, []).append(said)
+        if said.text.startswith("⚠️"):
+            self.open_alerts.add(_topic(said.text.removeprefix("⚠️ ").splitlines()[0]))
+        elif said.text.startswith("✅"):
+            self.open_alerts.discard(_topic(said.text.splitlines()[-1]))
+
     def name(self, buyer_id: int) -> str:
         return self.buyers[buyer_id].first_name
+
+
+def _topic(headline: str) -> str:
+    """An alert's cause can change while it is open. Each hold has an alert of its own."""
+    return headline if "on hold" in headline else headline.partition(":")[0]

@@ -20,7 +20,7 @@ _ABOUT_ALL = "keeps failing", "on hold"
 def wrongs(evidence: Evidence) -> Iterator[Violation]:
     for (buyer_id, offer), holding in evidence.books.holdings.items():
         yield from _paid_twice(evidence.name(buyer_id), offer, holding)
-    alerts = [message.text for message in evidence.creator.received if message.text.startswith("⚠️")]
+    alerts = evidence.open_alerts
     for buyer in evidence.buyers.values():
         for chat in evidence.chats:
             if _is_shut_out(evidence, buyer, chat):
