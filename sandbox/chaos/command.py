@@ -63,6 +63,7 @@ def _reports(run: Callable[[int], Report], seeds: range, jobs: int) -> Iterator[
 def _set_imports_aside() -> None:
     """They are most of the heap, and the collector would walk them again and again."""
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _as_json(reports: list[Report]) -> str:

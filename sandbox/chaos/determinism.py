@@ -18,8 +18,6 @@ def seeded(seed: int, loop: SimulatedLoop, after_commit: Callable[[], None]) -> 
         "aiohttp.connector.monotonic": loop.time,
         "aiosqlite.core.Thread": Mock(),
         "aiosqlite.core.SimpleQueue": lambda: _AtOnce(after_commit),
-        # The limiter reads the machine's clock, by which months of messages are sent within seconds.
-        "bot.telegram.client.MESSAGES_A_SECOND": 10**6,
         # So that an offer of five members can trip the brake.
         "billing.holds.BRAKE_FLOOR": 1,
         # The same patience in fewer queries.

@@ -1,8 +1,8 @@
-"""What buyers do, and what befalls their cards. They act on what their phone shows, and give up when it shows no way."""
+"""What buyers do, and what befalls their cards. They act on what their phone shows, or give up."""
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 
@@ -11,6 +11,7 @@ import aiohttp
 from sandbox.chaos.checker import Offer
 from sandbox.chaos.checker.books import Holding
 from sandbox.chaos.scene import Scene
+from sandbox.stripe import Refusal
 from sandbox.telegram import Message, NotPossible
 from sandbox.world import Buyer, Card, Page, PageRefused
 
@@ -52,6 +53,11 @@ class Member:
             self._note(f"gives up: {refusal}")
         except (aiohttp.ClientError, TimeoutError):
             self._note("gives up: the page does not answer")
+
+    async def joins(self) -> None:
+        if self.is_about and not (self.holding.periods or self.holding.processing):
+            await self.pays()
+            self._scene.after(self._scene.some_hours(6, 48), self.joins)
 
     async def pays(self) -> None:
         """Whatever the bot offers: to subscribe, to repair a renewal, to change card or to undo a cancellation."""
@@ -99,10 +105,10 @@ class Member:
         self._scene.world.stripe.bank.set(self._number, None)
 
     def card_is_reissued(self) -> None:
-        if self._number.isdigit() and self.holding.periods:
+        with suppress(Refusal):  # It was never saved.
+            self._scene.world.stripe.bank.reissue(self._number, new_number := Card(self._scene.world).number)
             self._note(f"has a card reissued ({self.offer.name})")
-            old, self._number = self._number, Card(self._scene.world).number
-            self._scene.world.stripe.bank.reissue(old, self._number)
+            self._number = new_number
 
     def blocks_the_bot(self) -> None:
         self._scene.timeline.fault("bot blocked", f"by {self.buyer}")
@@ -170,7 +176,7 @@ class Member:
         with self.trying(f"submits {number[-4:] if number else 'the saved card'}"):
             paid = await page.pay(number, approve=self._scene.chance(0.8), keep_backup=self._scene.chance(0.7))
             self._note(f"sees: {page.problem or page.text}")
-            if paid and number and self._scene.chance(0.6):
+            if paid and number and self._scene.chance(0.8):
                 self._scene.after(self._scene.some_hours(1, 100), self.card_fails)
 
     def _new_way_to_pay(self, page: Page) -> str:

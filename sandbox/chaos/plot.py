@@ -53,7 +53,7 @@ class Plot:
             scene.after(days(scene.dice.uniform(0, within_days)), partial(self._unless_over, happening))
 
         for member in self.members:
-            sometime(member.pays, within_days=6)
+            sometime(member.joins, within_days=3)
         for member in old_timers:
             sometime(member.abandons_a_checkout)
         for _ in range(round(length_days * DEEDS_A_DAY)):
@@ -70,7 +70,7 @@ class Plot:
     def race(self, call: Call) -> None:
         """A member pays in the very second in which they are retried or removed."""
         member = next((each for each in self.members if _concerns(call, each)), None)
-        if member and self._scene.chance(0.3 if call.name == "banChatMember" else 0.12):
+        if member and self._scene.chance(0.4 if call.name == "banChatMember" else 0.15):
             self._scene.timeline.fault("a payment in the same second", call.name)
             if member.is_about and self._scene.chance(0.3):
                 self._racing.append(asyncio.create_task(member.pays_from_the_last_notice()))

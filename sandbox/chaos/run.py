@@ -81,8 +81,8 @@ class Run:
 
     async def play(self, length_days: int) -> None:
         scene, world = self.scene, self._world
-        for name, standin in {"Stripe": world.stripe, "Telegram": world.telegram}.items():
-            scene.timeline.note(name, ", ".join(switches.flip(standin.switches, scene.dice)))
+        scene.timeline.note("Stripe", ", ".join(switches.flip(world.stripe.switches, scene.dice)))
+        scene.timeline.note("Telegram", ", ".join(switches.flip(world.telegram.switches, scene.dice)))
         async with world.running():
             await cast.open_shop(scene)
             self._plot.members, old_timers = cast.gather(scene), cast.seat_old_timers(scene)
@@ -125,7 +125,7 @@ class Run:
                     await under_way
                 await world.settle()
             await self._plot.finish_races()
-            if world.is_up and any([member.knocks() for member in self._plot.members]):
+            if world.is_up and [member for member in self._plot.members if member.knocks()]:
                 await world.settle()
             if world.is_up:
                 checker.look()

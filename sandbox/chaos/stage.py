@@ -53,7 +53,7 @@ class Stage(World):
     async def run_second_worker(self) -> None:
         """It shares the database with the first, and nothing else."""
         if process := self.process:
-            services = replace(process.doorkeep.services, work_arrived=asyncio.Event())
+            services = replace(process.doorkeep.services, work_arrived=asyncio.Event(), hurried={})
             await process.inside(jobs.worker_for(services, process.doorkeep.updates.read).run_due())
 
     async def _work(self, process: Process) -> None:

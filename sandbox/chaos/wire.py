@@ -1,4 +1,4 @@
-"""What goes wrong in the middle of a call: errors, silence, a crash, a frozen process, a member who gets there first."""
+"""What goes wrong in the middle of a call: errors, silence, a crash, a frozen process, a race."""
 
 import asyncio
 import re
@@ -14,7 +14,7 @@ from sandbox.chaos.scene import Scene
 
 LONGER_THAN_A_CLIENT_WAITS = 45
 LONGER_THAN_A_LEASE = timedelta(minutes=3)
-MOST_CRASHES = 5
+MOST_CRASHES = 4
 """A start costs as much as twenty reviews."""
 _DELICATE = re.compile(r"POST /v1/(invoices|subscriptions|refunds)|DELETE |(un)?banChatMember|approveChat")
 _MISHAPS = {"429": 2, "500": 3, "cut connection": 1, "timeout": 3, "crash": 2, "expired lease": 2}
@@ -83,7 +83,7 @@ class Wire:
             return "rejected key"
         if scene.chance(self.rates[call.service]):
             return scene.dice.choice(["429", "500", "cut connection", "timeout"])
-        if not scene.chance(0.25 if _DELICATE.match(call.name) else 0.01):
+        if not scene.chance(0.25 if _DELICATE.match(call.name) else 0.004):
             return None
         (mishap,) = scene.dice.choices(list(_MISHAPS), list(_MISHAPS.values()))
         possible = {"crash": self._may_crash(), "expired lease": not self._frozen}
