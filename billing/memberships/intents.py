@@ -31,11 +31,19 @@ async def perform(services: Services, membership: Membership, action: Action) ->
 
 async def settled_attempts(membership: Membership, ledger: Ledger, now: datetime) -> tuple[Attempt, ...]:
     """What we have asked of the collector, after letting this read settle the calls that got no answer."""
-    intents = [each for each in await find(Intent, membership_id=membership.id) if each.outcome is not Outcome.NOT_MADE]
+    intents = await _made(membership)
     for intent in intents:
         if intent.outcome is Outcome.UNKNOWN:
             await _record(membership, intent, settle(_attempt(intent), ledger, now), now)
     return tuple(map(_attempt, intents))
+
+
+async def attempts_of(membership: Membership) -> tuple[Attempt, ...]:
+    return tuple(map(_attempt, await _made(membership)))
+
+
+async def _made(membership: Membership) -> list[Intent]:
+    return [each for each in await find(Intent, membership_id=membership.id) if each.outcome is not Outcome.NOT_MADE]
 
 
 @atomic

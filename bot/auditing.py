@@ -1,0 +1,60 @@
+"""`doorkeep audit`: going through every buyer, slowly enough for the two services and for a bot that is serving."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from pyrate_limiter import Duration, Limiter, Rate
+
+from billing import audit
+from billing.audit import Finding
+from billing.ports import KeyRejected, TryLater
+from billing.services import Services
+
+MEMBERSHIPS_A_SECOND = 5
+"""Each costs two or three of the 25 calls a second that Stripe allows a test key."""
+PAUSES_SECONDS = 1, 5, 0
+
+
+@dataclass
+class Report:
+    checked: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    fixed: list[Finding] = field(default_factory=list)
+
+
+async def run(services: Services, *, fix: bool, progress: Callable[[int, int], None]) -> Report:
+    report = Report(findings=[finding async for finding in audit.strays(services, adopt=False)])
+    if fix and report.findings:
+        left = [finding async for finding in audit.strays(services, adopt=True)]
+        report.fixed, report.findings = [each for each in report.findings if each not in left], left
+    total = await audit.membership_count()
+    with Limiter(Rate(MEMBERSHIPS_A_SECOND, Duration.SECOND)) as limiter:
+        async for lane, memberships in audit.lanes():
+            await limiter.try_acquire_async(weight=min(memberships, MEMBERSHIPS_A_SECOND))
+            await _patiently(services, lane, report, fix)
+            report.checked += memberships
+            progress(report.checked, total)
+    return report
+
+
+async def _patiently(services: Services, lane: str, report: Report, fix: bool) -> None:
+    for pause in PAUSES_SECONDS:
+        try:
+            return await _one_buyer(services, lane, report, fix)
+        except KeyRejected:
+            raise
+        except TryLater as silence:
+            why = str(silence)
+            await asyncio.sleep(silence.after.total_seconds() if silence.after else pause)
+    return report.findings.append(await audit.unreadable(lane, why))
+
+
+async def _one_buyer(services: Services, lane: str, report: Report, fix: bool) -> None:
+    found = left = await audit.check(services, lane)
+    if fix and found:
+        await audit.fix(services, lane)
+        left = await audit.check(services, lane)
+    still = {(finding.problem, finding.where) for finding in left}
+    report.fixed += [finding for finding in found if (finding.problem, finding.where) not in still]
+    report.findings += left
