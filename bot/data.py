@@ -18,7 +18,7 @@ def secret_key(settings: Settings) -> str:
 @asynccontextmanager
 async def opened(settings: DataSettings, *, patient: bool = False) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
-        with _in_folder(settings), _in_database(settings):
+        with _in_folder(settings), in_database(settings):
             await stack.enter_async_context(
                 database.opened(settings.database, snapshots=settings.data_dir, patient=patient)
             )
@@ -30,7 +30,7 @@ async def claimed(settings: DataSettings, team: int | None, *, refusal: str) -> 
     """Keep out every process that is not of this team. None works alone."""
     async with AsyncExitStack() as stack:
         try:
-            with _in_folder(settings), _in_database(settings):
+            with _in_folder(settings), in_database(settings):
                 await stack.enter_async_context(database.engine_for(settings.database).claimed(team))
         except Claimed:
             raise BadSettings(refusal) from None
@@ -47,7 +47,7 @@ def _in_folder(settings: DataSettings) -> Iterator[None]:
 
 
 @contextmanager
-def _in_database(settings: DataSettings) -> Iterator[None]:
+def in_database(settings: DataSettings) -> Iterator[None]:
     try:
         yield
     except NewerDatabase as newer:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from aiogram import Bot
@@ -12,6 +12,7 @@ import miniapp
 from billing import installation, jobs
 from billing.links import Links
 from billing.ports import Clock, TryLater
+from billing.records import database
 from billing.services import Services
 from billing.stripe import client as stripe_client
 from billing.stripe.collector import StripeCollector
@@ -65,7 +66,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
             mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
             links=links,
         )
-        stack.push_async_callback(installation.note_alive, services)
+        stack.push_async_callback(_note_stop, services)
         updates = telegram_updates.Updates(services, bot, dispatcher(services, storage), secret.cipher)
 
         app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
@@ -97,6 +98,11 @@ async def _in_turn(call: Callable[[], Awaitable[object]]) -> object:
     return await call()
 
 
+async def _note_stop(services: Services) -> None:
+    with suppress(*database.ERRORS):  # The last heartbeat stands in for it.
+        await installation.note_alive(services)
+
+
 async def _username(bot: Bot) -> str:
     try:
         return (await bot.get_me()).username or ""
@@ -106,10 +112,11 @@ async def _username(bot: Bot) -> str:
 
 async def _start(settings: Settings, clock: Clock) -> str:
     try:
-        return await installation.start(live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
+        with data.in_database(settings):
+            return await installation.start(live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
     except installation.WrongMode:
-        key, data = ("live", "test") if settings.live else ("test", "live")
+        key, held = ("live", "test") if settings.live else ("test", "live")
         raise BadSettings(
-            f"STRIPE_SECRET_KEY is a {key} key, but the database holds {data} data. "
+            f"STRIPE_SECRET_KEY is a {key} key, but the database holds {held} data. "
             f"Give each its own {settings.database_setting}."
         ) from None

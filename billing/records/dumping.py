@@ -35,6 +35,14 @@ async def applied_migrations(engine: Engine) -> list[str]:
         return await _migrations(read, await _tables(engine, read))
 
 
+async def holds_data(engine: Engine) -> bool:
+    if not engine.exists():
+        return False
+    async with engine.reading() as read:
+        tables = [table for table in await _tables(engine, read) if table not in _LEFT_OUT]
+        return bool([table for table in tables async for _ in read(f'SELECT 1 FROM "{table}" LIMIT 1')])
+
+
 async def _migrations(read: Reader, tables: list[str]) -> list[str]:
     return [row["name"] async for row in read(f"SELECT name FROM {_HISTORY} ORDER BY id")] if _HISTORY in tables else []
 

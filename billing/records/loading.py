@@ -16,10 +16,6 @@ from billing.records.engine import Engine
 from billing.records.models import Alert, Record
 
 
-class NotEmpty(Exception):
-    """The database already holds data."""
-
-
 def checked(path: Path) -> Header:
     """Read the whole file, so that a bad one is refused before any database is touched."""
     header = archive.header_of(path)
@@ -34,8 +30,6 @@ def checked(path: Path) -> Header:
 async def load(engine: Engine, path: Path, now: datetime) -> Counter[str]:
     """Gives the number of rows in each table."""
     tables = _tables()
-    if any([await model.exists() for model in tables.values()]):
-        raise NotEmpty
     counts: Counter[str] = Counter()
     for batch in archive.batches_in(path):
         try:

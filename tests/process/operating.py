@@ -1,6 +1,7 @@
 """The world, with the real `doorkeep` executable in it and on the real clock."""
 
 import asyncio
+import inspect
 import json
 import os
 import signal
@@ -10,6 +11,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+from billing.records.database import engine_for
 from billing.records.models import Due
 from sandbox.world import World
 
@@ -20,7 +22,7 @@ INHERITED = {name: os.environ[name] for name in ["PYTHONPATH"] if name in os.env
 
 async def until(condition):
     async with asyncio.timeout(PATIENCE_SECONDS):
-        while not condition():  # noqa: ASYNC110 (another process cannot set an event)
+        while not (await met if inspect.isawaitable(met := condition()) else met):  # noqa: ASYNC110 (no event to wait on)
             await asyncio.sleep(0.02)
 
 
@@ -45,14 +47,22 @@ async def kill(process):
     await process.wait()
 
 
+async def rows_of(database_url, query):
+    async with engine_for(database_url).reading() as read:
+        return [tuple(row.values()) async for row in read(query)]
+
+
 class ServedWorld(World):
     """Doorkeep is not started until `serve`."""
 
-    def __init__(self, folder):
-        super().__init__(folder / "data", telegram_mode="polling")
+    def __init__(self, folder, **settings):
+        super().__init__(folder / "data", telegram_mode="polling", **settings)
         self.folder = folder
         self.server = None
+        self.changes = {}
+        self._launched = []
         self._log = folder / "log"
+        self._delivering = asyncio.Lock()
 
     @property
     def environment(self):
@@ -66,7 +76,7 @@ class ServedWorld(World):
             "PORT": str(self.port),
             "TELEGRAM_API_URL": self.telegram_url,
             "STRIPE_API_URL": self.stripe.url,
-        }
+        } | self.changes
 
     @property
     def port(self):
@@ -85,13 +95,22 @@ class ServedWorld(World):
 
     async def serve(self):
         self._port.close()
+        (self.server,) = (await self.launch({self.port: {}})).values()
+
+    async def launch(self, changes):
+        """Start a process for each entry of changes to the environment, and wait until they all serve."""
         with self._log.open("a") as log:
-            starts = self.log.count('"serving"')
-            self.server = await asyncio.create_subprocess_exec(
-                DOORKEEP, "serve", cwd=self.folder, env=INHERITED | self.environment, stdout=log, stderr=log
-            )
-        await until(lambda: self.log.count('"serving"') > starts or self.server.returncode is not None)
-        assert self.server.returncode is None, self.log
+            starts = self.log.count('"serving"') + len(changes)
+            options = {"cwd": self.folder, "stdout": log, "stderr": log}
+            for change in changes.values():
+                environment = INHERITED | self.environment | change
+                self._launched.append(
+                    await asyncio.create_subprocess_exec(DOORKEEP, "serve", env=environment, **options)
+                )
+        servers = dict(zip(changes, self._launched[-len(changes) :], strict=True))
+        await until(lambda: self.log.count('"serving"') == starts or any(each.returncode for each in servers.values()))
+        assert self.log.count('"serving"') == starts, self.log
+        return servers
 
     async def terminate(self):
         self.server.send_signal(signal.SIGTERM)
@@ -101,23 +120,31 @@ class ServedWorld(World):
         return await asyncio.wait_for(self.server.wait(), PATIENCE_SECONDS)
 
     async def stop(self):
-        if self.server:
-            await kill(self.server)
+        for server in self._launched:
+            await kill(server)
+
+    async def deliver(self):
+        async with self._delivering:
+            self.clock.move_to(datetime.now(UTC))
+            await self.stripe.webhooks.deliver()
+            await self.telegram.deliver()
 
     async def settle(self):
-        self.clock.move_to(datetime.now(UTC))
-        while True:
-            await self.stripe.webhooks.deliver()
-            await until(lambda: not (self.telegram.pending or self._has_work_due()))
-            if not (self.stripe.webhooks.pending or self.telegram.pending):
-                return
+        async def is_quiet():
+            await self.deliver()
+            return not (self.telegram.pending or await self._has_work_due() or self.stripe.webhooks.pending)
+
+        await until(is_quiet)
+
+    async def rows(self, query):
+        return await rows_of(self.settings.database, query)
 
     def sql(self, statement, **values):
         with closing(sqlite3.connect(self.folder / "data/doorkeep.sqlite3", isolation_level=None)) as database:
             return database.execute(statement, values).fetchall()
 
-    def _has_work_due(self):
+    async def _has_work_due(self):
         """From outside, only the deadlines tell a process that is done from one that is slow."""
         tables = [model.__name__.lower() for model in Due.__subclasses__()]
-        due = " UNION ".join(f"SELECT 1 FROM {table} WHERE due_at <= :now" for table in tables)
-        return bool(self.sql(due, now=str(datetime.now(UTC))))
+        due = " UNION ".join(f"SELECT 1 FROM {table} WHERE due_at <= '{datetime.now(UTC)}'" for table in tables)
+        return bool(await self.rows(due))

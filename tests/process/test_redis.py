@@ -1,46 +1,13 @@
 """Dialog state in a real Redis."""
 
-import asyncio
-import shutil
-
 import pytest
 
-from sandbox.loopback import reserve
 from sandbox.world import World
-from tests.process.operating import kill
-
-pytestmark = pytest.mark.skipif(
-    not shutil.which("redis-server"), reason="the Redis tests need redis-server, which is not on PATH"
-)
-
-
-class Redis:
-    """It saves nothing, so it comes back empty."""
-
-    def __init__(self):
-        with reserve() as free:
-            self.port = free.getsockname()[1]
-
-    async def start(self):
-        options = "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""
-        self._server = await asyncio.create_subprocess_exec("redis-server", *options, stdout=asyncio.subprocess.PIPE)
-        await self._server.stdout.readuntil(b"Ready to accept connections")
-
-    async def stop(self):
-        await kill(self._server)
 
 
 @pytest.fixture
-async def redis():
-    redis = Redis()
-    await redis.start()
-    yield redis
-    await redis.stop()
-
-
-@pytest.fixture
-async def world(tmp_path, redis):
-    async with World(tmp_path, redis_url=f"redis://127.0.0.1:{redis.port}").running() as world:
+async def world(tmp_path, database_url, redis):
+    async with World(tmp_path, database_url=database_url, redis_url=redis.url).running() as world:
         yield world
 
 

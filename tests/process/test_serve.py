@@ -6,6 +6,8 @@ import stat
 import sys
 from importlib.metadata import version
 
+import pytest
+
 from tests.process.operating import DOORKEEP, run, until
 
 
@@ -43,6 +45,7 @@ async def test_serve_sells_a_membership_stops_cleanly_and_remembers(served):
     assert not [secret for secret in [key, *served.settings.secrets] if secret in served.log]
 
 
+@pytest.mark.thorough
 async def test_serve_loses_no_update_whatever_goes_wrong(served):
     ben, slow_chore = served.add_buyer("Ben"), Delay()
     served.stripe.faults.before("GET", "/v1/events", slow_chore)
@@ -71,6 +74,7 @@ async def test_serve_loses_no_update_whatever_goes_wrong(served):
     assert served.telegram.token not in served.log
 
 
+@pytest.mark.thorough
 async def test_corrupt_database_is_named_and_left_as_it_is(served):
     database = served.folder / "data/doorkeep.sqlite3"
     database.parent.mkdir()
@@ -102,7 +106,7 @@ async def test_help_loads_neither_aiogram_nor_stripe(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in output.splitlines()}
     assert status == 0
     assert imported & {"typer", "aiogram", "stripe"} == {"typer"}
-    assert all(f"  {command} " in output for command in ("demo", "init", "serve"))
+    assert all(f"  {command} " in output for command in ("demo", "init", "serve", "backup", "restore"))
 
 
 class Delay:

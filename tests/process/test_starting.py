@@ -67,6 +67,15 @@ async def test_redis_that_is_not_there(served, url):
     assert "hunter2" not in problem
 
 
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql"])
+async def test_postgresql_that_is_not_there(served, scheme):
+    with reserve() as closed:
+        problem = await refusal(served, database_url=f"{scheme}://me:hunter2@127.0.0.1:{closed.getsockname()[1]}/db")
+
+    assert problem.startswith("The database in DATABASE_URL cannot be opened")
+    assert "hunter2" not in problem
+
+
 async def test_silent_telegram_is_not_blamed_on_a_setting(served):
     served.telegram.faults.add("getMe", status=502)
 

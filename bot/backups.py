@@ -1,0 +1,76 @@
+"""Taking a backup, and starting again from one."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from billing import restoring
+from billing.records import database, dumping, loading
+from billing.records.archive import BadBackup
+from bot import data
+from bot.settings import BadSettings, DataSettings
+
+
+class Failed(Exception):
+    """The call was right, but the disk or the database gave out."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    file: Path
+    made_at: datetime
+    rows: Counter[str]
+
+
+async def take(settings: DataSettings, target: Path, now: datetime) -> Summary:
+    path = _new_file(target, now)
+    engine = database.engine_for(settings.database)
+    with data.in_database(settings):
+        if not await dumping.applied_migrations(engine):
+            raise BadSettings(f"There is no Doorkeep database in {settings.database_setting}, so nothing to back up.")
+    try:
+        return Summary(path, now, await dumping.dump(engine, path, now))
+    except database.ERRORS as error:
+        raise Failed(f"No backup was made: {data.why(error)}.") from None
+
+
+async def restore(settings: DataSettings, path: Path, now: datetime) -> Summary:
+    try:
+        header = loading.checked(path)
+        async with data.claimed(settings, None, refusal="Doorkeep is serving this database. Restore into a new one."):
+            await _insist_on_empty(settings)
+            async with data.opened(settings, patient=True):
+                return Summary(path, header.made_at, await _load_and_hold(settings, path, now))
+    except BadBackup as cause:
+        raise BadSettings(f"{path} cannot be restored: {cause}. Nothing was changed.") from None
+    except database.ERRORS as error:
+        raise Failed(f"Nothing was restored: {data.why(error)}.") from None
+
+
+def _new_file(target: Path, now: datetime) -> Path:
+    try:
+        path = target / f"doorkeep-{now:%Y%m%d-%H%M%S}.backup" if target.is_dir() else target
+        if path.exists():
+            raise BadSettings(f"{path} already exists, and a backup replaces nothing. Choose another name.")
+        if not path.parent.is_dir():
+            raise BadSettings(f"There is no folder {path.parent}.")
+    except OSError as error:
+        raise BadSettings(f"{target} cannot be written to: {error.strerror}.") from None
+    return path
+
+
+async def _insist_on_empty(settings: DataSettings) -> None:
+    with data.in_database(settings):
+        if await dumping.holds_data(database.engine_for(settings.database)):
+            raise BadSettings(
+                f"The database in {settings.database_setting} already holds data, and a restore replaces nothing. "
+                f"Point {settings.database_setting} at a new one."
+            )
+
+
+@database.atomic
+async def _load_and_hold(settings: DataSettings, path: Path, now: datetime) -> Counter[str]:
+    rows = await loading.load(database.engine_for(settings.database), path, now)
+    await restoring.hold_for_review(now)
+    return rows
