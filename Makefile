@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MIGRATIONS := billing/records/migrations
+STORIES := tests/stories tests/recovery tests/operations
 
-.PHONY: demo test thorough lint migration
+.PHONY: demo test thorough postgres lint migration
 
 demo: .venv/installed
 	@$(BIN)/doorkeep demo $(ARGS)
@@ -12,6 +13,11 @@ test: .venv/installed-dev
 
 thorough: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto -m thorough $(ARGS)
+
+# The stories again, on PostgreSQL and Redis. Debian's pg_virtualenv starts a server, and removes it afterwards.
+postgres: .venv/installed-dev
+	pg_virtualenv -t sh -c 'DOORKEEP_TEST_POSTGRES=postgresql://$$PGUSER:$$PGPASSWORD@127.0.0.1:$$PGPORT/postgres \
+		$(BIN)/pytest --numprocesses auto -m "not thorough" $(STORIES) $(ARGS)'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

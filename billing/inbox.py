@@ -25,6 +25,7 @@ _INSERT = """
     INSERT INTO inboxitem (received_at, wakes, failures, "key", lane, body, due_at) VALUES {}
     ON CONFLICT ("key") DO NOTHING RETURNING "key"
 """
+_BRING_FORWARD = "UPDATE inboxitem SET due_at = $1 WHERE lane IN ({}) AND due_at > $1 AND failures = 0"
 _WAKE = """
     UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE stripe_customer_id IN ({})
     RETURNING stripe_customer_id, lane, standing
@@ -50,7 +51,7 @@ class _Row(NamedTuple):
 
 async def store_updates(services: Services, updates: Iterable[Update]) -> None:
     if rows := [_Row(f"telegram:{u.key}", f"telegram:{u.sender_id}", u.body) for u in updates]:
-        await _insert(rows, services.now())
+        await _queue_up(rows, services.now())
         services.work_arrived.set()
 
 
@@ -81,6 +82,13 @@ def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[Non
         await change(item, body=None)
 
     return open_item
+
+
+@atomic
+async def _queue_up(rows: list[_Row], now: datetime) -> None:
+    """An earlier update that was stored by a machine whose clock is ahead must not come due after these."""
+    await query(_BRING_FORWARD.format(marks(len(rows), after=1)), now, *(row.lane for row in rows))
+    await _insert(rows, now)
 
 
 @atomic

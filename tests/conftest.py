@@ -10,11 +10,11 @@ from structlog.testing import capture_logs
 
 from billing.records import database
 from sandbox.world import World
-from tests.servers import Postgres, new_database
+from tests.servers import Postgres, Redis, new_database
 
 START = datetime(2027, 3, 10, 12, tzinfo=UTC)
 POSTGRES = os.environ.get("DOORKEEP_TEST_POSTGRES")
-"""The URL of a server on which the stories run in place of SQLite. Its user must be able to create databases."""
+"""The URL of a server whose user can create databases. With it, each story gets one there, and a Redis of its own."""
 
 
 # aiogram's models are most of the heap, and walking them again and again is a third of a story's time.
@@ -69,6 +69,19 @@ def database_url(request):
 
 
 @pytest.fixture
+async def redis():
+    redis = Redis()
+    await redis.start()
+    yield redis
+    await redis.stop()
+
+
+@pytest.fixture
+def redis_url(request):
+    return request.getfixturevalue("redis").url if POSTGRES else None
+
+
+@pytest.fixture
 def log():
     """What Doorkeep logged. Its handlers and worker survive their own bugs, so a traceback here fails the test."""
     with capture_logs() as lines:
@@ -82,8 +95,9 @@ def settings():
 
 
 @pytest.fixture
-async def world(tmp_path, database_url, log, settings):
-    async with World(tmp_path, start=START, **{"database_url": database_url, **settings}).running() as world:
+async def world(tmp_path, database_url, redis_url, log, settings):
+    settings = {"database_url": database_url, "redis_url": redis_url, **settings}
+    async with World(tmp_path, start=START, **settings).running() as world:
         yield world
     put_off = [line for line in log if line["event"] == "work failed"]
     assert not put_off or had_trouble(world)

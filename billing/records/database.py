@@ -9,6 +9,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.connection import get_connection
 from tortoise.context import TortoiseContext
 from tortoise.exceptions import BaseORMException
@@ -41,6 +42,7 @@ async def opened(url: str, *, snapshots: Path | None = None, patient: bool = Fal
     """Migrate and open the database for the current task and the tasks that it starts."""
     engine = engine_for(url)
     await bring_up_to_date(engine, snapshots)
+    EXECUTOR_CACHE.clear()  # Tortoise keeps its statements in the dialect of whichever database it opened first.
     async with TortoiseContext() as context:
         await context.init(config=orm_config(engine.connection(patient=patient)))
         yield

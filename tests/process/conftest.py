@@ -3,7 +3,7 @@ import pytest
 from bot.settings import Settings
 from tests.cases import quick_and_thorough
 from tests.process.operating import ServedWorld
-from tests.servers import Redis, new_database
+from tests.servers import new_database
 
 
 @pytest.fixture(autouse=True)
@@ -17,14 +17,6 @@ def _clean_environment(monkeypatch, tmp_path):
 async def served(tmp_path):
     async with ServedWorld(tmp_path).running() as world:
         yield world
-
-
-@pytest.fixture
-async def redis():
-    redis = Redis()
-    await redis.start()
-    yield redis
-    await redis.stop()
 
 
 @pytest.fixture(params=quick_and_thorough("sqlite", "postgres"))

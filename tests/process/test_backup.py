@@ -72,6 +72,7 @@ async def test_restored_installation_finds_newcomers_and_removes_nobody_unasked(
 async def test_every_value_survives_the_move(world, member, empty_url, tmp_path):
     member.card.declines()
     await world.pass_to_renewal(plus=days(20))
+    await world.stop()
     before, moved = await backups.take(world.settings, tmp_path / "before", NOW), DataSettings(database_url=empty_url)
 
     with patch("billing.restoring.hold_for_review"):
