@@ -19,7 +19,8 @@ class Wallet:
     def debt(self) -> Json | None:
         """The renewal that failed. It is still collected after Stripe has cancelled its subscription."""
         behind = {each["id"] for each in self._subscriptions if each["status"] in ("past_due", "unpaid", "canceled")}
-        for invoice in reversed(self._buyer.at_stripe("invoice")):
+        invoices: list[Json] = self._buyer.at_stripe("invoice")
+        for invoice in reversed(invoices):
             unpaid = invoice["status"] == "open" and invoice["billing_reason"] != "subscription_create"
             if unpaid and invoice["parent"]["subscription_details"]["subscription"] in behind:
                 return invoice

@@ -13,7 +13,10 @@ import pytest_asyncio
 from playwright.async_api import expect
 
 from sandbox.demo.running import run
+from sandbox.demo.stage import Stage
+from sandbox.demo.view import view
 from sandbox.loopback import address_of, reserve
+from sandbox.world import days
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -180,6 +183,23 @@ async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(device, d
     await reads(ben, "your bank wants you to confirm")
     await tap(tabs, "Channel")
     await inspect(tab, "demo-phone-channel")
+
+
+async def test_a_bank_debit_is_shown_and_is_not_owed_until_it_fails(world):
+    stage = Stage(world)
+    await stage.set_up()
+    await world.creator.takes_debits("at once")
+    await (await stage.buyer.opens_checkout(stage.offer_link)).pay("DE89370400440532013000")
+    await world.pass_to_renewal()
+    stage.wallet.make_cards("insufficient_funds")
+    assert not stage.owing
+
+    await world.pass_time(days(5))
+
+    shown = view(stage)
+    assert stage.owing
+    assert (shown["controls"]["card"], shown["controls"]["behaviour"]) == ("Account •••• 3000", "insufficient_funds")
+    assert [(each["by"], each["status"]) for each in shown["charges"]] == [("Stripe", "failed"), ("Ben", "succeeded")]
 
 
 async def test_bad_requests_are_refused_with_a_reason_and_the_clock_runs(demo):
