@@ -99,17 +99,18 @@ def _bought() -> QuerySet[Membership]:
 
 async def _as_stripe_has_it(services: Services, membership: Membership) -> Decision:
     ledger = await services.collector.read(await store.account_of(services, membership))
-    facts = await store.load_facts(membership, ledger, await intents.attempts_of(membership), saved_card=None)
+    facts = await store.load_facts(membership, ledger, await intents.attempts_of(membership))
     return decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
 
 
 def _about_money(membership: Membership, decision: Decision) -> list[Finding]:
     findings, state = [], decision.state
     running = [each.id for each in decision.ledger.subscriptions if each.live]
-    if len(running) > 1 or decision.position.paid_twice:
+    if len(running) > 1 or decision.position.to_refund:
         findings.append(_finding(Problem.CHARGED_TWICE, membership, f"running subscriptions: {', '.join(running)}"))
     ours, theirs = (
-        f"{each.standing}, paid through {each.paid_through and each.paid_through.date()}" for each in (membership, state)
+        f"{each.standing}, paid through {each.paid_through and each.paid_through.date()}"
+        for each in (membership, state)
     )
     if ours != theirs:
         findings.append(_finding(Problem.RECORD_DIFFERS, membership, f"we have {ours}; Stripe makes it {theirs}"))

@@ -21,6 +21,7 @@ class Why(StrEnum):
     ALREADY_ASKED = auto()
     BAD_EMAIL = auto()
     ALERT_CLOSED = auto()
+    CHAT_IN_USE = auto()
     BASIC_GROUP = auto()
     PUBLIC_CHAT = auto()
     NOT_YOUR_CHAT = auto()

@@ -13,7 +13,7 @@ from billing.ports import TryLater
 from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
 from billing.services import Services
 from billing.work.urgency import urgency
-from billing.work.worker import Job, Worker
+from billing.work.worker import Job, Worker, clear_alert_if_unstuck
 
 log = structlog.get_logger()
 
@@ -21,6 +21,7 @@ Chore = Callable[[Services], Awaitable[None]]
 CHORES: Mapping[Chore, timedelta] = {
     installation.note_alive: installation.HEARTBEAT,
     inbox.catch_up: timedelta(minutes=15),
+    clear_alert_if_unstuck: timedelta(hours=1),
     chats.check_all: timedelta(hours=6),
     restoring.find_newcomers: timedelta(minutes=15),
     pruning.prune: timedelta(days=7),

@@ -6,14 +6,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
+from tortoise.expressions import Subquery
+
 from billing.errors import Denied, Why
 from billing.memberships.store import labels_for, load_state, policies_of
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan
+from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
 from billing.records.values import to_json
 from billing.rules.checkout import keeps_old_price
 from billing.rules.money import Interval, Money
 from billing.rules.policy import Policies, contradiction_in
+from billing.rules.seats import Wanted
 from billing.rules.state import Debits, Standing
 from billing.services import Services
 from billing.showing import offer_view
@@ -184,6 +187,9 @@ async def _insert(creator_id: int, draft: Draft, chats: list[Chat], product_id: 
 @atomic
 async def _move_members(offer: Offer, chats: list[Chat], now: datetime) -> None:
     """Members are invited to a chat that is added. One that is taken out is no longer managed for them."""
+    dropped = [cover.chat_id for cover in await Cover.filter(offer=offer).exclude(chat_id__in=[c.id for c in chats])]
+    members = Subquery(Membership.filter(offer=offer).values("person_id"))
+    await Seat.filter(chat_id__in=dropped, person_id__in=members, wanted=Wanted.IN).update(wanted=Wanted.UNMANAGED)
     await _cover(offer, chats)
     await wake(Membership.filter(offer=offer, standing__not=Standing.PENDING), now)
 

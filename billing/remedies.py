@@ -71,6 +71,12 @@ async def lift_ban(services: Services, creator_id: int, alert_id: int, by: int) 
     return await alert_view(services, alert)
 
 
+async def forget_chat(services: Services, creator_id: int, alert_id: int) -> AlertView:
+    alert = await _open(creator_id, alert_id, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC)
+    await chats.forget(await Chat.get(id=alert.chat_id), services.now())
+    return await alert_view(services, await Alert.get(id=alert_id))
+
+
 async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertView:
     """Only for alerts that ask for a judgement. The others stay until the problem is gone."""
     alert = await _open(
@@ -129,7 +135,6 @@ async def _refuse(alert: Alert, membership: Membership, now: datetime) -> None:
 
 @atomic
 async def _stop_managing(seat: Seat, by: int, now: datetime) -> None:
-    await change(seat, ban_intended_at=None, problem=None)
     await want(seat, Wanted.UNMANAGED, Resolution.LET_STAY, now, by)
 
 

@@ -43,6 +43,7 @@ async def membership_view(membership_id: int) -> MembershipView:
         member=profile_of(membership.person),
         offer_code=membership.offer.code,
         offer_name=membership.offer.name,
+        offer_is_open=membership.offer.is_open,
         plan=plan_view(membership.offer, membership.plan),
         state=await load_state(membership),
         seats=tuple(seats),

@@ -65,6 +65,7 @@ class MembershipView:
     member: Profile
     offer_code: str
     offer_name: str
+    offer_is_open: bool
     plan: PlanView
     state: State
     seats: tuple[SeatView, ...]
@@ -90,6 +91,7 @@ class AlertKind(StrEnum):
     REMOVAL_HELD = auto()
     TIME_ASKED = auto()
     NOT_ISSUED = auto()
+    VOIDED = auto()
     DEBITS_REFUSED = auto()
     ON_HOLD = auto()
     STRAYS = auto()

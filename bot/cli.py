@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -65,6 +66,27 @@ def init() -> None:
         _fail(FINDING, str(problem))
     except TryLater as silence:
         _fail(FINDING, f"{silence}. Nothing was written. Run `doorkeep init` again.")
+
+
+@app.command()
+def simulate(
+    failures: Annotated[int, typer.Option(metavar="N", help="How many renewals fail, up to 1,000,000.")] = 10_000,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same members.")] = 1,
+    unreachable: Annotated[str, typer.Option(metavar="FRACTION", help="Members that no message reaches.")] = "15%",
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw recovery over time: png, svg or pdf.")] = None,
+    sensitivity: Annotated[bool, typer.Option("--sensitivity", help="Vary the unknowns too. Takes minutes.")] = False,
+) -> None:
+    """Compare the recovery policies on one simulated population of failed renewals."""
+    from sandbox.simulator import command
+    from sandbox.simulator.arguments import BadArgument
+
+    try:
+        command.simulate(
+            failures=failures, seed=seed, unreachable=unreachable, as_json=as_json, plot=plot, sensitivity=sensitivity
+        )
+    except BadArgument as problem:
+        _fail(WRONG_CALL, str(problem))
 
 
 @app.command()

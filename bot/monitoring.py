@@ -22,7 +22,9 @@ log = structlog.get_logger()
 
 
 class Monitor:
-    def __init__(self, services: Services, worker: Worker, metrics_token: str | None, heartbeat_url: str | None) -> None:
+    def __init__(
+        self, services: Services, worker: Worker, metrics_token: str | None, heartbeat_url: str | None
+    ) -> None:
         self._services = services
         self._worker = worker
         self._metrics_token = metrics_token

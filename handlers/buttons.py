@@ -108,6 +108,7 @@ class Remedy(StrEnum):
     TRY_AGAIN = auto()
     LET_STAY = auto()
     LIFT_BAN = auto()
+    FORGET_CHAT = auto()
     REFUSE_TIME = auto()
     DISMISS = auto()
 

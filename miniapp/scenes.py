@@ -39,21 +39,20 @@ def scene(services: Services, visit: Visit, situation: Situation, *, after_payin
             # A repair link may be in anyone's hands, and can only pay.
             may_join=visit.purpose is not Purpose.REPAIR,
         ),
-        "form": None if task in (None, Task.WAIT) else _form(services, words, visit, situation),
+        "form": None if task in (None, Task.WAIT) else _form(services, words, situation),
         "problem": words.plain("page.declined", why=declined.decline) if declined else None,
         "lookAgain": task is Task.WAIT and not state.pending,
         "step": situation.step and asdict(situation.step),
     }
 
 
-def _form(services: Services, words: Words, visit: Visit, situation: Situation) -> dict[str, Any]:
-    task, price, card = situation.task, situation.plan.price, situation.membership.state.card
+def _form(services: Services, words: Words, situation: Situation) -> dict[str, Any]:
+    task, price, backup = situation.task, situation.plan.price, situation.possible_backup
     mode = {"mode": "subscription", "amount": price.amount_minor} if task is Task.SUBSCRIBE else {"mode": "setup"}
-    may_keep = task is Task.CHANGE_CARD and card and not card.debit
     return {
         "elements": {**mode, "currency": price.currency, **services.collector.form_options(situation.debit_currency)},
-        "askEmail": task in (Task.SUBSCRIBE, Task.RENEW_LATER) and visit.purpose is not Purpose.REPAIR,
-        "keepBackup": words.plain("page.keep_backup", card=card) if may_keep else None,
+        "askEmail": situation.takes_email,
+        "keepBackup": words.plain("page.keep_backup", card=backup) if backup else None,
         "submit": words.plain(f"page.submit.{task}", amount=situation.due_now),
         "submitSaved": _with_saved_card(words, situation),
     }
@@ -61,7 +60,7 @@ def _form(services: Services, words: Words, visit: Visit, situation: Situation) 
 
 def _with_saved_card(words: Words, situation: Situation) -> str | None:
     state = situation.membership.state
-    if situation.task is not Task.REPAIR or state.recovery is None or state.recovery.decline.needs_another_card:
+    if situation.saved_card is None or state.recovery is None:
         return None
     asked_by_bank = state.recovery.decline is DeclineClass.AUTHENTICATION
     key = "page.submit.authenticate" if asked_by_bank else "page.submit.saved_card"

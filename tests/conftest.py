@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import os
+import re
 import shutil
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
@@ -99,6 +100,7 @@ async def world(tmp_path, database_url, redis_url, log, settings):
     settings = {"database_url": database_url, "redis_url": redis_url, **settings}
     async with World(tmp_path, start=START, **settings).running() as world:
         yield world
+    assert not [said for user in world.telegram.users for said in user.received if re.search(r"\bNone\b", said.text)]
     put_off = [line for line in log if line["event"] == "work failed"]
     assert not put_off or had_trouble(world)
 

@@ -7,11 +7,12 @@ from billing.errors import Denied, Why
 from billing.messages import alerts
 from billing.ports import ChatInfo, Reason, Refused
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Membership, Seat
+from billing.records.models import Chat, Cover, Membership, Offer, Seat
+from billing.rules.seats import Wanted
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.showing import chat_view
-from billing.views import AlertKind, ChatView
+from billing.views import AlertKind, ChatView, Resolution
 from billing.work.due import wake
 
 MOST_CONNECTED = 50
@@ -42,11 +43,21 @@ async def connect(services: Services, creator_id: int, telegram_id: int, by: int
 
 
 async def all_of(creator_id: int) -> list[ChatView]:
-    return [chat_view(chat) for chat in await Chat.filter(creator_id=creator_id).order_by("id")]
+    return [chat_view(chat) for chat in await Chat.filter(creator_id=creator_id, forgotten=False).order_by("id")]
+
+
+@atomic
+async def forget(chat: Chat, now: datetime) -> None:
+    """Until it is connected again."""
+    offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
+    if await Offer.exists(id__in=offer_ids, is_open=True) or await Seat.exists(chat=chat, wanted=Wanted.IN):
+        raise Denied(Why.CHAT_IN_USE)
+    await change(chat, forgotten=True)
+    await alerts.resolve([AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC], chat, Resolution.DISMISSED, now)
 
 
 async def check(services: Services, telegram_id: int) -> None:
-    if chat := await Chat.get_or_none(telegram_id=telegram_id):
+    if chat := await Chat.get_or_none(telegram_id=telegram_id, forgotten=False):
         await _update(chat, await services.door.inspect(telegram_id), services.now())
 
 
@@ -58,7 +69,10 @@ async def check_all(services: Services) -> None:
 
 @atomic
 async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
-    if await Chat.filter(creator_id=creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
+    if (
+        await Chat.filter(creator_id=creator_id, forgotten=False).exclude(telegram_id=telegram_id).count()
+        >= MOST_CONNECTED
+    ):
         raise Denied(Why.TOO_MANY_CHATS)
     chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
         creator_id=creator_id,
@@ -71,6 +85,7 @@ async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, 
     )
     if chat.creator_id != creator_id:
         raise Denied(Why.NOT_YOUR_CHAT)
+    await change(chat, forgotten=False)
     await _update(chat, info, now)
     return chat
 

@@ -6,6 +6,7 @@ from billing import holds
 from billing.door.confirming import read, settled, stuck
 from billing.door.wanting import memberships_covering, wake_memberships
 from billing.memberships.review import review_now
+from billing.messages import alerts
 from billing.ports import Reason, Refused, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Seat
@@ -29,12 +30,21 @@ async def remove(services: Services, seat: Seat) -> datetime | None:
         if not await _intend_ban(seat, memberships, services.now()):
             return None  # Lifting the hold wakes the seat.
         refused = await _ban(services, seat)
-    if refused and seat.presence is Presence.INSIDE:
-        await change(seat, ban_intended_at=seat.ban_intended_at or services.now())  # The creator may do it for us.
-        return await stuck(seat, AlertKind.REMOVAL_FAILED, refused, services.now())
-    if refused and seat.presence is not Presence.BANNED:
-        await change(seat, ban_intended_at=None)
+    if refused:
+        return await _refused(seat, refused, services.now())
     await settled(seat, Resolution.REMOVED, services.now())
+    return None
+
+
+@atomic
+async def _refused(seat: Seat, refused: Refused, now: datetime) -> datetime | None:
+    if seat.presence is Presence.INSIDE:
+        await change(seat, ban_intended_at=seat.ban_intended_at or now)  # The creator may do it for us.
+        return await stuck(seat, AlertKind.REMOVAL_FAILED, refused, now)
+    # They were out when last seen. With a problem set, we look again as soon as the bot's rights change.
+    ours = seat.presence is Presence.BANNED
+    await change(seat, problem=refused.reason, ban_intended_at=seat.ban_intended_at if ours else None)
+    await alerts.resolve([AlertKind.REMOVAL_FAILED], seat, Resolution.REMOVED, now)
     return None
 
 

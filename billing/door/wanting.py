@@ -8,7 +8,7 @@ from billing.messages import alerts
 from billing.records.database import change
 from billing.records.lookups import find
 from billing.records.models import Cover, Membership, Seat
-from billing.rules.seats import Wanted, wanted_for
+from billing.rules.seats import Presence, Wanted, wanted_for
 from billing.rules.state import Standing
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake
@@ -36,6 +36,9 @@ async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime
     await change(
         seat, wanted=wanted, invite_owed=wanted is Wanted.IN, invite_link=None, expected_by=None, removed_at=None
     )
+    if seat.problem and seat.presence is Presence.INSIDE and wanted is not Wanted.OUT:
+        # Their removal was refused, so there is no ban of ours, and any that comes later is a moderator's.
+        await change(seat, ban_intended_at=None, problem=None, invite_owed=False)
     await alerts.resolve(SEAT_ALERTS, seat, resolution, now)
     await timeline.note(seat, now, f"wanted: {wanted}", resolution, by)
     await wake(Seat.filter(id=seat.id), now)

@@ -12,22 +12,23 @@ from billing import offers, timeline
 from billing.door.seats import keep_now, look_at
 from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
-from billing.memberships import intents
+from billing.memberships import intents, setups
 from billing.memberships.review import review_now
-from billing.memberships.store import account_of, can_admit, seats_of
+from billing.memberships.store import account_of, can_admit, policies_of, seats_of
 from billing.messages import alerts
 from billing.ports import BrowserStep, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, Plan, TimelineEntry
-from billing.rules.actions import Cause, Outcome, Subscribe
+from billing.rules.actions import Cause, Outcome, Subscribe, UseCard
 from billing.rules.checkout import Task, task_for, toward_checkout
 from billing.rules.decide import Decision
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Invoice
+from billing.rules.ledger import Card, Invoice
 from billing.rules.money import DEBIT_SCHEMES, Money
+from billing.rules.policy import PolicyKind
 from billing.rules.recovery import charge_for
 from billing.rules.seats import Presence
-from billing.rules.state import Debits, Standing
+from billing.rules.state import Debits, Recovery, Standing
 from billing.services import Services
 from billing.showing import membership_view, plan_view
 from billing.views import AlertKind, MembershipView, PlanView
@@ -58,6 +59,10 @@ class Situation:
     due_now: Money | None
     debit_currency: str | None
     """Given when a bank debit is accepted too."""
+    saved_card: Card | None
+    """The one on file, if it can pay what is owed."""
+    possible_backup: Card | None
+    takes_email: bool
     step: BrowserStep | None = None
 
 
@@ -92,15 +97,18 @@ async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
         if (shown.task, shown.plan.id) != (chosen.task, chosen.plan_id):
             raise Denied(Why.TERMS_CHANGED)
         await _count_attempt(services, membership, visit)
-        if chosen.task is Task.REPAIR and chosen.saved_card:
-            await _charge_saved_card(services, membership, decision)
+        if chosen.saved_card:
+            await _charge_saved_card(services, membership, decision, shown.saved_card)
             return await _outcome(services, visit, membership)
-        await _note_choices(services, visit, membership, chosen)
+        if chosen.email and shown.takes_email:
+            await _note_email(services, membership, chosen.email)
         if chosen.task is Task.SUBSCRIBE:
+            await change(membership, wish=None)
             price_id = (await Plan.get(id=chosen.plan_id)).stripe_price_id
             wanted = Subscribe(price_id, debit_currency=shown.debit_currency)
             return replace(shown, step=await _checkout(services, membership, decision, wanted))
-        return replace(shown, step=await _card_setup(services, membership, shown.debit_currency))
+        asked = setups.Asked(chosen.task, shown.possible_backup if chosen.keep_backup else None)
+        return replace(shown, step=await setups.begin(services, membership, asked, shown.debit_currency))
 
 
 async def finish(services: Services, visit: Visit) -> Situation:
@@ -138,27 +146,45 @@ async def _situation(services: Services, visit: Visit, membership: Membership, d
     if task is Task.SUBSCRIBE:
         plan = await offers.plan_for(offer, membership, services.now())
         takes_debits = offer.debits is not Debits.OFF and plan.currency in DEBIT_SCHEMES
+    state, card = decision.state, decision.position.card
     if task in (Task.SUBSCRIBE, Task.RENEW_LATER, Task.REPAIR):
-        await _require_way_in(services, membership)
+        await _require_way_in(services, membership, keeping=task is Task.REPAIR and state.standing.entitles)
     shown = plan_view(offer, plan)
-    due_now = decision.payable.price if decision.payable else shown.price if task is Task.SUBSCRIBE else None
+    uses_backups = policies_of(offer).on(plan.interval).kind is not PolicyKind.STRIPE
     return Situation(
-        task, await membership_view(membership.id), shown, due_now, plan.currency if takes_debits else None
+        task=task,
+        membership=await membership_view(membership.id),
+        plan=shown,
+        due_now=decision.payable.price if decision.payable else shown.price if task is Task.SUBSCRIBE else None,
+        debit_currency=plan.currency if takes_debits else None,
+        saved_card=card if task is Task.REPAIR and _may_charge_saved(visit.purpose, state.recovery) else None,
+        possible_backup=card if task is Task.CHANGE_CARD and uses_backups and card and not card.debit else None,
+        takes_email=task in (Task.SUBSCRIBE, Task.RENEW_LATER) and visit.purpose is not Purpose.REPAIR,
     )
 
 
 def _may_touch_paid(purpose: Purpose, task: Task | None) -> bool:
-    return (purpose, task) in ((Purpose.CARD, Task.CHANGE_CARD), (Purpose.CHECKOUT, Task.RENEW_LATER))
+    return task is Task.WAIT or (purpose, task) in (
+        (Purpose.CARD, Task.CHANGE_CARD),
+        (Purpose.CHECKOUT, Task.RENEW_LATER),
+    )
 
 
-async def _require_way_in(services: Services, membership: Membership) -> None:
-    """Whoever cannot be let in is not asked to pay."""
+def _may_charge_saved(purpose: Purpose, recovery: Recovery | None) -> bool:
+    """A repair link may be in anyone's hands, so it reaches the card on file only where the bank checks who asks."""
+    if recovery is None or recovery.decline.needs_another_card:
+        return False
+    return purpose is not Purpose.REPAIR or recovery.decline is DeclineClass.AUTHENTICATION
+
+
+async def _require_way_in(services: Services, membership: Membership, *, keeping: bool) -> None:
+    """Whoever cannot be let in is not asked to pay, unless they are paying to keep what they have."""
     for known in await seats_of(membership):
         fresh = await look_at(services, known)
         seat = fresh or known
         if seat.barred:
             raise Denied(Why.BARRED)
-        if seat.presence is not Presence.INSIDE and not (fresh and can_admit(seat)):
+        if seat.presence is not Presence.INSIDE and not (keeping or (fresh and can_admit(seat))):
             raise Denied(Why.CANNOT_ADMIT)
 
 
@@ -172,15 +198,9 @@ async def _count_attempt(services: Services, membership: Membership, visit: Visi
     await timeline.note(membership, now, _ATTEMPT, visit.purpose, by=visit.telegram_id)
 
 
-async def _note_choices(services: Services, visit: Visit, membership: Membership, chosen: Choices) -> None:
-    if chosen.task is Task.CHANGE_CARD:
-        may_keep = chosen.keep_backup and membership.card and not membership.card["debit"]
-        await change(membership, backup=membership.card if may_keep else None)
-    elif chosen.task is not Task.REPAIR:
-        await change(membership, wish=None)
-        if chosen.email and visit.purpose is not Purpose.REPAIR:
-            await services.collector.set_email(await account_of(services, membership), chosen.email)
-            await change(membership.person, email=chosen.email)
+async def _note_email(services: Services, membership: Membership, email: str) -> None:
+    await services.collector.set_email(await account_of(services, membership), email)
+    await change(membership.person, email=email)
 
 
 async def _checkout(services: Services, membership: Membership, decision: Decision, wanted: Subscribe) -> BrowserStep:
@@ -190,11 +210,8 @@ async def _checkout(services: Services, membership: Membership, decision: Decisi
         step = toward_checkout(decision.ledger, wanted, services.now())
         if isinstance(step, Invoice):
             return await services.collector.payment_step(step.id)
-        if (
-            await intents.perform(services, membership, step) is Outcome.REFUSED
-            and step == wanted
-            and wanted.debit_currency
-        ):
+        refused = await intents.perform(services, membership, step) is Outcome.REFUSED
+        if refused and step == wanted and wanted.debit_currency:
             await _fall_back_to_cards(membership, services.now())
             raise Denied(Why.TERMS_CHANGED)
         decision = await review_now(services, membership)
@@ -208,22 +225,9 @@ async def _fall_back_to_cards(membership: Membership, now: datetime) -> None:
     await alerts.raise_(AlertKind.DEBITS_REFUSED, membership, now)
 
 
-async def _card_setup(services: Services, membership: Membership, debit_currency: str | None) -> BrowserStep:
-    """One setup serves every tab, and the review that finds it done puts its card to use."""
-    collector = services.collector
-    step = membership.stripe_setup_id and await collector.card_setup(membership.stripe_setup_id)
-    if not isinstance(step, BrowserStep) or step.takes_debits != (debit_currency is not None):
-        setup_id = await collector.start_card_setup(await account_of(services, membership), debit_currency)
-        await change(membership, stripe_setup_id=setup_id)
-        step = await collector.card_setup(setup_id)
-    if not isinstance(step, BrowserStep):
-        raise TryLater("Stripe has not opened the card form")
-    return step
-
-
-async def _charge_saved_card(services: Services, membership: Membership, decision: Decision) -> None:
-    invoice, card, recovery = decision.payable, decision.position.card, decision.state.recovery
-    if invoice is None or card is None or recovery is None or recovery.decline.needs_another_card:
+async def _charge_saved_card(services: Services, membership: Membership, decision: Decision, card: Card | None) -> None:
+    invoice = decision.payable
+    if invoice is None or card is None:
         raise Denied(Why.TERMS_CHANGED)
     charge = charge_for(invoice, card, Cause.PAY_NOW, by_member=True)
     if await intents.perform(services, membership, charge) is Outcome.NOT_MADE:
@@ -233,6 +237,8 @@ async def _charge_saved_card(services: Services, membership: Membership, decisio
 async def _outcome(services: Services, visit: Visit, membership: Membership) -> Situation:
     """Open the door before answering, so that the page can show the way in."""
     decision = await review_now(services, membership)
+    if any(isinstance(action, UseCard) for action in decision.actions):
+        raise TryLater("Stripe has not taken the new card yet")
     if decision.state.standing.entitles:
         for seat in await seats_of(membership):
             if seat.invite_owed:

@@ -40,7 +40,7 @@ async def cancel(services: Services, offer_code: str, telegram_id: int) -> Membe
 async def keep(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
     """Undo a cancellation."""
     async with _own(services, offer_code, telegram_id) as membership:
-        if not (membership.resumable or membership.renews):
+        if not (membership.resumable or membership.renews or membership.pending):
             raise Denied(Why.NOT_RESUMABLE)
         return await _wish(services, membership, Wish.KEEP, telegram_id)
 
@@ -82,7 +82,7 @@ async def _pass_on_request(membership: Membership, recovery: Recovery, by: int, 
 
 async def _find(offer_code: str, telegram_id: int) -> Membership:
     membership = await Membership.get_or_none(offer__code=offer_code, person__telegram_id=telegram_id)
-    if membership is None or membership.standing is Standing.PENDING:
+    if membership is None or (membership.standing is Standing.PENDING and not membership.pending):
         raise Denied(Why.NOT_A_MEMBER)
     return membership
 
@@ -106,6 +106,6 @@ async def _wish(services: Services, membership: Membership, wish: Wish, by: int)
 
 @atomic
 async def _store_wish(services: Services, membership: Membership, wish: Wish, by: int) -> None:
-    await change(membership, wish=wish)
+    await change(membership, wish=wish, wished_at=services.now(), stripe_setup_id=None)
     await timeline.note(membership, services.now(), f"asked to {wish}", by=by)
     await wake(Membership.filter(id=membership.id), services.now())

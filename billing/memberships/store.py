@@ -10,7 +10,7 @@ from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
 from billing.records.values import from_columns, from_json, to_columns
 from billing.rules.actions import Attempt
-from billing.rules.ledger import Card, Ledger
+from billing.rules.ledger import Ledger
 from billing.rules.policy import Policies
 from billing.rules.seats import Presence
 from billing.rules.state import Facts, Outage, Recovery, State
@@ -45,9 +45,7 @@ def policies_of(offer: Offer) -> Policies:
     return from_json(Policies, offer.policies)
 
 
-async def load_facts(
-    membership: Membership, ledger: Ledger, attempts: tuple[Attempt, ...], saved_card: Card | None
-) -> Facts:
+async def load_facts(membership: Membership, ledger: Ledger, attempts: tuple[Attempt, ...]) -> Facts:
     """The membership's offer and plan must be loaded."""
     seats = await seats_of(membership)
     since = membership.paid_through
@@ -56,7 +54,6 @@ async def load_facts(
         state=await load_state(membership),
         ledger=ledger,
         attempts=attempts,
-        saved_card=saved_card,
         outages=tuple(from_columns(Outage, outage) for outage in outages),
         barred=any(seat.barred for seat in seats),
         can_admit=all(can_admit(seat) for seat in seats),

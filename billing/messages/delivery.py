@@ -28,7 +28,7 @@ async def send_notice(services: Services, notice: Notice) -> None:
     membership = await get(Membership, notice.membership_id)
     view = await membership_view(membership.id)
     card = from_json(Card, notice.card) if notice.card else None
-    others = await _others_on(card, membership) if card else ()
+    others = await _others_on(card, membership) if card and notice.kind is NoticeKind.CARD_CHANGED else ()
     shown = NoticeView(notice.kind, replace(view, state=_once_told(notice, view.state, services.now())), card, others)
     refused = await services.messenger.send_notice(shown)
     try:

@@ -118,6 +118,7 @@ class Chat(Record):
     is_channel = fields.BooleanField()
     can_invite = fields.BooleanField()
     can_ban = fields.BooleanField()
+    forgotten = fields.BooleanField(default=False)
     creator_id: int
 
 
@@ -161,6 +162,8 @@ class Membership(Due):
     plan: Plan = _belongs_to("Plan")
     stripe_customer_id = fields.CharField(max_length=255, null=True, db_index=True)
     stripe_setup_id = fields.CharField(max_length=255, null=True)
+    setup_choices: Any = fields.JSONField(null=True)
+    """What the member asked for with that card, to take effect once it is saved."""
     link_serial = fields.IntField(default=0)
 
     standing: Standing = _one_of(Standing, default=Standing.PENDING)
@@ -174,6 +177,7 @@ class Membership(Due):
     card: Any = fields.JSONField(null=True)
     backup: Any = fields.JSONField(null=True)
     wish: Wish | None = _one_of(Wish, null=True)
+    wished_at: datetime | None = _moment()
     renewal_held = fields.BooleanField(default=False)
     recovery_started_at: datetime | None = _moment()
 

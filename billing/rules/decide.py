@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from billing.rules import grace, notices, reminders, upkeep
+from billing.rules import credit, grace, notices, reminders, upkeep
 from billing.rules import recovery as recoveries
-from billing.rules.actions import Action, Cause, Charge, Outcome
+from billing.rules.actions import Action, Cancel, Charge, Outcome
 from billing.rules.ledger import Invoice, Ledger
 from billing.rules.notices import Notice
 from billing.rules.policy import REST, Policy
@@ -17,6 +17,7 @@ from billing.rules.state import Debits, Ending, Facts, Recovery, Standing, State
 LOOKS_FOR_NEWS = (timedelta(hours=2), timedelta(hours=12), timedelta(days=1), timedelta(days=2), recoveries.PATIENCE)
 LOOK_WHILE_WAITING = timedelta(hours=12)
 LONG_HOLD = timedelta(hours=72)
+SLOWEST_PAYMENT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Decision:
     actions: tuple[Action, ...]
     notices: tuple[Notice, ...]
     held_too_long: bool
-    """Grace ran out long ago, and a payment in flight still holds the removal."""
+    """The member's time ran out long ago, and a payment in flight still keeps them in."""
     look_at: datetime | None
 
 
@@ -40,14 +41,17 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
     recovery = before.recovery
     if recovery and position.paid_through and position.paid_through > recovery.unpaid_since:
         if recovery.ending is None:
-            recovered = recoveries.recovered(_count_lock_out(recovery, facts, now), facts, now)
-            facts = replace(facts, state=_give_back_days(recovered, before, position.paid_through))
-            position = position_of(facts, now)
+            recovered = recoveries.recovered(credit.count_lock_out(recovery, facts, now), facts, now)
         recovery = None
+    if position.paid_through and (before.paid_through is None or position.paid_through > before.paid_through):
+        facts = replace(
+            facts, state=replace(before, credited_until=credit.after_payment(recovered, facts, position, now))
+        )
+        position = position_of(facts, now)
     if recovery := recovery or recoveries.begin(facts, position, policy, now):
         recovery = recoveries.follow(recovery, facts, position, now)
 
-    actions = tuple(upkeep.actions_for(facts, position, recovery, now))
+    actions = (*upkeep.after_recovery(recovered, facts, position), *upkeep.actions_for(facts, position, recovery, now))
     charging = any(isinstance(action, Charge) for action in actions)
     state = _state(facts, position, recovery, charging, now)
     news = [*notices.changes(facts, state, recovered), *reminders.due(facts, state, now)]
@@ -59,7 +63,7 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
         payable=recoveries.payable(recovery, position, now),
         actions=actions,
         notices=tuple(notice for notice in news if notices.still_true(notice.kind, state)),
-        held_too_long=state.standing is Standing.GRACE and now >= (state.access_until or now) + LONG_HOLD,
+        held_too_long=_held_too_long(state, position, now),
         look_at=min((at for at in _looks(facts, position, state, now) if at and at > now), default=None),
     )
 
@@ -79,7 +83,7 @@ def _state(facts: Facts, position: Position, recovery: Recovery | None, charging
         if standing is Standing.ENDED:
             end_reason = end_reason or Ending.UNPAID
         elif standing is Standing.GRACE:
-            recovery = _count_lock_out(recovery, facts, now)
+            recovery = credit.count_lock_out(recovery, facts, now)
     else:
         standing = _standing(before, position, renews, now)
         access_until = position.paid_through
@@ -96,6 +100,7 @@ def _state(facts: Facts, position: Position, recovery: Recovery | None, charging
         card=position.card,
         backup=before.backup,
         wish=None if _granted(before.wish, position) else before.wish,
+        wished_at=before.wished_at,
         renewal_held=_renewal_held(facts, position, recovery),
         recovery=recovery,
     )
@@ -112,7 +117,8 @@ def _let_in_on_trust(facts: Facts, position: Position) -> bool:
     payment, standing = position.processing, facts.state.standing
     if payment is None or payment.renewal or not payment.by_debit:
         return False
-    return standing is Standing.CLEARING or (facts.debits is Debits.AT_ONCE and not standing.entitles)
+    let_us_down = any(isinstance(attempt.action, Cancel) and attempt.action.unpaid for attempt in facts.attempts)
+    return standing is Standing.CLEARING or (facts.debits is Debits.AT_ONCE and not (standing.entitles or let_us_down))
 
 
 def _once_out(recovery: Recovery, position: Position, now: datetime) -> Standing:
@@ -130,19 +136,11 @@ def _access_in_grace(recovery: Recovery, facts: Facts, cancelled: bool, now: dat
     return max(grace.promised_until(recovery, facts.outages), facts.state.access_until or now)
 
 
-def _count_lock_out(recovery: Recovery, facts: Facts, now: datetime) -> Recovery:
-    """Called as access returns."""
-    if facts.state.standing.entitles or facts.locked_out_since is None:
-        return recovery
-    return replace(recovery, locked_out=recovery.locked_out + (now - facts.locked_out_since))
-
-
-def _give_back_days(recovery: Recovery, state: State, paid_through: datetime) -> State:
-    """A late payment of the old invoice buys a period that began while the member was shut out."""
-    days = round(recovery.locked_out / timedelta(days=1))
-    if days == 0 or recovery.cause is Cause.NEW_SUBSCRIPTION:
-        return state
-    return replace(state, credited_until=paid_through + timedelta(days=days))
+def _held_too_long(state: State, position: Position, now: datetime) -> bool:
+    if state.standing is Standing.GRACE:
+        return now >= (state.access_until or now) + LONG_HOLD
+    payment = position.processing
+    return state.standing.entitles and payment is not None and now >= payment.period_start + SLOWEST_PAYMENT
 
 
 def _granted(wish: Wish | None, position: Position) -> bool:
@@ -167,7 +165,7 @@ def _looks(facts: Facts, position: Position, state: State, now: datetime) -> lis
         looks += [state.access_until, recovery.retry.at if recovery.retry else None]
         looks += [] if recovery.ending else [recovery.collection_ends_at, _after_collector(invoice, now)]
     elif state.renews and state.paid_through:
-        looks += [state.paid_through + after for after in LOOKS_FOR_NEWS]
+        looks += [recoveries.due_since(state.paid_through, facts, position) + after for after in LOOKS_FOR_NEWS]
     else:
         looks.append(state.access_until)
     return looks

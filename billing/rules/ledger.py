@@ -93,6 +93,7 @@ class Invoice:
     price: Money
     period_start: datetime
     period_end: datetime
+    issued_at: datetime | None = None
     first_failed_at: datetime | None = None
     decline: Decline | None = None
     """The latest one."""

@@ -15,9 +15,15 @@ MINIMUM_MINOR = {
 DEBIT_SCHEMES = {"eur": "SEPA", "usd": "ACH", "gbp": "Bacs"}
 MAXIMUM_MINOR = 99_999_999
 _WITHOUT_DECIMALS = {"jpy"}
-_SYMBOLS = {"€": "eur", "£": "gbp", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk"}
+_SYMBOLS = {
+    "€": "eur", "euro": "eur", "euros": "eur", "£": "gbp", "pound": "gbp", "pounds": "gbp", "us$": "usd", "c$": "cad",
+    "a$": "aud", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk", "yen": "jpy",
+}  # fmt: skip
+_SHARED_SYMBOLS = {"$", "dollar", "dollars", "¥", "kr"}
+"""Several currencies use each, so the currency is asked for."""
 
-_CURRENCY = r"[^\d\s.,+-]{1,3}"
+_CURRENCY = r"[^\d\s.,+-]{1,7}"
+_PERIOD = re.compile(r"(/|\bper |\ban? |\bevery )\s*(wk|week|mo|month|quarter|yr|year)\.?$|\b(week|month|year)ly$")
 _PRICE = re.compile(rf"(?P<before>{_CURRENCY})?\s*(?P<number>\d[\d\s.,'’]*?)\s*(?P<after>{_CURRENCY})?")
 _NUMBER = re.compile(
     r"(?P<whole>\d+|[1-9]\d{0,2}(?P<group>[\s.,'’])\d{3}(?:(?P=group)\d{3})*)"
@@ -67,13 +73,14 @@ class TypedPrice:
 
 def read_price(text: str) -> TypedPrice | PriceFault:
     """Read "9.99", "9,99", "€1 200,50" or "5 usd". "1,200" could mean two things, so it is not guessed at."""
-    price = _PRICE.fullmatch(text.strip())
+    text = _PERIOD.sub("", text.strip().lower()).strip()
+    price = _PRICE.fullmatch(re.sub(r"(?<![\d.,])\.(?=\d)", "0.", re.sub(r"(?<=\d)[.,]-", "", text)))
     number = price and _NUMBER.fullmatch(price["number"])
     if not price or not number:
         return PriceFault.NOT_A_NUMBER
     if re.fullmatch(r"\d+[.,]\d{3}", number[0]):
         return PriceFault.AMBIGUOUS
-    marks = [mark for mark in (price["before"], price["after"]) if mark and mark not in ("$", "¥")]
+    marks = [mark for mark in (price["before"], price["after"]) if mark and mark not in _SHARED_SYMBOLS]
     currencies = {read_currency(mark) for mark in marks}
     if None in currencies or len(currencies) > 1:
         return PriceFault.UNKNOWN_CURRENCY

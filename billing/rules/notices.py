@@ -26,6 +26,7 @@ class NoticeKind(StrEnum):
     LAPSED = auto()
     STILL_UNPAID = auto()
     RECOVERED = auto()
+    COLLECTED = auto()
     PAID_BY_BACKUP = auto()
     CARD_CHANGED = auto()
     CANCELLED = auto()
@@ -64,12 +65,14 @@ def still_true(kind: NoticeKind, state: State) -> bool:
             return not paying
         case NoticeKind.ENDED:
             return state.standing is Standing.ENDED
-        case NoticeKind.WELCOME | NoticeKind.RECOVERED | NoticeKind.PAID_BY_BACKUP:
+        case NoticeKind.WELCOME:
             return state.standing is Standing.PAID
+        case NoticeKind.RECOVERED | NoticeKind.COLLECTED | NoticeKind.PAID_BY_BACKUP:
+            return state.standing is Standing.PAID and not state.pending
         case NoticeKind.INVITE:
             return state.standing.entitles
         case NoticeKind.CANCELLED | NoticeKind.ENDING_SOON:
-            return state.standing.entitles and state.end_reason is not None
+            return state.standing.entitles and state.end_reason is not None and not state.pending
         case NoticeKind.RENEWING | NoticeKind.RENEWING_SOON:
             return state.renews and state.recovery is None
         case NoticeKind.CARD_EXPIRING:
@@ -107,13 +110,17 @@ def changes(facts: Facts, after: State, recovered: Recovery | None) -> Iterator[
     before = facts.state
     unasked = before.wish is None  # Someone who has just pressed a button is answered there.
     if recovered:
-        by_backup = recovered.cause is Cause.BACKUP
-        yield Notice(NoticeKind.PAID_BY_BACKUP, card=before.backup) if by_backup else Notice(NoticeKind.RECOVERED)
+        yield _on_recovery(recovered, before)
     elif after.standing is not before.standing:
-        yield from map(Notice, (NoticeKind.WELCOME, NoticeKind.LAPSED, NoticeKind.ENDED))
+        kinds = [NoticeKind.WELCOME] if facts.barred else [NoticeKind.WELCOME, NoticeKind.LAPSED, NoticeKind.ENDED]
+        yield from map(Notice, kinds)
     elif before.end_reason and not after.end_reason and unasked:
         yield Notice(NoticeKind.RENEWING)
-    if after.pending != before.pending and (before.standing is not Standing.PAID):
+    if (
+        after.pending != before.pending
+        and before.standing is not Standing.PAID
+        and after.paid_through == before.paid_through
+    ):
         yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
     if after.end_reason and not before.end_reason and not facts.barred and unasked:
         yield Notice(NoticeKind.CANCELLED)
@@ -125,3 +132,13 @@ def changes(facts: Facts, after: State, recovered: Recovery | None) -> Iterator[
     for invoice in facts.ledger.invoices:
         if invoice.state is InvoiceState.REVERSED:
             yield Notice(NoticeKind.REVERSED, key=invoice.id)
+
+
+def _on_recovery(recovered: Recovery, before: State) -> Notice:
+    match recovered.cause:
+        case Cause.BACKUP:
+            return Notice(NoticeKind.PAID_BY_BACKUP, card=before.backup)
+        case Cause.OUR_RETRY | Cause.COLLECTOR_RETRY if before.card:
+            return Notice(NoticeKind.COLLECTED, card=before.card)
+        case _:
+            return Notice(NoticeKind.RECOVERED)

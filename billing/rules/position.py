@@ -15,8 +15,8 @@ class Position:
     paid_through: datetime | None
     unpaid: Invoice | None
     """The newest unpaid renewal."""
-    paid_twice: tuple[Invoice, ...]
-    """Paid for time that was already paid for, and not yet refunded."""
+    to_refund: tuple[Invoice, ...]
+    """Paid for time that was already paid for, or that the member had cancelled."""
     cancelled: bool
     reversed: bool
     """The buyer's bank took back a payment on the subscription that counts."""
@@ -44,18 +44,21 @@ def position_of(facts: Facts, now: datetime) -> Position:
     refunded = {
         a.action.invoice_id for a in facts.attempts if isinstance(a.action, Refund) and a.outcome is Outcome.DONE
     }
-    paid_twice = tuple(invoice for invoice in _paid_twice(ledger, subscription) if invoice.id not in refunded)
-    uncounted = refunded | {invoice.id for invoice in paid_twice}
+    wrongly_paid = dict.fromkeys([*_paid_twice(ledger, subscription), *_paid_after_cancelling(facts)])
+    to_refund = tuple(invoice for invoice in wrongly_paid if invoice.id not in refunded)
+    uncounted = refunded | {invoice.id for invoice in to_refund}
     bought = [ledger.bought_through(each, uncounted) for each in ledger.subscriptions]
     is_reversed = subscription is not None and any(
         invoice.state is InvoiceState.REVERSED for invoice in ledger.invoices_of(subscription)
     )
-    paid_through = max(filter(None, [*bought, None if is_reversed else facts.state.credited_until]), default=None)
+    # Only a reversal takes time back, and not a ledger that has lost sight of a payment, as after an edit by hand.
+    held = [] if is_reversed else [facts.state.credited_until, None if uncounted else facts.state.paid_through]
+    paid_through = max(filter(None, [*bought, *held]), default=None)
     return Position(
         subscription=subscription,
         paid_through=paid_through,
         unpaid=_newest_unpaid_renewal(ledger, subscription),
-        paid_twice=paid_twice,
+        to_refund=to_refund,
         cancelled=facts.state.wish is Wish.CANCEL or (subscription is not None and _cancelled(subscription)),
         reversed=is_reversed,
         processing=next((invoice for invoice in ledger.invoices if invoice.state is InvoiceState.PROCESSING), None),
@@ -92,6 +95,14 @@ def _paid_twice(ledger: Ledger, kept: Subscription | None) -> list[Invoice]:
         for invoice in ledger.invoices_of(subscription)
         if invoice.state is InvoiceState.PAID and invoice.price.amount_minor and invoice.period_start < bought_through
     ]
+
+
+def _paid_after_cancelling(facts: Facts) -> list[Invoice]:
+    """The collector could not be told in time."""
+    since = facts.state.wished_at
+    if facts.state.wish is not Wish.CANCEL or since is None:
+        return []
+    return [i for i in facts.ledger.invoices if i.renewal and i.state is InvoiceState.PAID and i.period_start > since]
 
 
 def _newest_unpaid_renewal(ledger: Ledger, subscription: Subscription | None) -> Invoice | None:

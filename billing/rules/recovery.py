@@ -13,6 +13,7 @@ from billing.rules.state import Ending, Facts, Recovery
 
 PATIENCE = timedelta(days=3)
 """How long a renewal may go without news before it counts as failed."""
+ISSUING = timedelta(hours=2)
 
 
 def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Recovery | None:
@@ -27,13 +28,22 @@ def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Re
         return Recovery(paid_through, now, only_a_warning, ends_at, collection_ends_at=now)
     if position.cancelled or not (position.live or invoice) or (invoice and invoice.obstacle):
         return None
-    started_at = paid_through + PATIENCE
+    due_at = due_since(paid_through, facts, position)
+    started_at = due_at + PATIENCE
     if invoice and invoice.first_failed_at:
-        started_at = min(started_at, max(invoice.first_failed_at, paid_through))
+        started_at = min(started_at, max(invoice.first_failed_at, due_at))
     elif position.in_flight or now < started_at:
         return None
     ends_at = _collection_end(started_at, policy, position)
     return Recovery(paid_through, started_at, policy, grace_cap_at=ends_at, collection_ends_at=ends_at)
+
+
+def due_since(paid_through: datetime, facts: Facts, position: Position) -> datetime:
+    """Nobody is late with an invoice that the collector had yet to issue."""
+    invoices = facts.ledger.invoices_of(position.subscription) if position.subscription else []
+    oldest = next((invoice for invoice in invoices if invoice.renewal and invoice.owed), None)
+    issued_at = oldest.issued_at if oldest else None
+    return issued_at if issued_at and issued_at > paid_through + ISSUING else paid_through
 
 
 def follow(recovery: Recovery, facts: Facts, position: Position, now: datetime) -> Recovery:

@@ -46,10 +46,10 @@ def in_grace(policy: Policy, until_warning: timedelta, *, slowly: bool = False) 
 
 def _calendar(facts: Facts, state: State) -> list[Dated]:
     if state.end_reason:
-        reminded = state.access_until and state.standing.entitles and not facts.barred
-        return (
-            [(state.access_until - BEFORE_THE_END, NoticeKind.ENDING_SOON)] if reminded and state.access_until else []
-        )
+        if state.access_until is None or not state.standing.entitles or facts.barred:
+            return []
+        at = state.access_until - BEFORE_THE_END
+        return [] if state.wished_at and state.wished_at >= at else [(at, NoticeKind.ENDING_SOON)]
     if state.recovery:
         return list(_during(state.recovery, facts, state))
     return list(_before(state.paid_through, facts, state)) if state.renews and state.paid_through else []
@@ -83,6 +83,8 @@ def _requests_for_payment(
         if not grace.warned_of(deadline, recovery):
             yield Notice(NoticeKind.LAST_WARNING, key=_key(recovery.warned_at or recovery.started_at))
         return
+    if facts.barred:
+        return  # Their money would be refused.
     if recovery.told_at is None:
         yield Notice(NoticeKind.FAILED, key=_key(recovery.started_at))
     elif rested and (NoticeKind.STILL_UNPAID in latest or now + QUIET <= _warning_at(recovery, facts)):

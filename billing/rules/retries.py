@@ -44,7 +44,8 @@ def next_retry(recovery: Recovery, facts: Facts, position: Position, now: dateti
 
 
 def collector_may_retry(recovery: Recovery, facts: Facts, invoice: Invoice, now: datetime) -> bool:
-    if facts.barred or recovery.decline.is_final:
+    shut_out = facts.barred or not (facts.can_admit or facts.state.standing.entitles)
+    if shut_out or recovery.decline.is_final:
         return False
     match recovery.policy.kind:
         case PolicyKind.WEAVE:

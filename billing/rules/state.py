@@ -110,6 +110,7 @@ class State:
     backup: Card | None = None
     """One that the member agreed to keep for when the other fails."""
     wish: Wish | None = None
+    wished_at: datetime | None = None
     renewal_held: bool = False
     """We stopped the renewal because of a moderator's ban, and restore it if the ban is lifted."""
     recovery: Recovery | None = None
@@ -128,6 +129,8 @@ class Facts:
     attempts: tuple[Attempt, ...] = ()
     saved_card: Card | None = None
     """A card that the member has just given us."""
+    asked_to_renew: bool = False
+    """They gave it in order to take up a cancelled membership."""
     outages: tuple[Outage, ...] = ()
     barred: bool = False
     """A moderator has banned the member from one of the offer's chats."""

@@ -12,6 +12,7 @@ from billing.rules import retries
 from billing.rules.actions import (
     Action,
     Cancel,
+    Cause,
     MoveRenewal,
     Refund,
     Resume,
@@ -41,6 +42,14 @@ def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now
         yield charge
 
 
+def after_recovery(recovered: Recovery | None, facts: Facts, position: Position) -> Iterator[Action]:
+    """A backup that has paid for a dead card takes its place, so that the dead one is not presented next month."""
+    backup = facts.state.backup
+    replaced = recovered is not None and recovered.cause is Cause.BACKUP and recovered.decline.is_final
+    if replaced and backup and backup != position.card:
+        yield UseCard(backup.id, position.live.id if position.live else None)
+
+
 def gets_successor(facts: Facts, position: Position, now: datetime) -> bool:
     return _successor(facts, position, now) is not None
 
@@ -51,7 +60,7 @@ def _undo_strays(facts: Facts, position: Position) -> Iterator[Action]:
             yield Cancel(subscription.id)
         elif subscription.phase is Phase.STARTING and facts.ledger.never_paid(subscription):
             yield Cancel(subscription.id, unpaid=True)  # A first debit failed, and it would renew all the same.
-    for invoice in position.paid_twice:
+    for invoice in position.to_refund:
         yield Refund(invoice.id)
 
 
@@ -59,7 +68,7 @@ def _steer(
     live: Subscription, facts: Facts, position: Position, recovery: Recovery | None, now: datetime
 ) -> Iterator[Action]:
     state, paid_through = facts.state, position.paid_through
-    behind = recovery is not None or position.unpaid is not None or live.phase is Phase.PAUSED
+    behind = recovery or position.unpaid or live.phase is Phase.PAUSED or (paid_through and paid_through < now)
     if position.cancelled and behind and not position.in_flight:
         yield Cancel(live.id)
     elif (position.reversed or (recovery and now >= recovery.collection_ends_at)) and not position.in_flight:
@@ -83,7 +92,8 @@ def _successor(facts: Facts, position: Position, now: datetime) -> Subscribe | N
         return None
     if facts.barred or facts.state.wish is Wish.CANCEL or any(_collectible(i) for i in facts.ledger.invoices):
         return None
-    wanted = card == facts.saved_card if facts.saved_card else last.phase is Phase.DROPPED and not position.reversed
+    goes_on = facts.asked_to_renew or (last.phase is Phase.DROPPED and not position.reversed)
+    wanted = goes_on and facts.saved_card in (None, card)
     debit_currency = facts.ledger.invoices[-1].price.currency if last.takes_debits else None
     return Subscribe(last.price_id, card.id, paid_through, debit_currency) if wanted else None
 

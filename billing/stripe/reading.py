@@ -94,7 +94,7 @@ def _without_false_starts(ledger: Ledger, never_paid: set[str | None]) -> Ledger
 
 def _is_ours(subscription: stripe.Subscription, account: Account) -> bool:
     products = {id_of(item.price.product) for item in subscription["items"].data}
-    return products == {account.product_id} and subscription.status != "incomplete_expired"
+    return account.product_id in products and subscription.status != "incomplete_expired"
 
 
 def _subscription(subscription: stripe.Subscription) -> Subscription:
@@ -165,6 +165,7 @@ async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice, taken_b
         price=Money(invoice.amount_due, invoice.currency),
         period_start=time_of(period.start),
         period_end=time_of(period.end),
+        issued_at=None if state is InvoiceState.DRAFT else finalized_at,
         first_failed_at=finalized_at if decline else None,
         decline=decline,
         automatic=bool(invoice.auto_advance),

@@ -12,7 +12,7 @@ import structlog
 from billing.messages import alerts
 from billing.ports import Reason, Refused, TryLater
 from billing.records.lookups import get
-from billing.records.models import Creator, Due
+from billing.records.models import Alert, Creator, Due
 from billing.services import Services
 from billing.views import AlertKind, Resolution
 from billing.work.agenda import Agenda
@@ -52,6 +52,7 @@ class Worker:
         self._agenda = Agenda([job.model for job in jobs])
         self._running: dict[str, tuple[int, asyncio.Task[None]]] = {}
         self.stopping = False
+        self.last_worked_at = services.now()
 
     async def run_due(self) -> None:
         """Work until nothing is due, taking up whatever becomes due meanwhile."""
@@ -104,6 +105,7 @@ class Worker:
                 while not self.stopping and (due := await self._agenda.next_in(lane, self._services.now())):
                     job = self._jobs[due[0]]
                     await self._work_row(job, await get(job.model, due[1]))
+                    self.last_worked_at = self._services.now()
 
     async def _work_row(self, job: Job[Any], row: Due) -> None:
         try:
@@ -113,7 +115,7 @@ class Worker:
         else:
             await rest(row, due_at)
             if row.failures >= FAILURES_BEFORE_ALERT:
-                await self._clear_alert()
+                await clear_alert_if_unstuck(self._services)
 
     async def _back_off(self, row: Due, error: Exception) -> None:
         now, failures = self._services.now(), row.failures + 1
@@ -127,7 +129,12 @@ class Worker:
             for creator in await Creator.all():
                 await alerts.raise_(AlertKind.WORK_STUCK, creator, now, cause=Refused(Reason.OTHER, why))
 
-    async def _clear_alert(self) -> None:
-        if not any([await job.model.exists(failures__gte=FAILURES_BEFORE_ALERT) for job in self._jobs]):
-            for creator in await Creator.all():
-                await alerts.resolve([AlertKind.WORK_STUCK], creator, Resolution.FIXED, self._services.now())
+
+async def clear_alert_if_unstuck(services: Services) -> None:
+    """A chore too, since a page or a button can be what gets the row through."""
+    if not await Alert.exists(kind=AlertKind.WORK_STUCK, open_key__isnull=False):
+        return
+    if not any([await model.exists(failures__gte=FAILURES_BEFORE_ALERT) for model in Due.__subclasses__()]):
+        for creator in await Creator.all():
+            await alerts.resolve([AlertKind.WORK_STUCK], creator, Resolution.FIXED, services.now())
+        services.work_arrived.set()

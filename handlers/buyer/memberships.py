@@ -1,6 +1,7 @@
 """/status, and the buttons under a membership."""
 
 from aiogram import F, Router
+from aiogram.dispatcher.event.handler import CallbackType
 from aiogram.filters import Command
 
 from billing import offers
@@ -16,7 +17,7 @@ from handlers.talk import Talk
 def router() -> Router:
     router = Router()
     router.message.register(status, Command("status", "start", ignore_case=True))
-    for ask, handler in {
+    handlers: dict[Ask, CallbackType] = {
         Ask.SHOW: show,
         Ask.CANCEL: confirm_cancel,
         Ask.REALLY_CANCEL: cancel,
@@ -24,7 +25,8 @@ def router() -> Router:
         Ask.INVITE: invite,
         Ask.MORE_TIME: more_time,
         Ask.DROP_BACKUP: drop_backup,
-    }.items():
+    }
+    for ask, handler in handlers.items():
         router.callback_query.register(handler, AboutMembership.filter(F.ask == ask))
     return router
 
@@ -37,13 +39,13 @@ async def status(_: object, talk: Talk) -> None:
         await talk.send(shelf(talk.voice, talk.words("status.none"), await offers.on_sale()))
 
 
-async def show(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
+async def show(_: object, callback_data: AboutMembership, talk: Talk) -> None:
     await talk.show(screens.status(talk.voice, await requests.membership_in(callback_data.code, talk.user_id)))
 
 
-async def confirm_cancel(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
+async def confirm_cancel(_: object, callback_data: AboutMembership, talk: Talk) -> None:
     membership = await requests.membership_in(callback_data.code, talk.user_id)
-    screen = screens.status if membership.state.end_reason else screens.confirm_cancel
+    screen = screens.confirm_cancel if screens.can_cancel(membership.state) else screens.status
     await talk.show(screen(talk.voice, membership))
 
 

@@ -49,6 +49,8 @@ async def remedy(_: object, callback_data: AboutAlert, talk: Talk, services: Ser
             alert = await remedies.lift_ban(services, creator_id, callback_data.id, by=talk.user_id)
         case Remedy.REFUSE_TIME:
             alert = await remedies.refuse_time(services, creator_id, callback_data.id)
+        case Remedy.FORGET_CHAT:
+            alert = await remedies.forget_chat(services, creator_id, callback_data.id)
         case Remedy.DISMISS:
             alert = await remedies.dismiss(services, creator_id, callback_data.id)
         case _:

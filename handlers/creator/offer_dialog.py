@@ -33,7 +33,7 @@ def router() -> Router:
 
 async def new_offer(_: object, talk: Talk, state: FSMContext, creator_id: int) -> None:
     connected = await chats.all_of(creator_id)
-    if not connected:
+    if not any(chat.can_invite for chat in connected):
         return await talk.say("dialog.no_chats")
     form = Form(chat_ids=[connected[0].id], chats_done=True) if len(connected) == 1 else Form()
     return await Dialog(talk, state, creator_id, form).go_on()

@@ -112,9 +112,13 @@ class Dialog:
             return await self.talk.say(value)
         changes: dict[str, Any] = {self.draft.asked: value}
         changed = replace(self.draft.policy, **changes)
-        if contradiction := contradiction_in(changed, self.draft.term):
-            facts = vars(changed) | {"window": changed.window_on(self.draft.term)}
-            return await self.talk.say(contradiction, **facts)
+        interval = screens.interval_for(await offers.one(self.creator_id, self.draft.code), self.draft.term)
+        # The defaults are simply capped on a weekly plan, but a time that was typed has to fit it.
+        if interval is not Interval.WEEK or self.draft.asked not in (Setting.GRACE, Setting.RETRIES):
+            interval = self.draft.term
+        checked = changed if self.draft.asked is Setting.GRACE else replace(changed, grace=changed.grace_on(interval))
+        if found := contradiction_in(changed, self.draft.term) or contradiction_in(checked, interval):
+            return await self.talk.say(found, **vars(changed), window=changed.window_on(interval))
         self.draft.use(changed)
         return await self.show()
 

@@ -15,13 +15,15 @@ _ABOUT_RIGHTS = Reason.NO_INVITE_RIGHT, Reason.NO_BAN_RIGHT, Reason.BOT_NOT_ADMI
 
 def alert(voice: Voice, view: AlertView) -> Screen:
     words, cause = voice.words, view.cause
-    facts = (facts_of(view.membership) if view.membership else {}) | {
+    facts: dict[str, object] = (facts_of(view.membership) if view.membership else {}) | {
         "person": view.person,
         "chat": view.chat,
         "link": view.repair_link,
         "hold": view.hold and words(view.hold, offer=view.held_offer),
         "cause": cause and (cause.detail if cause.reason is Reason.OTHER and cause.detail else cause.reason),
     }
+    if state := view.membership and view.membership.state:
+        facts["deadline"] = words("alert.deadline" if state.standing.entitles else "alert.deadline.past", **facts)
     headline = words(f"alert.{view.kind}", **facts)
     if view.resolution:
         return Screen(words("alert.closed", resolution=view.resolution, headline=headline))
@@ -44,7 +46,7 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
 
     match view.kind:
         case AlertKind.RIGHTS_LOST | AlertKind.CHAT_PUBLIC:
-            return row((Remedy.TRY_AGAIN, "button.check_again"))
+            return row((Remedy.TRY_AGAIN, "button.check_again"), (Remedy.FORGET_CHAT, "button.forget_chat"))
         case AlertKind.UNREACHABLE:
             return [[voice.copy(view.repair_link)] if view.repair_link else [], _give_time(voice, view)]
         case AlertKind.TIME_ASKED:
@@ -59,7 +61,7 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             return row((Remedy.DISMISS, "button.dismiss"))
         case AlertKind.ON_HOLD:
             return [[voice.press(ShowHolds(), "button.show_hold")]]
-        case AlertKind.REMOVAL_HELD | AlertKind.NOT_ISSUED | AlertKind.WORK_STUCK:
+        case AlertKind.REMOVAL_HELD | AlertKind.NOT_ISSUED | AlertKind.VOIDED | AlertKind.WORK_STUCK:
             return []
         case _:
             assert_never(view.kind)

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from billing.links import Purpose
 from billing.rules.declines import DeclineClass
-from billing.rules.state import Standing, State, Wish
+from billing.rules.state import Ending, Standing, State, Wish
 from billing.views import MembershipView
 from handlers.buttons import AboutMembership, Ask
 from handlers.screens.screen import Row, Screen, Voice
@@ -34,7 +34,9 @@ def status(voice: Voice, membership: MembershipView) -> Screen:
 
 
 def confirm_cancel(voice: Voice, membership: MembershipView) -> Screen:
-    key = "status.confirm_cancel" if membership.state.standing.entitles else "status.confirm_give_up"
+    state = membership.state
+    key = "status.confirm_cancel" if state.standing.entitles else "status.confirm_give_up"
+    key = "status.confirm_cancel.pending" if state.pending else key
     yes = _ask(voice, membership, Ask.REALLY_CANCEL, "button.confirm_cancel")
     return Screen(
         voice.words(key, **facts_of(membership)), rows=[yes + _ask(voice, membership, Ask.SHOW, "button.back")]
@@ -59,8 +61,10 @@ def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     """What the member can do about their money now."""
     state = membership.state
     stop = "button.stop" if state.standing is Standing.LAPSED else "button.cancel"
-    cancel = _ask(voice, membership, Ask.CANCEL, stop) if state.renews else []
+    cancel = _ask(voice, membership, Ask.CANCEL, stop) if can_cancel(state) else []
     subscribe = [voice.page(voice.links.page(Purpose.CHECKOUT, membership.offer_code), "button.subscribe_again")]
+    if state.end_reason is Ending.CANCELLED and not (membership.offer_is_open or state.standing.entitles):
+        subscribe = []
     if any(seat.barred for seat in membership.seats) or (state.pending and not state.resumable):
         return [cancel]
     if state.end_reason:
@@ -84,7 +88,16 @@ def card_page(voice: Voice, membership: MembershipView) -> str:
     return voice.links.page(Purpose.CARD, membership.offer_code)
 
 
+def can_cancel(state: State) -> bool:
+    awaits_first_debit = state.pending and (state.end_reason is None or state.standing is Standing.ENDED)
+    return state.wish is not Wish.CANCEL and (state.renews or state.renewal_held or awaits_first_debit)
+
+
 def _headline(state: State) -> str:
+    if state.renewal_held:
+        return "status.paused"
+    if state.pending and not can_cancel(state):
+        return "status.cancelled.pending"
     if state.standing.entitles and state.end_reason:
         return "status.cancelled"
     if state.pending:

@@ -14,6 +14,7 @@ from locales import Words
 _WITH_NEXT_STEPS = {
     NoticeKind.NOT_CLEARED,
     NoticeKind.CARD_EXPIRING,
+    NoticeKind.RENEWING,
     NoticeKind.RENEWING_SOON,
     NoticeKind.TIME_REFUSED,
     NoticeKind.CANCELLED,
@@ -43,6 +44,8 @@ def notice(voice: Voice, view: NoticeView) -> Screen:
                 for other in view.others_on_card
             ]
             return Screen(news, words("notice.on_old_card", card=view.card), rows=rows)
+        case NoticeKind.LAST_WARNING if barred := [seat.chat for seat in membership.seats if seat.barred]:
+            return Screen(words("notice.ends", **facts_of(membership)), words("status.barred", chats=barred))
         case kind if kind in ASK_FOR_PAYMENT and state.recovery:
             return Screen(news, _what_next(words, state.recovery, state.standing), rows=next_steps(voice, membership))
         case kind:

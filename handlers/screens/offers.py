@@ -36,6 +36,9 @@ def for_creator(voice: Voice, offer: OfferView, members: int) -> Screen:
     switch = (Edit.CLOSE, "button.close_offer") if offer.is_open else (Edit.REOPEN, "button.reopen_offer")
     return Screen(
         voice.words(key, name=offer.name, plan=offer.plan, chats=offer.chats, members=members, link=link),
+        voice.words("offers.cannot_admit", chats=shut)
+        if (shut := [c for c in offer.chats if not c.can_invite])
+        else "",
         rows=[
             [voice.copy(link)] if offer.is_open else [],
             edits((Edit.NAME, "button.edit_name"), (Edit.PRICE, "button.edit_price")),

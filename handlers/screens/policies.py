@@ -1,5 +1,7 @@
 """A policy in plain words, with the buttons that change it."""
 
+from datetime import timedelta
+
 from aiogram.types import InlineKeyboardButton
 
 from billing.rules.money import DEBIT_SCHEMES, Interval
@@ -11,6 +13,7 @@ from handlers.buttons import AboutOffer, AboutPolicy, Edit, SetDebits, Setting
 from handlers.screens.screen import Row, Screen, Voice
 from locales import Words
 
+HOUR = timedelta(hours=1)
 ADJUSTABLE = {
     PolicyKind.WEAVE: (Setting.GRACE, Setting.PRICE_HOLD),
     PolicyKind.FIXED: (Setting.GRACE, Setting.RETRIES, Setting.COLLECTION_WINDOW, Setting.PRICE_HOLD),
@@ -25,7 +28,12 @@ def draft(voice: Voice, offer: OfferView, policies: Policies, term: Interval) ->
     policy, other_term = policies.on(term), Interval.MONTH if term is Interval.YEAR else Interval.YEAR
     kinds = [button(Setting.KIND, _chosen(kind is policy.kind), kind, label=kind) for kind in PolicyKind]
     presets = [
-        button(Setting.PRESET, "button.preset", place, hours=round(preset.grace.total_seconds() / 3600))
+        button(
+            Setting.PRESET,
+            _chosen(preset == policy),
+            place,
+            label=voice.words("button.preset", hours=preset.grace // HOUR),
+        )
         for place, preset in enumerate(FIXED_PRESETS)
         if policy.kind is PolicyKind.FIXED
     ]
@@ -44,9 +52,13 @@ def draft(voice: Voice, offer: OfferView, policies: Policies, term: Interval) ->
     )
 
 
+def interval_for(offer: OfferView, term: Interval) -> Interval:
+    """The plan on sale, if these settings are the ones that it follows."""
+    return offer.plan.interval if (offer.plan.interval is Interval.YEAR) == (term is Interval.YEAR) else term
+
+
 def in_words(words: Words, offer: OfferView, policy: Policy, term: Interval) -> str:
-    on_sale = offer.plan.interval
-    interval = on_sale if (on_sale is Interval.YEAR) == (term is Interval.YEAR) else term
+    interval = interval_for(offer, term)
     dated = [
         words("policy.after" if at else "policy.at_once", span=at, what=what)
         for at, what in outline(policy, interval).items()
@@ -56,7 +68,7 @@ def in_words(words: Words, offer: OfferView, policy: Policy, term: Interval) -> 
             words(f"policy.heading.{term}", offer=offer.name, kind=policy.kind),
             words(f"policy.{policy.kind}", grace=policy.grace_on(interval)),
             *dated,
-            words("policy.always", hold=policy.price_hold),
+            words("policy.always", window=policy.collection_window, hold=policy.price_hold),
         ]
     )
 

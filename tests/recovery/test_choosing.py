@@ -98,6 +98,11 @@ def test_list_is_the_same_however_it_is_typed(text):
     assert read_spans(text) == [days(1), days(2), days(3)]
 
 
-@pytest.mark.parametrize("text", ["", "soon", "-3 days", "1e3 h", "2 months", "1 2 days", "9" * 5000, "10 minutes"])
+@pytest.mark.parametrize("text", ["1 day 12 hours, 3 days", "1,5 days, 3 days", "36h 3d"])
+def test_list_can_hold_halves(text):
+    assert read_spans(text) == [hours(36), days(3)]
+
+
+@pytest.mark.parametrize("text", ["", "soon", "-3 days", "1e3 h", "2 moons", "1 2 days", "9" * 5000, "10 minutes"])
 def test_what_is_no_span_is_not_read_as_one(text):
     assert isinstance(read_span(text), SpanFault)

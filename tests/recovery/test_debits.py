@@ -127,3 +127,72 @@ async def test_account_without_debits_falls_back_to_cards_and_says_so(world, cre
 
     assert await buyer.buys(link)
     assert creator.told("Stripe refused to take bank debits")
+
+
+@pytest.mark.thorough
+async def test_failing_debits_do_not_buy_endless_access(world, creator, buyer, link):
+    await creator.takes_debits("at once")
+    world.stripe.bank.set(IBAN, "insufficient_funds")
+    inside = 0
+    for _ in range(4):
+        await (await buyer.opens_checkout(link)).pay(IBAN)
+        await buyer.opens_latest_invite()
+        inside += buyer in world.channel
+        await world.pass_time(days(5.01))
+    assert inside == 1
+
+
+@pytest.mark.thorough
+async def test_member_let_in_on_trust_can_cancel(world, creator, member, link):
+    await creator.takes_debits("at once")
+    await member.says("/status")
+    old = member.last
+    await member.cancels()
+    await world.pass_time(days(32))
+    await (await member.opens_checkout(link)).pay(IBAN)
+    await member.presses("Cancel membership", old)
+    assert "cannot be stopped" in old.text
+
+
+@pytest.mark.thorough
+async def test_first_debit_slower_than_the_plan_still_lets_the_buyer_in(world, creator, buyer):
+    world.stripe.switches.debit_days = 9
+    await creator.connects(world.channel)
+    link = await creator.sells("Chess Lab", interval="Weekly")
+    await creator.takes_debits()
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    await world.pass_time(days(30))
+    assert buyer.told("Here is your way")
+
+
+@pytest.mark.thorough
+async def test_repair_that_clears_after_its_period_keeps_the_member(world, creator, buyer):
+    await creator.connects(world.channel)
+    link = await creator.sells("Chess Lab", interval="Weekly")
+    await creator.takes_debits()
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    await world.pass_time(days(5))
+    await buyer.opens_latest_invite()
+    world.stripe.bank.set(IBAN, "insufficient_funds")
+    await world.pass_to_renewal(plus=days(5.1))
+    world.stripe.bank.set(IBAN, None)
+    await buyer.pays_now()
+    await world.pass_time(days(7))
+    assert buyer in world.channel
+
+
+async def test_days_spent_waiting_for_a_first_debit_are_not_paid_for(debtor):
+    assert debtor.told("paid until Thu 15 Apr")
+
+
+@pytest.mark.thorough
+async def test_cancelling_while_the_first_debit_clears_buys_one_period(world, creator, buyer, link):
+    await creator.takes_debits()
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+
+    await buyer.cancels()
+    assert "You get the time that it pays for" in buyer.last.text
+    await world.pass_time(days(45))
+
+    assert buyer.told("Here is your way")
+    assert len(buyer.at_stripe("charge")) == 1

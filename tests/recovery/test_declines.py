@@ -130,4 +130,4 @@ async def test_member_hears_when_time_is_refused(world, creator, member):
 
     await creator.presses("Keep the deadline")
 
-    assert "The deadline is still Sat 17 Apr 2027" in member.last.text
+    assert "cannot give you more time" in member.last.text

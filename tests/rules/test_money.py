@@ -10,7 +10,9 @@ from billing.rules.money import Money, PriceFault, TypedPrice, chargeable, read_
 @given(
     minor=st.integers(50, 99_999_999),
     marks=st.sampled_from([(".", ""), (",", ""), (".", ","), (",", "."), (",", " "), (",", "\u00a0"), (".", "'")]),
-    shape=st.sampled_from(["€{}", "{}€", "{} €", " {} EUR ", "eur {}", "{}Eur"]),
+    shape=st.sampled_from(
+        ["€{}", "{}€", "{} €", " {} EUR ", "eur {}", "{}Eur", "{} euros", "€{}/month", "€{} a month"]
+    ),
 )
 def test_price_is_the_same_however_it_is_typed(minor, marks, shape):
     point, group = marks

@@ -48,7 +48,7 @@ async def test_second_subscription_is_cancelled_and_refunded(world, member):
 
     assert [each["status"] for each in member.at_stripe("subscription")] == ["active", "canceled"]
     assert [payment["amount_refunded"] for payment in member.payments] == [0, 900]
-    assert member.told("charged twice")
+    assert member.told("I have refunded")
 
 
 async def test_other_products_in_the_account_are_never_touched(world, link):

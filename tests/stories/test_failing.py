@@ -41,7 +41,7 @@ async def test_retry_that_works_ends_the_messages_and_the_removal(world, member)
     assert member in world.channel
     assert len(member.payments) == 2
     assert len(member.told("that is settled")) == 1
-    assert member.last.text.startswith("Thank you, that is settled")
+    assert member.last.text.startswith("Good news, that is settled")
 
 
 @pytest.mark.parametrize("code", quick_and_thorough("stolen_card", "fraudulent", "expired_card"))

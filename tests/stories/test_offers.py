@@ -31,7 +31,7 @@ async def test_price_is_echoed_before_anything_is_saved(world, creator, asked_fo
 async def test_bad_prices_say_why_and_lose_nothing(creator, asked_for_price):
     assert "cannot read that as a price" in await creator.says("cheap")
     assert "two very different prices" in await creator.says("1,200")
-    assert "cannot sell in that currency" in await creator.says("5 xyz")
+    assert "one of these codes" in await creator.says("5 xyz")
     assert "least that Stripe can charge is €0.50" in await creator.says("0.10 eur")
     assert "no decimals" in await creator.says("500.50 JPY")
     assert "more than Stripe can charge" in await creator.says("9" * 400)

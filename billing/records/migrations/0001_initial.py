@@ -50,6 +50,7 @@ class Migration(migrations.Migration):
                 ("is_channel", fields.BooleanField()),
                 ("can_invite", fields.BooleanField()),
                 ("can_ban", fields.BooleanField()),
+                ("forgotten", fields.BooleanField(default=False)),
             ],
             options={"table": "chat", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
@@ -340,6 +341,10 @@ class Migration(migrations.Migration):
                 ),
                 ("stripe_customer_id", fields.CharField(null=True, db_index=True, max_length=255)),
                 ("stripe_setup_id", fields.CharField(null=True, max_length=255)),
+                (
+                    "setup_choices",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
                 ("link_serial", fields.IntField(default=0)),
                 (
                     "standing",
@@ -361,6 +366,7 @@ class Migration(migrations.Migration):
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
                 ("wish", fields.CharEnumField(null=True, description="", enum_type=Wish, max_length=32)),
+                ("wished_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("renewal_held", fields.BooleanField(default=False)),
                 ("recovery_started_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
