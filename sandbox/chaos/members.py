@@ -131,20 +131,20 @@ class Member:
             self.buyer.user.unblock()
             self._scene.deeds.not_knocking.remove(self.buyer.id)
 
-    def knocks(self) -> bool:
+    async def knocks(self) -> None:
         """Follow the newest links: at once, and again now and then for as long as they have paid and are outside."""
         outside = [chat for chat in self.offer.chats if self.buyer not in chat]
         invites = self.buyer.told("Here is your way") if outside and self.is_about else []
         knocked_at, known = self._knocked
         impatient = self.holding.covers(self._scene.now) and self._scene.now > knocked_at + KNOCKS_EVERY
         if not invites or (invites[-1] is known and not impatient):
-            return False
+            return
         self._knocked = self._scene.now, invites[-1]
         links = {button["text"]: button["url"] for invite in invites for (button,) in invite.buttons}
-        outcomes = [self.buyer.user.open(links[label]) for chat in outside if (label := f"Join {chat.title}") in links]
-        if "requested" in outcomes:
-            self._note(f"asks to join ({self.offer.name})")
-        return "requested" in outcomes
+        for chat in outside:
+            if (link := links.get(f"Join {chat.title}")) and self.buyer.user.open(link) == "requested":
+                self._note(f"asks to join {chat.title}")
+                await self._scene.world.settle()
 
     def agrees(self) -> None:
         self._scene.deeds.agreed_to_pay[self.buyer.id, self.offer.name] = self._scene.now

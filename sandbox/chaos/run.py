@@ -32,7 +32,7 @@ from sandbox.chaos.weather import Weather
 from sandbox.chaos.wire import Wire
 from sandbox.world import days, hours
 
-DAYS = 50
+DAYS = 45
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,8 @@ class Run:
                     await under_way
                 await world.settle()
             await self._plot.finish_races()
-            if world.is_up and [member for member in self._plot.members if member.knocks()]:
-                await world.settle()
+            for member in self._plot.members:
+                await member.knocks()
             if world.is_up:
                 checker.look()
 
