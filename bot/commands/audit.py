@@ -1,0 +1,76 @@
+"""`doorkeep audit`."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from bot.auditing import Report
+    from bot.settings import Settings
+
+HEADINGS = {
+    "pays_but_outside": "Pays, but is outside",
+    "inside_but_unpaid": "Is inside, but does not pay",
+    "charged_twice": "Is charged twice",
+    "record_differs": "Our record differs from Stripe",
+    "unknown_subscription": "Is in Stripe, but not in our records",
+    "unreadable": "Could not be checked",
+}
+app = typer.Typer()
+
+
+@app.command()
+def audit(
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Put right what the rules allow, and invite those outside.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Compare the records with Stripe and Telegram. Doorkeep can go on serving."""
+    from billing.ports import TryLater
+    from bot import logs
+    from bot.settings import BadSettings, load
+
+    try:
+        settings = load()
+        logs.start(settings.secrets, level="WARNING")
+        report = asyncio.run(_with_progress(settings, fix))
+    except (BadSettings, TryLater) as problem:
+        print(problem, file=sys.stderr)
+        if as_json:
+            print(json.dumps({"error": str(problem)}))
+        raise typer.Exit(2 if isinstance(problem, BadSettings) else 1) from None
+    print(json.dumps(asdict(report)) if as_json else _in_words(report))
+    raise typer.Exit(1 if report.findings else 0)
+
+
+async def _with_progress(settings: Settings, fix: bool) -> Report:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from bot import auditing
+    from bot.scheduler import SystemClock
+    from bot.wiring import visiting
+
+    async with visiting(settings, SystemClock()) as services:
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task("Memberships", total=None)
+            return await auditing.run(
+                services, fix=fix, progress=lambda done, total: bar.update(task, completed=done, total=total)
+            )
+
+
+def _in_words(report: Report) -> str:
+    lines = []
+    for problem, heading in HEADINGS.items():
+        if found := [finding for finding in report.findings if finding.problem == problem]:
+            # A name is whatever its owner typed, so it is quoted, control characters and all.
+            lines += [heading, *(f"  {f.name!r} ({f.telegram_id}) in {f.where!r}: {f.detail}" for f in found), ""]
+    counts = f"Memberships checked: {report.checked}. Findings: {len(report.findings)}. Fixed: {len(report.fixed)}."
+    return "\n".join([*lines, counts])
