@@ -12,8 +12,7 @@ from billing.records.models import InboxItem, Installation, Membership, Seat
 from billing.rules.seats import Wanted
 from billing.rules.state import Standing
 from billing.services import Services
-from billing.work.due import wake
-from billing.work.urgency import hurry
+from billing.work.due import hurry, wake
 
 Reader = Callable[[str], Awaitable[None]]
 

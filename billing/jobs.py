@@ -12,7 +12,7 @@ from billing.messages.delivery import send_alert, send_notice
 from billing.ports import TryLater
 from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
 from billing.services import Services
-from billing.work.urgency import urgency
+from billing.urgency import urgency
 from billing.work.worker import Job, Worker, clear_alert_if_unstuck
 
 log = structlog.get_logger()

@@ -11,6 +11,7 @@ from typing import IO, Any
 import aiosqlite
 from tortoise.backends.base.config_generator import expand_db_url
 
+from billing.records import sqlite_client
 from billing.records.engine import Claimed, Reader
 
 
@@ -25,7 +26,7 @@ class Sqlite:
         self._file: str = self._connection["credentials"]["file_path"]
 
     def connection(self, *, patient: bool) -> dict[str, Any]:
-        return self._connection
+        return self._connection | {"engine": sqlite_client.__name__}
 
     def exists(self) -> bool:
         return Path(self._file).exists()

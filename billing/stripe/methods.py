@@ -8,7 +8,7 @@ import stripe
 from billing.rules.declines import DeclineClass, classify
 from billing.rules.ledger import Card, Decline
 from billing.rules.money import DEBIT_SCHEMES
-from billing.stripe.objects import dig, time_of
+from billing.stripe.objects import dig, is_a, time_of
 
 _DEBIT_TYPES = {"SEPA": "sepa_debit", "ACH": "us_bank_account", "Bacs": "bacs_debit"}
 _SCHEME_OF = {kind: scheme for scheme, kind in _DEBIT_TYPES.items()}
@@ -29,7 +29,7 @@ def is_debit(method_type: object) -> bool:
 
 
 def card_of(method: object) -> Card | None:
-    return _card(method.id, method) if isinstance(method, stripe.PaymentMethod) else None
+    return _card(method.id, method) if is_a(method, stripe.PaymentMethod) else None
 
 
 def by_debit(charge: object) -> bool:

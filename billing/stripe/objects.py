@@ -1,7 +1,11 @@
 """Getting at the fields of Stripe's objects."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeGuard, TypeVar
+
+import stripe
+
+Kind = TypeVar("Kind", stripe.PaymentIntent, stripe.PaymentMethod)
 
 
 def dig(found: object, *path: str) -> Any:
@@ -14,6 +18,11 @@ def dig(found: object, *path: str) -> Any:
 def id_of(reference: object) -> str | None:
     found = getattr(reference, "id", reference)
     return found if isinstance(found, str) else None
+
+
+def is_a(found: object, kind: type[Kind]) -> TypeGuard[Kind]:
+    """As opposed to its id, or nothing."""
+    return bool(dig(found, "object") == kind.OBJECT_NAME)
 
 
 def time_of(unix: int) -> datetime:

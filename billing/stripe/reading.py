@@ -7,8 +7,9 @@ import stripe
 from billing.ports import Account
 from billing.rules.ledger import Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.money import Money
+from billing.stripe.listing import listed
 from billing.stripe.methods import by_debit, card_of, decline_of, is_debit
-from billing.stripe.objects import dig, id_of, time_of
+from billing.stripe.objects import dig, id_of, is_a, time_of
 
 DROPPED_BY_US = "Doorkeep stopped collecting an unpaid renewal."
 PAID_INVOICES_READ = 4
@@ -18,15 +19,9 @@ PAID_INVOICES_READ = 4
 async def read_ledger(client: stripe.StripeClient, account: Account) -> Ledger:
     # Invoices first: a payment that lands between the two reads then shows as not yet made, and its event follows.
     invoices = await _recent_invoices(client, account)
-    listed = await client.v1.subscriptions.list_async(
-        {
-            "customer": account.customer_id,
-            "status": "all",
-            "limit": 100,
-            "expand": ["data.default_payment_method", "data.customer.invoice_settings.default_payment_method"],
-        }
-    )
-    subscriptions = [_subscription(each) async for each in listed.auto_paging_iter() if _is_ours(each, account)]
+    expand = ["data.default_payment_method", "data.customer.invoice_settings.default_payment_method"]
+    found = listed(client, stripe.Subscription, customer=account.customer_id, status="all", limit=100, expand=expand)
+    subscriptions = [_subscription(each) async for each in found if _is_ours(each, account)]
     ours = {subscription.id for subscription in subscriptions}
     taken_back = await _reversed(client, account) if any(each.takes_debits for each in subscriptions) else set()
     older = [await client.v1.invoices.retrieve_async(each) for each in taken_back - {each.id for each in invoices}]
@@ -42,21 +37,16 @@ async def read_ledger(client: stripe.StripeClient, account: Account) -> Ledger:
 
 async def payment_of(client: stripe.StripeClient, invoice_id: str) -> stripe.PaymentIntent | None:
     """The PaymentIntent that paid the invoice or, failing that, the one through which it can be paid."""
-    listed = await client.v1.invoice_payments.list_async(
-        {
-            "invoice": invoice_id,
-            "expand": ["data.payment.payment_intent.latest_charge", "data.payment.payment_intent.payment_method"],
-        }
-    )
-    rows = sorted(listed.data, key=lambda row: (row.status != "paid", not row.is_default))
+    expand = ["data.payment.payment_intent.latest_charge", "data.payment.payment_intent.payment_method"]
+    rows = [row async for row in listed(client, stripe.InvoicePayment, invoice=invoice_id, expand=expand)]
+    rows.sort(key=lambda row: (row.status != "paid", not row.is_default))
     intents = (getattr(row.payment, "payment_intent", None) for row in rows)
-    return next((intent for intent in intents if isinstance(intent, stripe.PaymentIntent)), None)
+    return next((intent for intent in intents if is_a(intent, stripe.PaymentIntent)), None)
 
 
 async def _recent_invoices(client: stripe.StripeClient, account: Account) -> list[stripe.Invoice]:
     invoices, paid = [], 0
-    listed = await client.v1.invoices.list_async({"customer": account.customer_id, "limit": 12})
-    async for invoice in listed.auto_paging_iter():
+    async for invoice in listed(client, stripe.Invoice, customer=account.customer_id, limit=12):
         if any(_product(line) == account.product_id for line in invoice.lines.data):
             invoices.append(invoice)
             if (paid := paid + (invoice.status == "paid")) == PAID_INVOICES_READ:
@@ -136,7 +126,7 @@ def _payment_method(subscription: stripe.Subscription) -> object:
             subscription.default_payment_method,
             dig(subscription, "customer", "invoice_settings", "default_payment_method"),
         )
-        if isinstance(method, stripe.PaymentMethod) and method.customer
+        if is_a(method, stripe.PaymentMethod) and method.customer
     ]
     if subscription.status == "canceled":
         methods.reverse()

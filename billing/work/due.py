@@ -8,6 +8,8 @@ from tortoise.queryset import QuerySet
 
 from billing.records.database import atomic, query
 from billing.records.models import Due
+from billing.services import Services
+from billing.urgency import is_urgent
 
 ROLLING_AUDIT = timedelta(days=20)
 """Every running subscription and every managed seat is read this often, even if nothing is heard of it."""
@@ -19,6 +21,13 @@ def or_at_audit(due_at: datetime | None, now: datetime) -> datetime:
 
 async def wake(rows: QuerySet[Any], now: datetime) -> None:
     await rows.update(due_at=now, wakes=F("wakes") + 1)
+
+
+def hurry(services: Services, lane: str) -> None:
+    """Put the lane ahead of bulk work, if someone is waiting. Should this process die, it simply takes its turn."""
+    if is_urgent():
+        services.hurried[lane] = None
+        services.work_arrived.set()
 
 
 @atomic

@@ -8,8 +8,9 @@ from datetime import timedelta
 
 from billing.ports import TryLater
 from billing.records.database import fence, query
+from billing.records.sqlite_client import unflushed
 from billing.services import Services
-from billing.work.urgency import hurry
+from billing.work.due import hurry
 
 TERM = timedelta(minutes=2)
 """Each transaction renews it. After a crash, this is how long the lane waits."""
@@ -51,11 +52,13 @@ async def holding(services: Services, lane: str, *, patience: timedelta = PATIEN
         yield
     finally:
         fence.reset(outer)
-        await query(_RELEASE, lane, token)
+        with unflushed():
+            await query(_RELEASE, lane, token)
         hurry(services, lane)
         services.work_arrived.set()
 
 
 async def _take(services: Services, lane: str, token: str) -> bool:
     now = services.now()
-    return bool(await query(_TAKE, lane, token, now + TERM, now))
+    with unflushed():
+        return bool(await query(_TAKE, lane, token, now + TERM, now))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from billing.ports import Clock
-from billing.work.urgency import is_urgent
+from billing.urgency import is_urgent
 
 HEAD_START = 2
 """An urgent call may go this many turns early. Bulk work then waits that much longer."""

@@ -13,12 +13,13 @@ from billing.messages import alerts
 from billing.ports import Reason, Refused, TryLater
 from billing.records.lookups import get
 from billing.records.models import Alert, Creator, Due
+from billing.records.sqlite_client import unflushed
 from billing.services import Services
+from billing.urgency import urgency
 from billing.views import AlertKind, Resolution
 from billing.work.agenda import Agenda
 from billing.work.due import rest
 from billing.work.lease import LaneBusy, holding
-from billing.work.urgency import urgency
 
 Row = TypeVar("Row", bound=Due)
 log = structlog.get_logger()
@@ -113,7 +114,8 @@ class Worker:
         except Exception as error:
             await self._back_off(row, error)
         else:
-            await rest(row, due_at)
+            with unflushed():
+                await rest(row, due_at)
             if row.failures >= FAILURES_BEFORE_ALERT:
                 await clear_alert_if_unstuck(self._services)
 

@@ -1,0 +1,111 @@
+"""Tortoise's SQLite client, using its thread only for what has to wait: taking the write lock, and committing.
+
+Passing a statement to the thread and back takes several times as long as running it, and Tortoise holds its one
+connection all that while. Here statements run on the event loop, so each must be quick, and reads queue for nothing.
+"""
+
+import asyncio
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import aiosqlite
+from tortoise.backends.sqlite.client import SqliteClient, translate_exceptions
+
+from billing.urgency import UrgentFirstLock
+
+_NORMAL = 1
+_flushing = ContextVar("flushing", default=True)
+
+
+@contextmanager
+def unflushed() -> Iterator[None]:
+    """For bookkeeping that is simply done again if the power fails. It reaches the disk with the next other commit."""
+    outer = _flushing.set(False)
+    try:
+        yield
+    finally:
+        _flushing.reset(outer)
+
+
+def _connect(file: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+class _Writer(aiosqlite.Connection):
+    def __init__(self, file: str, pragmas: dict[str, Any]) -> None:
+        self._direct = _connect(file)
+        self._direct.executescript(";".join(f"PRAGMA {name}={value}" for name, value in pragmas.items()))
+        (self._synchronous,) = self._direct.execute("PRAGMA synchronous").fetchone()
+        super().__init__(lambda: self._direct, iter_chunk_size=64)
+
+    def execute(self, sql: str, parameters: Iterable[Any] | None = None) -> Any:
+        """A transaction takes the write lock as it begins, so that none of its statements has to wait for it."""
+        self._choose_durability()
+        return super().execute("BEGIN IMMEDIATE" if sql == "BEGIN" else sql, parameters)
+
+    async def execute_fetchall(self, sql: str, parameters: Iterable[Any] | None = None) -> Any:  # type: ignore[override]
+        if self.in_transaction:
+            return self._direct.execute(sql, tuple(parameters or ())).fetchall()
+        self._choose_durability()
+        return await super().execute_fetchall(sql, parameters)
+
+    async def execute_insert(self, sql: str, parameters: Iterable[Any] | None = None) -> Any:  # type: ignore[override]
+        if self.in_transaction:
+            return (self._direct.execute(sql, tuple(parameters or ())).lastrowid,)
+        self._choose_durability()
+        return await super().execute_insert(sql, parameters)
+
+    async def commit(self) -> None:
+        if self.in_transaction:
+            await super().commit()
+
+    def _choose_durability(self) -> None:
+        if not self.in_transaction:
+            level = self._synchronous if _flushing.get() else min(self._synchronous, _NORMAL)
+            self._direct.execute(f"PRAGMA synchronous={level}")
+
+
+class _Client(SqliteClient):
+    """Statements inside a transaction do not come through here, so they read what it has written."""
+
+    _reader: sqlite3.Connection | None = None
+
+    def __init__(self, file_path: str, **options: Any) -> None:
+        super().__init__(file_path, **options)
+        self._lock = UrgentFirstLock()
+
+    async def create_connection(self, with_db: bool) -> None:
+        if not self._connection:
+            self._connection = await _Writer(self.filename, self.pragmas)
+            await self._post_connect()
+
+    async def close(self) -> None:
+        if self._reader:
+            self._reader.close()
+            self._reader = None
+        await super().close()
+
+    async def execute_query(self, query: str, values: list[Any] | None = None) -> Any:
+        if not query.startswith("SELECT"):
+            return await super().execute_query(query, values)
+        rows = await self._read(query, values)
+        return len(rows), rows
+
+    async def execute_query_dict(self, query: str, values: list[Any] | None = None) -> list[dict[str, Any]]:
+        _, rows = await self.execute_query(query, values)
+        return list(map(dict, rows))
+
+    @translate_exceptions
+    async def _read(self, query: str, values: list[Any] | None) -> list[sqlite3.Row]:
+        await asyncio.sleep(0)  # Or a task that only reads would let no other run.
+        self.log.debug("%s: %s", query, values)
+        self._reader = self._reader or _connect(self.filename)
+        return self._reader.execute(query, values or ()).fetchall()
+
+
+client_class = _Client
