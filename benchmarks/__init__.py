@@ -1,0 +1,1 @@
+"""Measuring the real `doorkeep serve` between the stand-ins. docs/performance.md gives the methods."""

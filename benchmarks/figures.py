@@ -1,0 +1,68 @@
+"""What is measured, and what it should come to."""
+
+import operator
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any
+
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
+
+
+class Key(StrEnum):
+    INTAKE_VS_NAIVE = auto()
+    INTAKE_VS_BARE = auto()
+    STRIPE_READS_PER_RENEWAL = auto()
+    DRAIN_VS_LIMIT = auto()
+    INVITE_P99_MS = auto()
+    COST_GROWTH = auto()
+    RSS_MB = auto()
+    HELP_SECONDS = auto()
+
+
+TARGETS = {
+    Key.INTAKE_VS_NAIVE: (">=", 3),
+    Key.STRIPE_READS_PER_RENEWAL: ("<=", 2),
+    Key.DRAIN_VS_LIMIT: (">=", 0.8),
+    Key.INVITE_P99_MS: ("<", 250),
+    Key.COST_GROWTH: ("<=", 1.5),
+    Key.RSS_MB: ("<", 300),
+    Key.HELP_SECONDS: ("<", 0.5),
+}
+
+
+class Spoiled(Exception):
+    """Something went wrong that would make the figure a lie."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: Key
+    value: float
+    details: dict[str, Any] = field(default_factory=dict)
+    fair: bool = True
+    """False when it was reached by breaking a service's rate limit."""
+
+    @property
+    def target(self) -> str | None:
+        return "{} {}".format(*TARGETS[self.key]) if self.key in TARGETS else None
+
+    @property
+    def met(self) -> bool | None:
+        if self.key not in TARGETS:
+            return None
+        sign, bound = TARGETS[self.key]
+        return self.fair and bool(_COMPARISONS[sign](self.value, bound))
+
+
+@dataclass(frozen=True)
+class Sizes:
+    intake_rounds: int
+    storms: int
+    renewals_failing: int
+    members_stored: int
+    """In the larger of two databases. The smaller has a tenth."""
+    events_timed: int
+
+
+QUICK = Sizes(intake_rounds=3, storms=1, renewals_failing=1000, members_stored=100_000, events_timed=100)
+FULL = Sizes(intake_rounds=9, storms=3, renewals_failing=1000, members_stored=1_000_000, events_timed=300)

@@ -1,0 +1,144 @@
+"""A world that began a week ago with one weekly offer, so that its renewals fall due on the real clock."""
+
+import gc
+import shutil
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from benchmarks import members
+from benchmarks.gates import StripeGate, TelegramGate
+from benchmarks.members import Member
+from benchmarks.processes import DOORKEEP, Server, launched, until
+from billing.stripe.events import EVENT_TYPES
+from sandbox.loopback import reserve
+from sandbox.world import Buyer, World, days, hours
+
+Event = dict[str, Any]
+DATABASE = "doorkeep.sqlite3"
+AGE = days(7) + hours(1.25)
+"""The renewals were charged 15 minutes ago: too long ago for the catch-up at start, too lately for a look for news."""
+
+
+@dataclass(frozen=True)
+class Serve(Server):
+    database: Path
+
+    async def finishes(self) -> None:
+        await until(lambda: not members.has_work(self.database))
+
+
+class Stage(World):
+    """It is set up by Doorkeep in this process, which then makes way for the real executable."""
+
+    link: str
+    first_member: Buyer
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "data", start=datetime.now(UTC) - AGE)
+        self.folder = folder
+        self.database = folder / "data" / DATABASE
+        self.stripe_gate = StripeGate(self.stripe.app)
+        self.telegram_gate = TelegramGate(self.telegram.app)
+        self.stripe.switches.upcoming_days = 3
+
+    @classmethod
+    @asynccontextmanager
+    async def set_up(cls) -> AsyncIterator[Self]:
+        with TemporaryDirectory(prefix="doorkeep-benchmark-") as folder:
+            async with cls(Path(folder)).running() as stage:
+                await stage.creator.connects(stage.channel)
+                stage.link = await stage.creator.sells("Chess Lab", stage.channel, interval="Weekly")
+                stage.first_member = stage.add_buyer("Ben")
+                await stage.first_member.joins(stage.link)
+                await stage.stop()
+                yield stage
+
+    @property
+    def webhook_secret(self) -> str:
+        return self.settings.stripe_webhook_secret[0]
+
+    async def enrol(self, count: int) -> list[Member]:
+        """Members like the first, at the stand-ins only. They share a card, so their renewals share a fate."""
+        self.stripe.webhooks.drop = True
+        price_id = self.stripe.all("price")[0]["id"]
+        enrolled = [await self._enrol_one(price_id) for _ in range(count)]
+        await self._post(f"{self.telegram_url}/bot{self.telegram.token}/deleteWebhook?drop_pending_updates=true")
+        return enrolled
+
+    async def resume_webhooks(self) -> None:
+        """Of the types that `doorkeep init` asks for."""
+        self.stripe.webhooks.drop = False
+        types = {f"enabled_events[{place}]": kind for place, kind in enumerate(EVENT_TYPES)}
+        await self._ask_stripe(f"webhook_endpoints/{self.stripe.all('webhook_endpoint')[0]['id']}", types)
+
+    def renew(self, renewing: Sequence[Member]) -> list[Event]:
+        """Move on to the present. Gives the events of these members' charges, of the types that Doorkeep asks for."""
+        charged_at = self.clock.unix() + (days(7) + hours(1)).total_seconds()
+        self.clock.move_to(datetime.now(UTC))
+        self.stripe.run_due()
+        customers = {member.customer_id for member in renewing}
+        events = (e for e in self.stripe.all("event") if e["created"] >= charged_at and e["type"] in EVENT_TYPES)
+        return [event for event in events if event["data"]["object"].get("customer") in customers]
+
+    def copy_of_data(self, name: str) -> Path:
+        return shutil.copytree(self.database.parent, self.folder / name) / DATABASE
+
+    def close_gates(self, *, latency: float = 0) -> None:
+        gc.freeze()  # A pause to walk the stand-ins' objects would be timed as Doorkeep's.
+        self.stripe_gate.close(latency=latency)
+        self.telegram_gate.close(latency=latency)
+
+    @asynccontextmanager
+    async def serve(self, database: Path | None = None) -> AsyncIterator[Serve]:
+        """With the stage's own database, it listens where the stand-ins send their webhooks."""
+        with reserve() if database else self._port as reserved:
+            port = reserved.getsockname()[1]
+        database = database or self.database
+        members.skip_downtime(database)
+        async with launched([DOORKEEP, "serve"], database.parent, port, self._environment(database)) as server:
+            await server.falls_quiet()
+            yield Serve(server.pid, port, database)
+
+    @asynccontextmanager
+    async def baseline(self, name: str) -> AsyncIterator[Server]:
+        with reserve() as reserved:
+            port = reserved.getsockname()[1]
+        (self.folder / name).mkdir()
+        command, env = [sys.executable, "-m", "benchmarks.baselines", name], {"SECRET": self.webhook_secret}
+        async with launched(command, self.folder / name, port, env) as server:
+            yield server
+
+    async def _enrol_one(self, price_id: str) -> Member:
+        user = self.telegram.add_user("Ben")
+        user.allow_messages()
+        customer = await self._ask_stripe("customers", {})
+        self.stripe.dashboard.subscribe(customer["id"], price_id, self.first_member.card.number)
+        return Member(user.id, customer["id"])
+
+    async def _ask_stripe(self, path: str, form: dict[str, str]) -> Any:
+        key = {"Authorization": f"Bearer {self.stripe.secret_key}"}
+        return await self._post(f"{self.stripe.url}/v1/{path}", data=form, headers=key)
+
+    async def _post(self, url: str, **options: Any) -> Any:
+        async with self.http.post(url, raise_for_status=True, **options) as response:
+            return await response.json()
+
+    def _environment(self, database: Path) -> dict[str, str]:
+        return {
+            "BOT_TOKEN": self.telegram.token,
+            "OWNER_IDS": str(self.creator.id),
+            "STRIPE_SECRET_KEY": self.stripe.secret_key,
+            "STRIPE_PUBLISHABLE_KEY": self.stripe.publishable_key,
+            "STRIPE_WEBHOOK_SECRET": self.webhook_secret,
+            "PUBLIC_URL": self.url,
+            "DATA_DIR": str(database.parent),
+            "TELEGRAM_MODE": "webhook",
+            "TELEGRAM_API_URL": self.telegram_url,
+            "STRIPE_API_URL": self.stripe.url,
+        }

@@ -1,0 +1,160 @@
+"""Many renewals fail at once, and meanwhile new buyers pay."""
+
+import asyncio
+import json
+import math
+import time
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+from urllib.parse import quote_plus
+
+from benchmarks import members, sending
+from benchmarks.figures import Figure, Key, Sizes, Spoiled
+from benchmarks.gates import TELEGRAM_LIMIT, Arrival
+from benchmarks.members import Member
+from benchmarks.stage import Stage
+from sandbox.world import Buyer, Page
+
+LATENCY = 0.1
+RENEWALS_PER_BUYER = 25
+BUYERS_A_SECOND = 1
+FAILED, INVITED = "not enough funds", "Here is your way"
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """One that lacks only the card."""
+
+    buyer: Buyer
+    customer_id: str
+    page: Page
+    step: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Invite:
+    seconds: float
+    calls_before: int
+
+    @property
+    def own_ms(self) -> float:
+        return (self.seconds - self.calls_before * LATENCY) * 1000
+
+
+@dataclass(frozen=True)
+class Storm:
+    seconds: float
+    notices: int
+    invites: list[Invite]
+    cpu_seconds: float
+    our_cpu_seconds: float
+    peak_mb: float
+    telegram_429s: int
+    stripe_429s: int
+
+
+async def measure(sizes: Sizes) -> list[Figure]:
+    storms = [await _storm(sizes.renewals_failing) for _ in range(sizes.storms)]
+    return [_drain(storms, sizes.renewals_failing), _invites([each for storm in storms for each in storm.invites])]
+
+
+async def _storm(renewals: int) -> Storm:
+    async with Stage.set_up() as stage:
+        failing = await stage.enrol(renewals)
+        members.store(stage.database, renewals, failing)
+        stage.first_member.card.declines()
+        bodies = [json.dumps(event).encode() for event in stage.renew(failing)]
+        checkouts = await _open_checkouts(stage, renewals // RENEWALS_PER_BUYER)
+        async with stage.serve() as serve:
+            stage.close_gates(latency=LATENCY)
+            began, cpu_before, ours_before = time.monotonic(), serve.cpu_seconds, time.process_time()
+            _, paid_at = await asyncio.gather(
+                sending.send(iter(bodies), serve.port, stage.webhook_secret), _pay_in_turn(stage, checkouts)
+            )
+            await serve.finishes()
+            cpu_seconds, peak_mb = serve.cpu_seconds - cpu_before, serve.peak_mb
+            our_cpu_seconds = time.process_time() - ours_before
+    ended = _last_told(stage, failing)
+    return Storm(
+        seconds=ended - began,
+        notices=sum(message.at <= ended for message in stage.telegram_gate.messages),
+        invites=[_invite(stage, checkout, at) for checkout, at in zip(checkouts, paid_at, strict=True)],
+        cpu_seconds=cpu_seconds,
+        our_cpu_seconds=our_cpu_seconds,
+        peak_mb=peak_mb,
+        telegram_429s=stage.telegram_gate.refusals,
+        stripe_429s=stage.stripe_gate.refusals,
+    )
+
+
+async def _open_checkouts(stage: Stage, count: int) -> list[Checkout]:
+    members.skip_downtime(stage.database)
+    await stage.resume_webhooks()
+    await stage.start()
+    checkouts = []
+    for buyer in [stage.add_buyer("Nadia") for _ in range(count)]:
+        page = await buyer.opens_checkout(stage.link)
+        step = (await page.begin())["step"]
+        customer_id = next(r.params["customer"] for r in reversed(stage.stripe.requests) if "customer" in r.params)
+        checkouts.append(Checkout(buyer, customer_id, page, step))
+    await stage.settle()
+    await stage.stop()
+    return checkouts
+
+
+async def _pay_in_turn(stage: Stage, checkouts: list[Checkout]) -> list[float]:
+    """Their pages never report back, so only the webhooks tell Doorkeep. Gives when each one's first was sent."""
+    began, paid_at = time.monotonic(), []
+    for place, checkout in enumerate(checkouts):
+        await asyncio.sleep(began + (place + 0.5) / BUYERS_A_SECOND - time.monotonic())
+        checkout.page.confirm(checkout.step, checkout.buyer.card.number)
+        paid_at.append(time.monotonic())
+        await stage.stripe.webhooks.deliver()
+    return paid_at
+
+
+def _last_told(stage: Stage, failing: list[Member]) -> float:
+    told = {user.id for user in stage.telegram.users if any(FAILED in each.text for each in user.received)}
+    if untold := [member for member in failing if member.telegram_id not in told]:
+        raise Spoiled(f"{len(untold)} members were not told that their renewal failed.")
+    return max(message.at for message in stage.telegram_gate.messages if quote_plus(FAILED) in message.text)
+
+
+def _invite(stage: Stage, checkout: Checkout, paid_at: float) -> Invite:
+    def is_theirs(arrival: Arrival) -> bool:
+        return checkout.customer_id in arrival.text or str(checkout.buyer.id) in arrival.text
+
+    calls = list(filter(is_theirs, stage.stripe_gate.arrivals + stage.telegram_gate.arrivals))
+    invite = next((call for call in calls if quote_plus(INVITED) in call.text), None)
+    if invite is None:
+        raise Spoiled("A buyer was never invited.")
+    return Invite(invite.at - paid_at, calls_before=sum(paid_at <= call.at < invite.at for call in calls))
+
+
+def _drain(storms: list[Storm], renewals: int) -> Figure:
+    per_second = median(storm.notices / storm.seconds for storm in storms)
+    details = {
+        "notices_per_second": per_second,
+        "failure_notices_per_second": median(renewals / storm.seconds for storm in storms),
+        "seconds": median(storm.seconds for storm in storms),
+        "cpu_ms_per_renewal": median(storm.cpu_seconds for storm in storms) / renewals * 1000,
+        "stand_ins_cpu_share": max(storm.our_cpu_seconds / storm.seconds for storm in storms),
+        "peak_mb": max(storm.peak_mb for storm in storms),
+        "telegram_429s": sum(storm.telegram_429s for storm in storms),
+        "stripe_429s": sum(storm.stripe_429s for storm in storms),
+    }
+    refused = details["telegram_429s"] + details["stripe_429s"]
+    return Figure(Key.DRAIN_VS_LIMIT, per_second / TELEGRAM_LIMIT, details, fair=not refused)
+
+
+def _invites(invites: list[Invite]) -> Figure:
+    own_ms = sorted(invite.own_ms for invite in invites)
+    details = {
+        "buyers": len(invites),
+        "median_ms": median(own_ms),
+        "median_ms_with_latency": median(invite.seconds for invite in invites) * 1000,
+        "longest_ms_with_latency": max(invite.seconds for invite in invites) * 1000,
+        "median_calls_before": median(invite.calls_before for invite in invites),
+    }
+    return Figure(Key.INVITE_P99_MS, own_ms[math.ceil(0.99 * len(own_ms)) - 1], details)

@@ -1,0 +1,81 @@
+"""What work is done, in what order, and through which indexes."""
+
+import logging
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from billing.work import worker
+from sandbox.world import days, hours
+
+GROWING = "alert|inboxitem|intent|membership|notice|person|recovery|seat|timelineentry|unreachable"
+SHARED_BY_MANY = "creator_id|offer_id|plan_id|chat_id|bot_id"
+SLOW_STEP = re.compile(rf"SCAN ({GROWING})\b|SEARCH ({GROWING})\b.*\(({SHARED_BY_MANY})=\?\)")
+
+
+async def test_renewal_that_succeeds_is_two_reads(world, member):
+    before = len(world.stripe.requests)
+
+    await world.pass_to_renewal(plus=hours(3))
+
+    reads = [request.path for request in world.stripe.requests[before:] if request.path != "/v1/events"]
+    assert len(member.payments) == 2
+    assert reads[-2:] == ["/v1/invoices", "/v1/subscriptions"]
+    assert len(reads) == 2
+
+
+async def test_payer_and_person_typing_go_ahead_of_failed_renewals(world, link, monkeypatch):
+    monkeypatch.setattr(worker, "LANES_PER_JOB", 1)
+    members, payer, typist = [world.add_buyer("Ben") for _ in range(5)], world.add_buyer("Nadia"), world.creator
+    for member in members:
+        await member.buys(link)
+        member.card.declines()
+    await world.pass_to_renewal(plus=-hours(0.1))
+    page = await payer.opens_checkout(link)
+    step = (await page.begin())["step"]
+    await world.settle()
+    before = len(world.telegram.calls)
+
+    world.clock.move_to(world.clock.now() + hours(0.1))
+    world.stripe.run_due()
+    await world.stripe.webhooks.deliver()
+    world.clock.move_to(world.clock.now() + hours(0.1))
+    page.confirm(step, payer.card.number)
+    typist.user.send("/help")
+    await world.settle()
+
+    told = [call.params["chat_id"] for call in world.telegram.calls[before:] if call.method == "sendMessage"]
+    assert payer.told("Here is your way")
+    assert {int(each) for each in told[-2:]} <= {member.id for member in members}
+
+
+class TestOnSqlite:
+    @pytest.fixture
+    def database_url(self, sqlite_url):
+        return sqlite_url
+
+    async def test_no_query_in_a_members_story_walks_the_members(self, world, link, buyer, caplog, monkeypatch):
+        monkeypatch.setattr("billing.jobs.do", lambda *_: _nothing())
+        with caplog.at_level(logging.DEBUG, "tortoise.db_client"):
+            await buyer.joins(link)
+            await world.pass_to_renewal()
+            buyer.card.declines()
+            await world.pass_to_renewal(plus=days(9))
+            assert buyer not in world.channel
+            await buyer.replaces_card()
+            await buyer.opens_latest_invite()
+            await buyer.cancels()
+
+        queries = {record.args[0]: record.args[1] for record in caplog.records if record.msg == "%s: %s"}
+        assert len(queries) > 50
+        with closing(sqlite3.connect(world.settings.database.removeprefix("sqlite://").partition("?")[0])) as database:
+            plans = {
+                sql: database.execute(f"EXPLAIN QUERY PLAN {sql}", values or ()) for sql, values in queries.items()
+            }
+            assert [(step, sql) for sql, plan in plans.items() for *_, step in plan if SLOW_STEP.match(step)] == []
+
+
+async def _nothing():
+    """Chores are not paid for by the event."""
