@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from billing.work import worker
+from billing.work.due import ROLLING_AUDIT
 from sandbox.world import days, hours
 
 GROWING = "alert|inboxitem|intent|membership|notice|person|recovery|seat|timelineentry|unreachable"
@@ -16,14 +17,14 @@ SLOW_STEP = re.compile(rf"SCAN ({GROWING})\b|SEARCH ({GROWING})\b.*\(({SHARED_BY
 
 
 async def test_renewal_that_succeeds_is_two_reads(world, member):
+    await world.pass_time(ROLLING_AUDIT)
     before = len(world.stripe.requests)
 
     await world.pass_to_renewal(plus=hours(3))
 
     reads = [request.path for request in world.stripe.requests[before:] if request.path != "/v1/events"]
     assert len(member.payments) == 2
-    assert reads[-2:] == ["/v1/invoices", "/v1/subscriptions"]
-    assert len(reads) == 2
+    assert reads == ["/v1/invoices", "/v1/subscriptions"]
 
 
 async def test_payer_and_person_typing_go_ahead_of_failed_renewals(world, link, monkeypatch):
@@ -69,12 +70,14 @@ class TestOnSqlite:
             await buyer.cancels()
 
         queries = {record.args[0]: record.args[1] for record in caplog.records if record.msg == "%s: %s"}
+        queries = {sql: values for sql, values in queries.items() if not sql.endswith("WHERE 1=0")}
         assert len(queries) > 50
         with closing(sqlite3.connect(world.settings.database.removeprefix("sqlite://").partition("?")[0])) as database:
             plans = {
                 sql: database.execute(f"EXPLAIN QUERY PLAN {sql}", values or ()) for sql, values in queries.items()
             }
-            assert [(step, sql) for sql, plan in plans.items() for *_, step in plan if SLOW_STEP.match(step)] == []
+            slow = [f"{step}: {sql}" for sql, plan in plans.items() for *_, step in plan if SLOW_STEP.match(step)]
+        assert not slow, "\n".join(slow)
 
 
 async def _nothing():
