@@ -251,6 +251,7 @@ class Seat(Due):
 
     class Meta:
         unique_together = (("chat", "person"),)
+        indexes = (("chat_id", "ban_intended_at"),)
 
     @property
     def barred(self) -> bool:

@@ -3,6 +3,7 @@ from json import dumps, loads
 
 from tortoise import fields, migrations
 from tortoise.fields.base import OnDelete
+from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
 
 from billing.ports import Reason
@@ -644,7 +645,13 @@ class Migration(migrations.Migration):
                 ("invite_link", fields.TextField(null=True, unique=False)),
                 ("expected_by", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
-            options={"table": "seat", "app": "billing", "unique_together": (("chat", "person"),), "pk_attr": "id"},
+            options={
+                "table": "seat",
+                "app": "billing",
+                "unique_together": (("chat", "person"),),
+                "indexes": [Index(fields=["chat_id", "ban_intended_at"])],
+                "pk_attr": "id",
+            },
             bases=["Due"],
         ),
         ops.CreateModel(
