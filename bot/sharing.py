@@ -5,7 +5,6 @@ from contextlib import AbstractAsyncContextManager, suppress
 from typing import NoReturn
 
 from billing import installation
-from billing.records import database
 from billing.services import Services
 from bot import data
 from bot.keys import Keys
@@ -30,6 +29,6 @@ async def keep_up(services: Services) -> NoReturn:
     """Notice work that another process has stored, and any time for which no process could reach the database."""
     while True:
         await asyncio.sleep(GLANCE_SECONDS)
-        with suppress(*database.ERRORS):  # The worker reports them.
+        with suppress(Exception):  # The worker reports a database that is out of reach.
             await installation.notice_outage(services.now())
             services.work_arrived.set()

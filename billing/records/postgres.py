@@ -12,7 +12,7 @@ from yarl import URL
 
 from billing.records.engine import Claimed, Reader
 
-ERRORS = OSError, asyncpg.PostgresError, asyncpg.InterfaceError
+ERRORS = OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError
 POOL_SIZE = 10
 CONNECT_SECONDS = 10
 STATEMENT_SECONDS = 60
