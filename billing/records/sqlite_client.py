@@ -12,7 +12,14 @@ from contextvars import ContextVar
 from typing import Any
 
 import aiosqlite
-from tortoise.backends.sqlite.client import SqliteClient, translate_exceptions
+from tortoise.backends.base.client import TransactionalDBClient
+from tortoise.backends.sqlite.client import (
+    SqliteClient,
+    SqliteTransactionContext,
+    SqliteTransactionWrapper,
+    translate_exceptions,
+)
+from tortoise.exceptions import TransactionManagementError
 
 from billing.urgency import UrgentFirstLock
 
@@ -70,6 +77,16 @@ class _Writer(aiosqlite.Connection):
             self._direct.execute(f"PRAGMA synchronous={level}")
 
 
+class _Transaction(SqliteTransactionContext):
+    async def __aenter__(self) -> TransactionalDBClient:
+        """Tortoise would keep its lock for ever after failing to begin, as when another program has the file locked."""
+        try:
+            return await super().__aenter__()
+        except TransactionManagementError as error:
+            await self.__aexit__(TransactionManagementError, error, None)
+            raise
+
+
 class _Client(SqliteClient):
     """Statements inside a transaction do not come through here, so they read what it has written."""
 
@@ -99,6 +116,9 @@ class _Client(SqliteClient):
     async def execute_query_dict(self, query: str, values: list[Any] | None = None) -> list[dict[str, Any]]:
         _, rows = await self.execute_query(query, values)
         return list(map(dict, rows))
+
+    def _in_transaction(self) -> _Transaction:
+        return _Transaction(SqliteTransactionWrapper(self), self._lock)
 
     @translate_exceptions
     async def _read(self, query: str, values: list[Any] | None) -> list[sqlite3.Row]:
