@@ -12,6 +12,10 @@ HEARTBEAT = timedelta(minutes=1)
 SILENCE = 3 * HEARTBEAT
 
 
+class NeverStarted(Exception):
+    pass
+
+
 class WrongMode(Exception):
     """The database holds live data and the keys are for tests, or the other way round."""
 
@@ -45,8 +49,14 @@ async def free_lanes() -> None:
     await Lease.all().delete()
 
 
-async def check_database() -> None:
-    await Installation.get()
+async def recognise(*, live: bool) -> str:
+    """The id, without recording a start."""
+    installation = await Installation.first()
+    if installation is None:
+        raise NeverStarted
+    if installation.live != live:
+        raise WrongMode
+    return installation.public_id
 
 
 @atomic

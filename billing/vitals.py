@@ -9,6 +9,8 @@ from tortoise.functions import Count
 from billing.records.models import Alert, Hold, InboxItem, Membership, Notice, Recovery, Seat
 
 API_ERRORS = Counter("doorkeep_api_errors", "Calls that got no usable answer.", ["service"], registry=None)
+API_ERRORS.labels("stripe")
+API_ERRORS.labels("telegram")
 
 
 @dataclass(frozen=True)

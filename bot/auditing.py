@@ -1,17 +1,15 @@
 """`doorkeep audit`: going through every buyer, slowly enough for the two services and for a bot that is serving."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-
-from pyrate_limiter import Duration, Limiter, Rate
 
 from billing import audit
 from billing.audit import Finding
 from billing.ports import KeyRejected, TryLater
 from billing.services import Services
+from billing.work.pacing import LocalTurns, Pacer, Rate
 
-MEMBERSHIPS_A_SECOND = 5
+MEMBERSHIPS = Rate("audit", 5)
 """Each costs two or three of the 25 calls a second that Stripe allows a test key."""
 PAUSES_SECONDS = 1, 5, 0
 
@@ -29,12 +27,13 @@ async def run(services: Services, *, fix: bool, progress: Callable[[int, int], N
         left = [finding async for finding in audit.strays(services, adopt=True)]
         report.fixed, report.findings = [each for each in report.findings if each not in left], left
     total = await audit.membership_count()
-    with Limiter(Rate(MEMBERSHIPS_A_SECOND, Duration.SECOND)) as limiter:
-        async for lane, memberships in audit.lanes():
-            await limiter.try_acquire_async(weight=min(memberships, MEMBERSHIPS_A_SECOND))
-            await _patiently(services, lane, report, fix)
-            report.checked += memberships
-            progress(report.checked, total)
+    pacer = Pacer(services.clock, LocalTurns())
+    async for lane, memberships in audit.lanes():
+        for _ in range(memberships):
+            await pacer.wait(MEMBERSHIPS)
+        await _patiently(services, lane, report, fix)
+        report.checked += memberships
+        progress(report.checked, total)
     return report
 
 
@@ -46,7 +45,7 @@ async def _patiently(services: Services, lane: str, report: Report, fix: bool) -
             raise
         except TryLater as silence:
             why = str(silence)
-            await asyncio.sleep(silence.after.total_seconds() if silence.after else pause)
+            await services.clock.sleep(silence.after.total_seconds() if silence.after else pause)
     return report.findings.append(await audit.unreadable(lane, why))
 
 

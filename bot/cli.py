@@ -9,11 +9,12 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from bot.commands import backup
+from bot.commands import audit, backup
 
 FINDING, WRONG_CALL = 1, 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(audit.app)
 app.add_typer(backup.app)
 
 

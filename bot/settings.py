@@ -105,6 +105,8 @@ WebhookSecrets = Annotated[
     BeforeValidator(_listed),
     NoDecode,
 ]
+HeartbeatUrl = Annotated[str, _shaped(r"https?://\S+", "should start with https://")]
+MetricsToken = Annotated[str, _shaped(r"[!-~]{16,}", "should be 16 or more characters, with no spaces")]
 Address = Annotated[str, AfterValidator(_address)]
 PublicUrl = Annotated[Address, AfterValidator(_public)]
 
@@ -155,6 +157,8 @@ class Settings(DataSettings):
         None, repr=False
     )
     smtp_url: Annotated[str, AfterValidator(_mail_server)] | None = Field(None, repr=False)
+    heartbeat_url: HeartbeatUrl | None = Field(None, repr=False)
+    metrics_token: MetricsToken | None = Field(None, repr=False)
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=1, le=65535)
     telegram_mode: Annotated[Literal["polling", "webhook"], BeforeValidator(_lowered)] = "polling"
@@ -168,7 +172,8 @@ class Settings(DataSettings):
     @property
     def secrets(self) -> list[str]:
         given = self.bot_token, self.stripe_secret_key, *self.stripe_webhook_secret, self.secret_key, self.redis_url
-        return [secret for secret in (*given, None if self.on_sqlite else self.database_url, self.smtp_url) if secret]
+        addresses = None if self.on_sqlite else self.database_url, self.smtp_url, self.heartbeat_url
+        return [secret for secret in (*given, *addresses, self.metrics_token) if secret]
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

@@ -7,7 +7,7 @@ from functools import partial
 
 from aiohttp import web
 
-from billing import inbox, installation
+from billing import inbox
 from billing.ports import Event
 from billing.services import Services
 from billing.stripe.events import BadEvent, verified_event
@@ -46,12 +46,7 @@ def application(
         await telegram_updates.write(update)
         return web.Response()
 
-    async def health(_: web.Request) -> web.Response:
-        await installation.check_database()
-        return web.json_response({"status": "ok"})
-
     app = web.Application(client_max_size=LARGEST_BODY)
     app.router.add_post(STRIPE_WEBHOOK, from_stripe)
     app.router.add_post(TELEGRAM_WEBHOOK, from_telegram)
-    app.router.add_get("/healthz", health)
     return app

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from aiogram import Bot
 from aiohttp import web as aiohttp_web
@@ -20,6 +21,7 @@ from billing.work.pacing import Pacer
 from billing.work.worker import Worker
 from bot import data, dialogs, keys, turns, web
 from bot.mail import SmtpMailer
+from bot.monitoring import Monitor
 from bot.settings import BadSettings, Settings
 from bot.telegram import client as telegram_client
 from bot.telegram import updates as telegram_updates
@@ -30,6 +32,8 @@ from handlers import menus
 from handlers.dispatching import dispatcher
 
 MOST_WAITS = 30
+
+Identify = Callable[[], Awaitable[str]]
 
 
 @dataclass(frozen=True)
@@ -46,35 +50,56 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
     """Ready to run, from this task or one that it starts: the database is open for no other."""
     async with AsyncExitStack() as stack:
         secret = keys.Keys(data.secret_key(settings))
-        await stack.enter_async_context(data.opened(settings))
-        bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
-        links = Links(settings.public_url, await _username(bot), secret.links)
-        installation_id = await _start(settings, clock)
+        start = partial(installation.start, live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
+        services, bot = await _connect(stack, settings, clock, secret, start)
         storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))
-        pacer = Pacer(clock, await stack.enter_async_context(turns.opened(settings.redis_url, installation_id)))
-        bot.session.middleware(Paced(pacer))
-        stripe = await stack.enter_async_context(
-            stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url, pacer)
-        )
-        services = Services(
-            installation_id=installation_id,
-            bot_id=bot.id,
-            clock=clock,
-            collector=StripeCollector(stripe),
-            door=TelegramDoor(bot),
-            messenger=TelegramMessenger(bot, links),
-            mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
-            links=links,
-        )
         stack.push_async_callback(_note_stop, services)
         updates = telegram_updates.Updates(services, bot, dispatcher(services, storage), secret.cipher)
 
         app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
         app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
+        worker = jobs.worker_for(services, updates.read)
+        Monitor(services, worker, settings.metrics_token, settings.heartbeat_url).attach(app)
 
         await _introduce(bot, settings, updates.wanted, secret.telegram_webhook)
-        yield Doorkeep(services, jobs.worker_for(services, updates.read), app, bot, updates)
+        yield Doorkeep(services, worker, app, bot, updates)
+
+
+@asynccontextmanager
+async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Services]:
+    """For a command that works beside `serve`: it takes no updates, and does not count as a start."""
+    async with AsyncExitStack() as stack:
+        secret = keys.Keys(data.secret_key(settings))
+        services, _ = await _connect(
+            stack, settings, clock, secret, partial(installation.recognise, live=settings.live)
+        )
+        yield services
+
+
+async def _connect(
+    stack: AsyncExitStack, settings: Settings, clock: Clock, secret: keys.Keys, identify: Identify
+) -> tuple[Services, Bot]:
+    await stack.enter_async_context(data.opened(settings))
+    bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
+    links = Links(settings.public_url, await _username(bot), secret.links)
+    installation_id = await _identified(settings, identify)
+    pacer = Pacer(clock, await stack.enter_async_context(turns.opened(settings.redis_url, installation_id)))
+    bot.session.middleware(Paced(pacer))
+    stripe = await stack.enter_async_context(
+        stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url, pacer)
+    )
+    services = Services(
+        installation_id=installation_id,
+        bot_id=bot.id,
+        clock=clock,
+        collector=StripeCollector(stripe),
+        door=TelegramDoor(bot),
+        messenger=TelegramMessenger(bot, links),
+        mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
+        links=links,
+    )
+    return services, bot
 
 
 async def _introduce(bot: Bot, settings: Settings, wanted: list[str], webhook_secret: str) -> None:
@@ -110,10 +135,12 @@ async def _username(bot: Bot) -> str:
         raise BadSettings("BOT_TOKEN was rejected by Telegram. @BotFather shows the current one.") from None
 
 
-async def _start(settings: Settings, clock: Clock) -> str:
+async def _identified(settings: Settings, identify: Identify) -> str:
     try:
         with data.in_database(settings):
-            return await installation.start(live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
+            return await identify()
+    except installation.NeverStarted:
+        raise BadSettings(f"Doorkeep has never served from the database in {settings.database_setting}.") from None
     except installation.WrongMode:
         key, held = ("live", "test") if settings.live else ("test", "live")
         raise BadSettings(

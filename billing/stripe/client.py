@@ -10,6 +10,7 @@ import aiohttp
 import stripe
 
 from billing.ports import KeyRejected, TryLater
+from billing.vitals import API_ERRORS
 from billing.work.pacing import Pacer, Rate
 
 TIMEOUT_SECONDS = 20
@@ -45,7 +46,11 @@ class _PacedClient(stripe.AIOHTTPClient):
             endpoint = _OBJECT_ID.sub("id", urlsplit(url).path)
             await self._pacer.wait(Rate(f"stripe:{method}:{endpoint}", CALLS_TO_AN_ENDPOINT, burst=1))
             await self._pacer.wait(ALL_CALLS)
-        return await super().request_async(method, url, headers, post_data)
+        with API_ERRORS.labels("stripe").count_exceptions():
+            body, status, reply_headers = await super().request_async(method, url, headers, post_data)
+        if status >= 500 or status in (401, 403, 429):
+            API_ERRORS.labels("stripe").inc()
+        return body, status, reply_headers
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from aiogram.methods import Response, TelegramMethod
 from aiogram.methods.base import TelegramType
 
 from billing.ports import TryLater
+from billing.vitals import API_ERRORS
 
 TIMEOUT_SECONDS = 20
 REFUSALS = TelegramBadRequest, TelegramForbiddenError, TelegramMigrateToChat
@@ -54,12 +55,19 @@ class _Manners(BaseRequestMiddleware):
             return await make_request(bot, method)
         except REFUSALS:
             raise
-        except TelegramRetryAfter as error:
-            raise TryLater("Telegram asked us to slow down", after=timedelta(seconds=error.retry_after)) from None
-        except (TelegramUnauthorizedError, TelegramNotFound):
-            raise TokenRejected("Telegram rejected the bot's token") from None
         except (TelegramAPIError, ClientDecodeError) as error:
-            raise TryLater(f"Telegram gave no usable answer ({type(error).__name__})") from None
+            API_ERRORS.labels("telegram").inc()
+            raise _silence(error) from None
+
+
+def _silence(error: Exception) -> TryLater:
+    match error:
+        case TelegramRetryAfter():
+            return TryLater("Telegram asked us to slow down", after=timedelta(seconds=error.retry_after))
+        case TelegramUnauthorizedError() | TelegramNotFound():
+            return TokenRejected("Telegram rejected the bot's token")
+        case _:
+            return TryLater(f"Telegram gave no usable answer ({type(error).__name__})")
 
 
 @cache

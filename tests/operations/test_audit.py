@@ -55,10 +55,9 @@ async def test_rolling_audit_finds_the_same_by_itself(world, sneak):
     assert sneak not in world.channel
 
 
-async def test_member_who_cannot_be_read_is_reported_and_the_rest_go_on(world, member, link, monkeypatch):
-    monkeypatch.setattr(auditing, "PAUSES_SECONDS", (0, 0))
+async def test_member_who_cannot_be_read_is_reported_and_the_rest_go_on(world, member, link):
     await world.add_buyer("Cleo").joins(link)
-    world.stripe.faults.add("GET", "/v1/invoices", times=2)
+    world.stripe.faults.add("GET", "/v1/invoices", times=3)
 
     found, report = await audit(world)
 
