@@ -67,15 +67,17 @@ class Plot:
         if scene.chance(0.6):
             sometime(weather.downtime, within_days=max(length_days - 7, 0))
 
-    def race(self, call: Call) -> None:
-        """A member pays in the very second in which they are retried or removed."""
+    def race(self, call: Call) -> bool:
+        """A member may pay in the very second in which they are retried or removed."""
         member = next((each for each in self.members if _concerns(call, each)), None)
-        if member and self._scene.chance(0.4 if call.name == "banChatMember" else 0.15):
-            self._scene.timeline.fault("a payment in the same second", call.name)
-            if member.is_about and self._scene.chance(0.3):
-                self._racing.append(asyncio.create_task(member.pays_from_the_last_notice()))
-            else:
-                member.pays_on_stripes_page()
+        if member is None or not self._scene.chance(0.5 if call.name == "banChatMember" else 0.1):
+            return False
+        self._scene.timeline.fault("a payment in the same second", call.name)
+        if member.is_about and self._scene.chance(0.3):
+            self._racing.append(asyncio.create_task(member.pays_from_the_last_notice()))
+        else:
+            member.pays_on_stripes_page()
+        return True
 
     async def finish_races(self) -> None:
         while self._racing:

@@ -3,12 +3,10 @@
 import asyncio
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from billing import jobs
 from billing.stripe.events import EVENT_TYPES
 from sandbox.chaos.loop import SimulatedLoop
 from sandbox.world import World
@@ -50,15 +48,9 @@ class Stage(World):
         async with self._moving:
             await self._step_toward(end)
 
-    async def run_second_worker(self) -> None:
-        """It shares the database with the first, and nothing else."""
-        if process := self.process:
-            services = replace(process.doorkeep.services, work_arrived=asyncio.Event(), hurried={})
-            await process.inside(jobs.worker_for(services, process.doorkeep.updates.read).run_due())
-
     async def _work(self, process: Process) -> None:
         if self.two_workers and self.is_up:
-            await asyncio.gather(process.work(), self.run_second_worker())
+            await asyncio.gather(process.work(), process.run_another_worker())
         if self.is_up:
             await process.work()
         if self.dying:

@@ -12,6 +12,8 @@ from aiohttp.typedefs import Handler, Middleware
 
 from sandbox.chaos.scene import Scene
 
+Handle = Callable[[], Awaitable[web.StreamResponse]]
+
 LONGER_THAN_A_CLIENT_WAITS = 45
 LONGER_THAN_A_LEASE = timedelta(minutes=3)
 MOST_CRASHES = 4
@@ -31,7 +33,7 @@ class Call:
 
 
 class Wire:
-    def __init__(self, scene: Scene, race: Callable[[Call], None]) -> None:
+    def __init__(self, scene: Scene, race: Callable[[Call], bool]) -> None:
         self.calm = True
         self.rates = {"Stripe": 0.0, "Telegram": 0.0}
         """The share of all calls that fail, on top of the usual mishaps."""
@@ -55,13 +57,12 @@ class Wire:
             await asyncio.sleep(self._scene.dice.uniform(0.01, 0.1))
             if self.calm or not self._scene.world.is_up:
                 return await handler(request)
-            self._race(call)
-            return await self._answer(call, partial(handler, request))
+            return await self._answer(call, self._draw(call, raced=self._race(call)), partial(handler, request))
 
         return meddle
 
-    async def _answer(self, call: Call, handle: Callable[[], Awaitable[web.StreamResponse]]) -> web.StreamResponse:
-        scene, mishap = self._scene, self._draw(call)
+    async def _answer(self, call: Call, mishap: str | None, handle: Handle) -> web.StreamResponse:
+        scene = self._scene
         if mishap is None:
             return await handle()
         took_effect = mishap not in ("429", "rejected key") and scene.chance(0.5)
@@ -77,13 +78,14 @@ class Wire:
             await asyncio.sleep(LONGER_THAN_A_CLIENT_WAITS)
         return response
 
-    def _draw(self, call: Call) -> str | None:
+    def _draw(self, call: Call, *, raced: bool) -> str | None:
+        """Mishaps are likeliest where they can do the most harm."""
         scene = self._scene
         if self.key_rejected and call.service == "Stripe":
             return "rejected key"
         if scene.chance(self.rates[call.service]):
             return scene.dice.choice(["429", "500", "cut connection", "timeout"])
-        if not scene.chance(0.25 if _DELICATE.match(call.name) else 0.004):
+        if not scene.chance(0.7 if raced else 0.25 if _DELICATE.match(call.name) else 0.004):
             return None
         (mishap,) = scene.dice.choices(list(_MISHAPS), list(_MISHAPS.values()))
         possible = {"crash": self._may_crash(), "expired lease": not self._frozen}
@@ -97,9 +99,7 @@ class Wire:
         self._scene.world.kill()
         self._scene.restart_after(self._scene.dice.choice([timedelta(seconds=5), self._scene.some_hours(0.1, 30)]))
 
-    async def _freeze_around(
-        self, handle: Callable[[], Awaitable[web.StreamResponse]], took_effect: bool
-    ) -> web.StreamResponse:
+    async def _freeze_around(self, handle: Handle, took_effect: bool) -> web.StreamResponse:
         response = await handle() if took_effect else None
         await self._freeze()
         return await handle() if response is None else response
@@ -109,7 +109,8 @@ class Wire:
         world, self._frozen = self._scene.world, True
         world.clock.move_to(world.clock.now() + LONGER_THAN_A_LEASE)
         await world.stripe.webhooks.deliver()
-        await world.run_second_worker()
+        if world.process:
+            await world.process.run_another_worker()
         self._scene.note_trouble()
         self._frozen = False
 

@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import socket
 from collections.abc import Coroutine
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Self, TypeVar
 
@@ -54,6 +55,11 @@ class Process:
             self._chores_due[chore] = now + jobs.CHORES[chore]
             await self.inside(jobs.do(self.doorkeep.services, chore))
         await self.inside(self.doorkeep.worker.run_due())
+
+    async def run_another_worker(self) -> None:
+        """It shares the database with the first, and knows nothing of what that one has in hand."""
+        services = replace(self.doorkeep.services, work_arrived=asyncio.Event(), hurried={})
+        await self.inside(jobs.worker_for(services, self.doorkeep.updates.read).run_due())
 
     async def next_due(self) -> datetime | None:
         return await self.inside(self.doorkeep.worker.next_due())

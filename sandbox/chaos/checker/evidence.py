@@ -11,7 +11,7 @@ from sandbox.clock import MovableClock
 from sandbox.telegram import Chat, Message, User
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
-_DEADLINE = re.compile(r'(?:access until|lose access on|deadline:|deadline is still|renewal:) <time datetime="(.+?)"')
+_DEADLINE = re.compile(r'(?:access until|lose access on|deadline:|ends on|renewal:) <time datetime="(.+?)"')
 
 
 class Promise(StrEnum):

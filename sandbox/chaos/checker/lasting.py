@@ -12,8 +12,8 @@ NO_NEWS = 3 * DAY
 LONGEST_SILENCE = 15 * DAY
 """A deadline can move without a message, as Stripe plans another attempt."""
 _RIGHTS = {"can_invite_users", "can_restrict_members"}
-_OVER = "has lapsed", "has ended", "· unpaid", "· ended"
-_ABOUT_ONE = "I could not remove", "past their deadline", "cannot issue"
+_OVER = "has lapsed", "has ended", "already ended", "· unpaid", "· ended"
+_ABOUT_ONE = "I could not remove", "cannot issue"
 _ABOUT_ALL = "keeps failing", "on hold"
 
 
