@@ -5,11 +5,15 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from billing.records.database import atomic
-from billing.records.models import Creator, Installation, Lease, Outage, Owner, Person
+from billing.records.models import Creator, Installation, Lease, Outage, Owner, Person, Seat
+from billing.rules.seats import Wanted
 from billing.services import Services
+from billing.work.due import wake
 
 HEARTBEAT = timedelta(minutes=1)
 SILENCE = 3 * HEARTBEAT
+UPDATES_LAST = timedelta(hours=23)
+"""Telegram keeps an update for a day. After a longer outage, join requests and bans must be looked for."""
 
 
 class WrongMode(Exception):
@@ -54,6 +58,8 @@ async def _record_outage(now: datetime) -> None:
     if silent := await Installation.get_or_none(alive_at__lt=now - SILENCE):
         await Outage.create(started_at=silent.alive_at, ended_at=now)
         await _alive_at(now)
+        if now - silent.alive_at > UPDATES_LAST:
+            await wake(Seat.filter(wanted=Wanted.IN), now)
 
 
 async def _alive_at(now: datetime) -> None:

@@ -23,7 +23,7 @@ async def blocked_or_unblocked(change: ChatMemberUpdated, services: Services) ->
 
 
 async def rights_changed(change: ChatMemberUpdated, services: Services) -> None:
-    await chats.check(services, change.chat.id)
+    await chats.rights_changed(services, change.chat.id)
 
 
 async def someone_moved(change: ChatMemberUpdated, services: Services) -> None:

@@ -55,7 +55,16 @@ async def _clear_the_way(services: Services, seat: Seat) -> Refused | None:
         if refused is None:
             await confirm(seat, Presence.INSIDE, services.now())
             return None
-    return await read(services, seat)
+    refused = await read(services, seat)
+    if refused is None and seat.presence is Presence.OUTSIDE:
+        await _approve_unheard_request(services, seat)
+    return refused
+
+
+async def _approve_unheard_request(services: Services, seat: Seat) -> None:
+    """Telegram announces no request to a bot that may not invite, forgets one after a day, and cannot list them."""
+    if await services.door.approve(seat.chat.telegram_id, seat.person.telegram_id) is None:
+        await confirm(seat, Presence.INSIDE, services.now())
 
 
 @atomic

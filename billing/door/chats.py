@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from tortoise.expressions import Subquery
+from tortoise.queryset import QuerySet
+
 from billing.errors import Denied, Why
 from billing.messages import alerts
 from billing.ports import ChatInfo, Reason, Refused
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Seat
-from billing.rules.seats import Wanted
+from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.showing import chat_view
@@ -61,6 +64,12 @@ async def check(services: Services, telegram_id: int) -> None:
         await _update(chat, await services.door.inspect(telegram_id), services.now())
 
 
+async def rights_changed(services: Services, telegram_id: int) -> None:
+    """They may be back as they were by the time that we look, and a request made meanwhile was not announced."""
+    await check(services, telegram_id)
+    await wake(_expected_in(telegram_id), services.now())
+
+
 async def check_all(services: Services) -> None:
     """No update says that a chat was made public, and one about rights can be lost."""
     for chat in await Chat.all():
@@ -101,9 +110,15 @@ async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime) -> None:
     missing = info if isinstance(info, Refused) else _missing_right(info)
     await alerts.keep(AlertKind.RIGHTS_LOST, chat, now, while_=missing is not None, cause=missing)
     if (chat.can_invite, chat.can_ban) != before:
+        await wake(_expected_in(chat.telegram_id), now)
         await wake(Seat.filter(chat=chat, problem__isnull=False), now)
         offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
         await wake(Membership.filter(offer_id__in=offer_ids, standing__in=[Standing.GRACE, Standing.LAPSED]), now)
+
+
+def _expected_in(telegram_id: int) -> QuerySet[Seat]:
+    chat = Subquery(Chat.filter(telegram_id=telegram_id).values("id"))
+    return Seat.filter(chat_id__in=chat, wanted=Wanted.IN, presence=Presence.OUTSIDE)
 
 
 def _missing_right(info: ChatInfo) -> Refused | None:

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from tortoise.expressions import F
+
 from billing import holds
 from billing.door.confirming import read, settled, stuck
 from billing.door.wanting import memberships_covering, wake_memberships
@@ -54,8 +56,11 @@ def _needs_ban(seat: Seat) -> bool:
 
 
 async def _ban(services: Services, seat: Seat) -> Refused | None:
-    if refused := await services.door.ban(seat.chat.telegram_id, seat.person.telegram_id):
-        return refused
+    try:
+        if refused := await services.door.ban(seat.chat.telegram_id, seat.person.telegram_id):
+            return refused
+    finally:
+        await _keep_ban_ours(seat, services.now())
     if refused := await read(services, seat):
         return refused
     if seat.presence is Presence.BANNED:
@@ -63,6 +68,15 @@ async def _ban(services: Services, seat: Seat) -> Refused | None:
     if seat.failures < 2:
         raise TryLater("Telegram does not show the ban yet")
     return Refused(Reason.OTHER, "Telegram accepted the ban, but does not show it")
+
+
+async def _keep_ban_ours(seat: Seat, now: datetime) -> None:
+    """If we stalled and lost the lane, its next holder may have seen a payment and dropped the intent.
+
+    Our ban would then pass for a moderator's. This is no transaction, so it is written even without the lease.
+    """
+    overtaken = Seat.filter(id=seat.id, ban_intended_at=None)
+    await overtaken.update(ban_intended_at=now, invite_owed=True, due_at=now, wakes=F("wakes") + 1)
 
 
 @atomic

@@ -51,9 +51,9 @@ async def seat_in(chat_id: int, creator_id: int, person_id: int) -> Seat:
 
 
 async def memberships_covering(seat: Seat) -> list[Membership]:
+    """Pending ones too, since a checkout may have been paid without our hearing of it."""
     offer_ids = [cover.offer_id for cover in await Cover.filter(chat_id=seat.chat_id)]
-    rows = Membership.filter(person_id=seat.person_id, offer_id__in=offer_ids)
-    return await rows.exclude(standing=Standing.PENDING).order_by("id")
+    return await Membership.filter(person_id=seat.person_id, offer_id__in=offer_ids).order_by("id")
 
 
 async def wake_memberships(seat: Seat, now: datetime) -> None:

@@ -1,0 +1,64 @@
+"""News that never reaches Doorkeep, or reaches it late, keeps no payer out."""
+
+import pytest
+
+from sandbox.world import Card, days, hours
+
+pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
+
+
+async def test_unheard_payment_for_another_offer_stops_the_removal(world, creator, member):
+    other = await creator.sells("Chess Lab Plus", world.channel)
+    member.card.declines()
+    await world.pass_to_renewal(plus=hours(95.99))
+    page = await member.opens_checkout(other)
+    step = (await page.begin())["step"]
+    await world.settle()
+
+    world.stripe.webhooks.drop = True
+    page.confirm(step, Card(world).number)
+    await world.pass_time(hours(1))
+
+    assert member in world.channel
+
+
+async def test_request_made_while_the_bot_could_not_hear_it_is_approved(world, creator, buyer, link):
+    await buyer.buys(link)
+    world.channel.set_bot_rights(creator.user, invite=False)
+    await buyer.opens_latest_invite()
+
+    world.channel.set_bot_rights(creator.user)
+    await world.settle()
+
+    assert buyer in world.channel
+
+
+async def test_request_that_expired_during_downtime_is_approved(world, member):
+    member.user.leave(world.channel)
+    await world.settle()
+    await world.stop()
+    await member.opens_latest_invite()
+    await world.pass_time(days(2))
+
+    await world.start()
+
+    assert member in world.channel
+
+
+async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(world, creator, member, log):
+    async def freezes_until_the_lease_has_passed_on():
+        world.stripe.browser.pay_hosted_invoice(member.invoice["id"], Card(world).number)
+        world.clock.move_to(world.clock.now() + hours(0.1))
+        await world.process.run_another_worker()
+
+    member.card.declines()
+    world.telegram.faults.before("banChatMember", freezes_until_the_lease_has_passed_on)
+
+    await world.pass_to_renewal(plus=hours(98))
+    await member.opens_latest_invite()
+
+    assert member in world.channel
+    assert not await creator.open_alerts()
+    (put_off,) = [line for line in log if line["event"] == "work failed"]
+    assert "lease" in put_off["why"]
+    log.remove(put_off)
