@@ -72,7 +72,10 @@ class Weather:
             chat.remove_bot(owner)
         else:
             chat.set_bot_rights(owner, invite=how != "to invite", restrict=how != "to ban")
+        if how != "to ban":
+            self._scene.deeds.closed[chat] = self._scene.now
         yield
+        self._scene.deeds.closed.pop(chat, None)
         chat.promote_bot(owner, rights)
 
     @contextmanager

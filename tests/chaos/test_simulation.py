@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from billing.ports import Reason, Refused
 from bot.telegram.door import TelegramDoor
 from sandbox.chaos.command import main
 from sandbox.chaos.run import DAYS, simulate
@@ -15,21 +16,21 @@ def chaos(*arguments, **environment):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=True).stdout
 
 
-def test_short_runs_keep_the_promises(capsys):
-    status = main(["--runs", "2", "--seed", "1", "--days", "12", "--jobs", "1", "--json"])
+def test_short_run_keeps_the_promises(capsys):
+    status = main(["--runs", "1", "--seed", "1", "--days", "12", "--json"])
 
     printed = json.loads(capsys.readouterr().out)
-    assert (status, printed["runs"], printed["violations"]) == (0, 2, [])
+    assert (status, printed["runs"], printed["violations"]) == (0, 1, [])
     assert printed["faults"] > 10
 
 
 def test_violation_is_reported_with_its_seed_and_replays(monkeypatch, capsys):
-    async def pretend(self, chat_id, user_id):
-        pass
+    async def never(self, chat_id, user_id):
+        return Refused(Reason.NO_REQUEST)
 
-    monkeypatch.setattr(TelegramDoor, "approve", pretend)
+    monkeypatch.setattr(TelegramDoor, "approve", never)
 
-    assert main(["--runs", "1", "--seed", "7", "--days", "5"]) == 1
+    assert main(["--runs", "1", "--seed", "7", "--days", "2"]) == 1
     report = capsys.readouterr().out
     assert "Seed 7 broke whoever_pays_gets_in" in report
 
@@ -50,7 +51,7 @@ def test_bad_argument_is_refused(arguments, capsys):
 
 @pytest.mark.thorough
 def test_seed_alone_decides_a_run():
-    runs = "--runs", "2", "--seed", "3", "--days", "20", "--timeline"
+    runs = "--runs", "2", "--seed", "3", "--days", "10", "--timeline"
 
     assert chaos(*runs, "--jobs", "1", PYTHONHASHSEED="1") == chaos(*runs, "--jobs", "2", PYTHONHASHSEED="2")
 

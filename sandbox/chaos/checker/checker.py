@@ -5,16 +5,13 @@ from collections.abc import Callable, Iterable
 from sandbox.chaos.checker import lasting
 from sandbox.chaos.checker.books import Books
 from sandbox.chaos.checker.door import DoorChecks
-from sandbox.chaos.checker.evidence import HOUR, Deeds, Evidence, Offer, Said, Violation
+from sandbox.chaos.checker.evidence import PATIENCE, Deeds, Evidence, Offer, Said, Violation
 from sandbox.chaos.checker.money import MoneyChecks
 from sandbox.chaos.checker.words import WordChecks
 from sandbox.clock import MovableClock
 from sandbox.stripe import RequestRecord, StripeStandIn
 from sandbox.stripe.model.resources import Customer, Event
 from sandbox.telegram import Message, Move, TelegramStandIn, User
-
-PATIENCE = 7 * HOUR
-"""Of peace, for a wrong to be put right. The slowest thing that Doorkeep repeats comes round every six hours."""
 
 
 class Checker:

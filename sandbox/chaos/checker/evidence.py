@@ -11,6 +11,8 @@ from sandbox.clock import MovableClock
 from sandbox.telegram import Chat, Message, User
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+PATIENCE = 7 * HOUR
+"""Of peace, for a wrong to be put right. The slowest thing that Doorkeep repeats comes round every six hours."""
 _DEADLINE = re.compile(r'(?:access until|lose access on|deadline:|ends on|renewal:) <time datetime="(.+?)"')
 
 
@@ -52,6 +54,8 @@ class Deeds:
     """A moderator's bans that stand."""
     pardoned: set[tuple[int, Chat]] = field(default_factory=set)
     """Of those, the ones that the creator has asked the bot to lift."""
+    closed: dict[Chat, int] = field(default_factory=dict)
+    """Where the creator has taken away the bot's right to invite."""
     held_since: int | None = None
     """When the bot confirmed a hold that the creator has not yet tried to lift."""
     not_knocking: set[int] = field(default_factory=set)

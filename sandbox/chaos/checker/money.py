@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sandbox.chaos.checker.evidence import HOUR, MINUTE, Evidence, Promise, Violation
+from sandbox.chaos.checker.evidence import HOUR, MINUTE, PATIENCE, Evidence, Promise, Violation
 from sandbox.stripe import RequestRecord
 from sandbox.stripe.model.resources import Event
+from sandbox.telegram import Chat
 
 _MOVES_MONEY = re.compile(r"/v1/(invoices/\w+/pay|subscriptions|refunds)")
 STILL_IN_DOUBT = 10 * MINUTE
@@ -30,7 +31,7 @@ class MoneyChecks:
     def judge_request(self, request: RequestRecord) -> Iterator[Violation]:
         if request.method == "POST" and _MOVES_MONEY.fullmatch(request.path):
             yield from self._repeated_blindly(request)
-            yield from self._asked_of_the_barred(request)
+            yield from self._asked_of_the_shut_out(request)
 
     def judge_event(self, event: Event, strangers: set[str]) -> Iterator[Violation]:
         """`strangers` are the customers of other products."""
@@ -49,16 +50,27 @@ class MoneyChecks:
         if request.status == 0 or request.status >= 500:
             self._doubts[call] = Doubt(key, self._first_use.setdefault(key, now))
 
-    def _asked_of_the_barred(self, request: RequestRecord) -> Iterator[Violation]:
-        evidence = self._evidence
+    def _asked_of_the_shut_out(self, request: RequestRecord) -> Iterator[Violation]:
+        """A member in grace may pay to keep what they have, even while the bot could not let them in anew."""
+        evidence, params = self._evidence, request.params
+        checkout, pay_now = params.get("payment_behavior") == "default_incomplete", params.get("off_session") is False
         owner = evidence.books.owner_of(self._customer_of(request))
-        if owner is None or request.replayed or request.params.get("off_session"):
+        if owner is None or request.replayed or not (checkout or pay_now):
             return
-        chats = next(offer.chats for offer in evidence.offers if offer.name == owner[1])
-        seats = [(owner[0], chat) for chat in chats if (owner[0], chat) not in evidence.deeds.pardoned]
-        barred = any(evidence.deeds.barred.get(seat, evidence.now) < evidence.now - HOUR for seat in seats)
-        if barred and "trial_end" not in request.params:
-            yield Violation(Promise.WHOEVER_PAYS_GETS_IN, f"{evidence.name(owner[0])} is barred, yet was asked to pay")
+        buyer_id, offer = owner
+        for chat in next(each.chats for each in evidence.offers if each.name == offer):
+            if self._is_barred(buyer_id, chat) or (checkout and self._is_closed_to(buyer_id, chat)):
+                what = f"{evidence.name(buyer_id)} cannot be let into {chat.title}, yet was asked to pay"
+                yield Violation(Promise.WHOEVER_PAYS_GETS_IN, what)
+
+    def _is_barred(self, buyer_id: int, chat: Chat) -> bool:
+        now, deeds, seat = self._evidence.now, self._evidence.deeds, (buyer_id, chat)
+        return deeds.barred.get(seat, now) < now - HOUR and seat not in deeds.pardoned
+
+    def _is_closed_to(self, buyer_id: int, chat: Chat) -> bool:
+        now, deeds = self._evidence.now, self._evidence.deeds
+        known_since = max(deeds.closed.get(chat, now), deeds.troubled_at)
+        return known_since < now - PATIENCE and self._evidence.buyers[buyer_id] not in chat
 
     def _customer_of(self, request: RequestRecord) -> str | None:
         paying = request.path.endswith("/pay")
