@@ -21,7 +21,7 @@ from sandbox.chaos.checker import Promise
 from sandbox.chaos.run import DAYS, simulate
 
 pytestmark = pytest.mark.thorough
-MOST_RUNS = 40
+SEEDS = range(1, 31)
 
 
 def no_read_before_removal(patch):
@@ -111,29 +111,25 @@ def a_hold_is_ignored(patch):
 
 
 BUGS = {
-    no_read_before_removal: (Promise.NO_PAYER_REMOVED, 1),
-    a_fresh_key_after_a_timeout: (Promise.NOBODY_CHARGED_TWICE, 1),
-    no_only_if_banned: (Promise.NO_PAYER_REMOVED, 1),
-    a_refused_ban_marked_done: (Promise.CREATOR_SEES_THE_TRUTH, 1),
-    no_lease: (Promise.NOBODY_CHARGED_TWICE, 1),
-    no_warning_after_downtime: (Promise.NOBODY_REMOVED_UNWARNED, 1),
-    a_payer_is_never_unbanned: (Promise.WHOEVER_PAYS_GETS_IN, 1),
-    a_moderators_ban_is_lifted: (Promise.ONLY_OURS_TOUCHED, 1),
-    a_duplicate_is_not_refunded: (Promise.NOBODY_CHARGED_TWICE, 1),
-    a_cancellation_is_only_shown: (Promise.NOTHING_ACKNOWLEDGED_LOST, 1),
-    a_hold_is_ignored: (Promise.NOTHING_ACKNOWLEDGED_LOST, 1),
+    no_read_before_removal: Promise.NO_PAYER_REMOVED,
+    a_fresh_key_after_a_timeout: Promise.NOBODY_CHARGED_TWICE,
+    no_only_if_banned: Promise.NO_PAYER_REMOVED,
+    a_refused_ban_marked_done: Promise.CREATOR_SEES_THE_TRUTH,
+    no_lease: Promise.NOBODY_CHARGED_TWICE,
+    no_warning_after_downtime: Promise.NOBODY_REMOVED_UNWARNED,
+    a_payer_is_never_unbanned: Promise.WHOEVER_PAYS_GETS_IN,
+    a_moderators_ban_is_lifted: Promise.ONLY_OURS_TOUCHED,
+    a_duplicate_is_not_refunded: Promise.NOBODY_CHARGED_TWICE,
+    a_cancellation_is_only_shown: Promise.NOTHING_ACKNOWLEDGED_LOST,
+    a_hold_is_ignored: Promise.NOTHING_ACKNOWLEDGED_LOST,
 }
-"""The promise that each breaks, and a seed that has caught it. Any change reshuffles a run, so later ones are tried."""
 
 
 @pytest.mark.parametrize("plant", BUGS, ids=lambda plant: plant.__name__)
 def test_planted_bug_is_caught(plant, template, monkeypatch):
-    promise, first_seed = BUGS[plant]
+    """Any change to the product reshuffles every run, so no seed is pinned."""
     plant(monkeypatch.setattr)
 
-    for seed in range(first_seed, first_seed + MOST_RUNS):
-        violations = simulate(template, DAYS, seed).violations
-        print(seed, violations)
-        if any(violation.promise is promise for violation in violations):
-            return
-    pytest.fail(f"{MOST_RUNS} runs did not notice")
+    broken = (violation.promise for seed in SEEDS for violation in simulate(template, DAYS, seed).violations)
+
+    assert BUGS[plant] in broken
