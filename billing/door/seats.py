@@ -8,7 +8,7 @@ from billing import timeline
 from billing.door.admission import admit
 from billing.door.confirming import read
 from billing.door.removal import remove
-from billing.door.wanting import seat_in
+from billing.door.wanting import load_related, seat_in
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Person, Seat
@@ -19,7 +19,7 @@ from billing.work.lease import buyer_lane, holding
 
 
 async def keep_due(services: Services, seat: Seat) -> datetime | None:
-    await seat.fetch_related("chat", "person")
+    await load_related(seat)
     match seat.wanted:
         case Wanted.IN:
             return or_at_audit(await admit(services, seat), services.now())

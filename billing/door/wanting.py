@@ -6,8 +6,8 @@ from datetime import datetime
 from billing import timeline
 from billing.messages import alerts
 from billing.records.database import change
-from billing.records.lookups import find
-from billing.records.models import Cover, Membership, Seat
+from billing.records.lookups import find, get
+from billing.records.models import Chat, Cover, Membership, Person, Seat
 from billing.rules.seats import Presence, Wanted, wanted_for
 from billing.rules.state import Standing
 from billing.views import AlertKind, Resolution
@@ -45,15 +45,20 @@ async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime
 
 
 async def seat_in(chat_id: int, creator_id: int, person_id: int) -> Seat:
-    if not await Seat.exists(chat_id=chat_id, person_id=person_id):
-        await Seat.create(chat_id=chat_id, person_id=person_id, lane=buyer_lane(creator_id, person_id))
-    return await Seat.get(chat_id=chat_id, person_id=person_id).select_related("chat", "person")
+    if not (seats := await find(Seat, chat_id=chat_id, person_id=person_id)):
+        seats = [await Seat.create(chat_id=chat_id, person_id=person_id, lane=buyer_lane(creator_id, person_id))]
+    await load_related(seats[0])
+    return seats[0]
+
+
+async def load_related(seat: Seat) -> None:
+    seat.chat, seat.person = await get(Chat, seat.chat_id), await get(Person, seat.person_id)
 
 
 async def memberships_covering(seat: Seat) -> list[Membership]:
     """Pending ones too, since a checkout may have been paid without our hearing of it."""
-    offer_ids = [cover.offer_id for cover in await Cover.filter(chat_id=seat.chat_id)]
-    return await Membership.filter(person_id=seat.person_id, offer_id__in=offer_ids).order_by("id")
+    offer_ids = {cover.offer_id for cover in await find(Cover, chat_id=seat.chat_id)}
+    return [each for each in await find(Membership, person_id=seat.person_id) if each.offer_id in offer_ids]
 
 
 async def wake_memberships(seat: Seat, now: datetime) -> None:

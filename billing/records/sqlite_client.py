@@ -1,4 +1,4 @@
-"""Tortoise's SQLite client, using its thread only for what has to wait: taking the write lock, and committing.
+"""Tortoise's SQLite client, using its thread only to wait for the disk.
 
 Passing a statement to the thread and back takes several times as long as running it, and Tortoise holds its one
 connection all that while. Here statements run on the event loop, so each must be quick, and reads queue for nothing.
@@ -6,7 +6,7 @@ connection all that while. Here statements run on the event loop, so each must b
 
 import asyncio
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -21,7 +21,7 @@ from tortoise.backends.sqlite.client import (
 )
 from tortoise.exceptions import TransactionManagementError
 
-from billing.urgency import UrgentFirstLock
+from billing.urgency import UrgentFirstLock, is_urgent
 
 _NORMAL = 1
 _flushing = ContextVar("flushing", default=True)
@@ -50,26 +50,28 @@ class _Writer(aiosqlite.Connection):
         (self._synchronous,) = self._direct.execute("PRAGMA synchronous").fetchone()
         super().__init__(lambda: self._direct, iter_chunk_size=64)
 
-    def execute(self, sql: str, parameters: Iterable[Any] | None = None) -> Any:
-        """A transaction takes the write lock as it begins, so that none of its statements has to wait for it."""
+    async def execute(self, sql: str) -> None:  # type: ignore[override]
+        """A transaction takes the write lock as it begins, since one that has already read cannot wait for it."""
         self._choose_durability()
-        return super().execute("BEGIN IMMEDIATE" if sql == "BEGIN" else sql, parameters)
+        self._direct.execute("BEGIN IMMEDIATE" if sql == "BEGIN" else sql)
 
-    async def execute_fetchall(self, sql: str, parameters: Iterable[Any] | None = None) -> Any:  # type: ignore[override]
-        if self.in_transaction:
-            return self._direct.execute(sql, tuple(parameters or ())).fetchall()
+    async def execute_fetchall(self, sql: str, values: Sequence[Any] | None = None) -> Any:  # type: ignore[override]
         self._choose_durability()
-        return await super().execute_fetchall(sql, parameters)
+        if _flushing.get() and not self.in_transaction:
+            return await super().execute_fetchall(sql, values)
+        return self._direct.execute(sql, values or ()).fetchall()
 
-    async def execute_insert(self, sql: str, parameters: Iterable[Any] | None = None) -> Any:  # type: ignore[override]
-        if self.in_transaction:
-            return (self._direct.execute(sql, tuple(parameters or ())).lastrowid,)
+    async def execute_insert(self, sql: str, values: Sequence[Any] | None = None) -> Any:  # type: ignore[override]
         self._choose_durability()
-        return await super().execute_insert(sql, parameters)
+        if _flushing.get() and not self.in_transaction:
+            return await super().execute_insert(sql, values)
+        return (self._direct.execute(sql, values or ()).lastrowid,)
 
     async def commit(self) -> None:
-        if self.in_transaction:
+        if _flushing.get() and self.in_transaction:
             await super().commit()
+        else:
+            self._direct.commit()
 
     def _choose_durability(self) -> None:
         if not self.in_transaction:
@@ -122,7 +124,8 @@ class _Client(SqliteClient):
 
     @translate_exceptions
     async def _read(self, query: str, values: list[Any] | None) -> list[sqlite3.Row]:
-        await asyncio.sleep(0)  # Or a task that only reads would let no other run.
+        if not is_urgent():
+            await asyncio.sleep(0)  # Bulk work makes way.
         self.log.debug("%s: %s", query, values)
         self._reader = self._reader or _connect(self.filename)
         return self._reader.execute(query, values or ()).fetchall()
