@@ -13,7 +13,7 @@ async def measure(_: Sizes) -> list[Figure]:
     """Every event of every type is sent, and is dealt with before the next, so that no two can share a read."""
     async with Stage.set_up() as stage, stage.serve() as serve:
         stage.close_gates()
-        stage.stripe.webhooks.drop = True
+        stage.stripe.webhooks.drop, stage.stripe.switches.upcoming_days = True, 3
         joined_at, earlier, sent = stage.clock.now(), len(stage.stripe.all("event")), 0
         for moment in (joined_at + days(4), joined_at + days(7), joined_at + days(7) + hours(1)):
             stage.clock.move_to(moment)

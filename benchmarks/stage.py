@@ -45,7 +45,7 @@ class Stage(World):
         self.database = folder / "data" / DATABASE
         self.stripe_gate = StripeGate(self.stripe.app)
         self.telegram_gate = TelegramGate(self.telegram.app)
-        self.stripe.switches.upcoming_days = 3
+        self.stripe.switches.upcoming_days = None
 
     @classmethod
     @asynccontextmanager
