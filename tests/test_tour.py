@@ -1,11 +1,12 @@
 import re
 
+from billing.ports import Reason, Refused
 from bot.telegram.door import TelegramDoor
 from sandbox.tour import play
 
 
 async def does_nothing(*_):
-    return None
+    return Refused(Reason.NO_REQUEST)
 
 
 async def test_the_tour_plays_every_chapter_and_says_that_it_is_simulated(log, capsys):

@@ -35,7 +35,8 @@ def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Re
     elif position.in_flight or now < started_at:
         return None
     ends_at = _collection_end(started_at, policy, position)
-    return Recovery(paid_through, started_at, policy, grace_cap_at=ends_at, collection_ends_at=ends_at)
+    cap_at = max(ends_at, started_at + policy.grace_on(facts.interval))  # The buyer was shown this much.
+    return Recovery(paid_through, started_at, policy, grace_cap_at=cap_at, collection_ends_at=ends_at)
 
 
 def due_since(paid_through: datetime, facts: Facts, position: Position) -> datetime:

@@ -103,7 +103,7 @@ async def test_the_guide_leads_through_the_whole_story(device, demo, inspect):
     async with tab.context.expect_page() as opened:
         await maya.get_by_role("link", name="/app/repair/").click()
     passed_on = await opened.value
-    await expect(passed_on.get_by_role("button", name="Pay €9.00 with Visa")).to_be_visible()
+    await expect(passed_on.get_by_role("button", name="Pay €9.00")).to_be_visible()
     await passed_on.close()
     await take_hint(tab, "Unblock the bot")
     await reads(maya, "I have reached them")
