@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 from billing.errors import Denied, Why
 from billing.links import Purpose
 from billing.memberships import payments
-from billing.memberships.payments import Choices, Visit
+from billing.memberships.payments import Choices
+from billing.memberships.situations import Visit
 from billing.ports import TryLater
 from billing.rules.checkout import Task
 from billing.services import Services

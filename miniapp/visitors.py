@@ -7,7 +7,7 @@ from aiogram.utils.web_app import safe_parse_webapp_init_data
 from billing import people
 from billing.errors import Denied, Why
 from billing.links import Purpose
-from billing.memberships.payments import Visit
+from billing.memberships.situations import Visit
 from billing.services import Services
 from billing.views import Profile
 
