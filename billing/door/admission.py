@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from billing import timeline
 from billing.door.confirming import confirm, read, settled, stuck
-from billing.door.wanting import memberships_covering
+from billing.door.wanting import MAYBE_BANNED, memberships_covering
 from billing.memberships.store import load_state
 from billing.messages import alerts, notices
 from billing.ports import Reason, Refused
@@ -43,7 +43,7 @@ async def _clear_the_way(services: Services, seat: Seat) -> Refused | None:
         if refused := await services.door.unban(chat_id, user_id):
             return refused
         # A read just after a ban can still say "member", so a ban that was not refused is taken to have worked.
-        ban_worked = seat.problem is None or seat.presence is Presence.BANNED
+        ban_worked = seat.problem in MAYBE_BANNED or seat.presence is Presence.BANNED
         await _unbanned(seat, ban_worked, services.now())
         if ban_worked:
             return None

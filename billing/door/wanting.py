@@ -5,6 +5,7 @@ from datetime import datetime
 
 from billing import timeline
 from billing.messages import alerts
+from billing.ports import Reason
 from billing.records.database import change
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Person, Seat
@@ -15,6 +16,8 @@ from billing.work.due import wake
 from billing.work.lease import buyer_lane
 
 SEAT_ALERTS = (AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED, AlertKind.MODERATOR_BAN, AlertKind.STILL_OUTSIDE)
+MAYBE_BANNED = None, Reason.OTHER
+"""With these problems a ban of ours may have worked, although Telegram still shows a member."""
 
 
 async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
@@ -36,7 +39,7 @@ async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime
     await change(
         seat, wanted=wanted, invite_owed=wanted is Wanted.IN, invite_link=None, expected_by=None, removed_at=None
     )
-    if seat.problem and seat.presence is Presence.INSIDE and wanted is not Wanted.OUT:
+    if seat.problem not in MAYBE_BANNED and seat.presence is Presence.INSIDE and wanted is not Wanted.OUT:
         # Their removal was refused, so there is no ban of ours, and any that comes later is a moderator's.
         await change(seat, ban_intended_at=None, problem=None, invite_owed=False)
     await alerts.resolve(SEAT_ALERTS, seat, resolution, now)

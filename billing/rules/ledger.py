@@ -129,6 +129,9 @@ class Ledger:
     def invoices_of(self, subscription: Subscription) -> list[Invoice]:
         return [invoice for invoice in self.invoices if invoice.subscription_id == subscription.id]
 
+    def failed_to_start(self, subscription: Subscription) -> bool:
+        return any(not each.renewal and each.state is InvoiceState.VOID for each in self.invoices_of(subscription))
+
     def never_paid(self, subscription: Subscription) -> bool:
         return {invoice.state for invoice in self.invoices_of(subscription)} == {InvoiceState.VOID}
 

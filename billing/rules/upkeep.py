@@ -58,8 +58,8 @@ def _undo_strays(facts: Facts, position: Position) -> Iterator[Action]:
     for subscription in facts.ledger.subscriptions:
         if subscription.live and subscription != position.subscription:
             yield Cancel(subscription.id)
-        elif subscription.phase is Phase.STARTING and facts.ledger.never_paid(subscription):
-            yield Cancel(subscription.id, unpaid=True)  # A first debit failed, and it would renew all the same.
+        elif subscription.phase is Phase.STARTING and facts.ledger.failed_to_start(subscription):
+            yield Cancel(subscription.id)  # A first debit failed, and it would renew all the same.
     for invoice in position.to_refund:
         yield Refund(invoice.id)
 

@@ -73,8 +73,9 @@ def _is_unpaid(invoice: stripe.Invoice) -> bool:
 
 def _without_false_starts(ledger: Ledger, never_paid: set[str | None]) -> Ledger:
     """Stripe calls a subscription active while its first debit clears, and even after that has failed."""
+    given_up = {each.id for each in ledger.subscriptions if each.ended_at and ledger.failed_to_start(each)}
     subscriptions = [
-        replace(each, phase=Phase.STARTING, ended_at=None) if each.id in never_paid else each
+        replace(each, phase=Phase.STARTING, ended_at=None) if each.id in never_paid - given_up else each
         for each in ledger.subscriptions
         if not (each.id in never_paid and each.ended_at and ledger.never_paid(each))
     ]

@@ -196,3 +196,19 @@ async def test_cancelling_while_the_first_debit_clears_buys_one_period(world, cr
 
     assert buyer.told("Here is your way")
     assert len(buyer.at_stripe("charge")) == 1
+
+
+async def test_first_debit_that_fails_after_stripe_has_renewed_ends_the_subscription(world, creator, buyer):
+    world.stripe.switches.debit_days = 9
+    await creator.connects(world.channel)
+    link = await creator.sells("Chess Lab", interval="Weekly")
+    await creator.takes_debits()
+    world.stripe.bank.set(IBAN, "insufficient_funds")
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    await world.pass_time(days(10))
+
+    world.stripe.bank.set(IBAN, None)
+    await world.pass_time(days(20))
+
+    assert buyer.subscription["status"] == "canceled"
+    assert [charge["status"] for charge in buyer.at_stripe("charge")] == ["failed", "succeeded"]

@@ -62,3 +62,14 @@ async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(wor
     (put_off,) = [line for line in log if line["event"] == "work failed"]
     assert "lease" in put_off["why"]
     log.remove(put_off)
+
+
+async def test_ban_that_telegram_has_yet_to_show_is_lifted_by_a_payment(world, member):
+    world.telegram.switches.stale_reads_after_ban = hours(0.5)
+    member.card.declines()
+    await world.pass_to_renewal(plus=hours(96.1))
+
+    await member.replaces_card()
+
+    assert world.channel.status(member.user) == "left"
+    assert len(member.told("Here is your way")) == 2

@@ -80,7 +80,11 @@ class MoneyChecks:
     def _charged_after_goodbye(self, buyer_id: int, offer: str, made_at: int) -> Iterator[Violation]:
         evidence = self._evidence
         said = evidence.said_about(buyer_id, offer, since=evidence.deeds.agreed_to_pay.get((buyer_id, offer), 0) + 1)
-        goodbyes = [each for each in said if each.has("will not be charged again", "will go on") and each.at < made_at]
+        goodbyes = [
+            each
+            for each in said
+            if each.has("will not be charged again", "will go on", "is paid until") and each.at < made_at
+        ]
         if goodbyes and goodbyes[-1].has("· cancelled", "· ended", "is cancelled", "has ended"):
             what = f"{evidence.name(buyer_id)} was charged for {offer} after being told that they would not be"
             yield Violation(Promise.NOTHING_ACKNOWLEDGED_LOST, what)
