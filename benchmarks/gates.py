@@ -40,7 +40,7 @@ class Gate:
         if self._latency is None:
             return await handler(request)
         arrival = Arrival(time.monotonic(), request.method, request.path, request.query_string + await request.text())
-        if refusal := self._refusal(arrival):
+        if refusal := self.refusal_of(arrival):
             self.refusals += 1
         else:
             self.arrivals.append(arrival)
@@ -48,7 +48,7 @@ class Gate:
         await asyncio.sleep(arrival.at + self._latency - time.monotonic())
         return response
 
-    def _refusal(self, arrival: Arrival) -> web.Response | None:
+    def refusal_of(self, arrival: Arrival) -> web.Response | None:
         raise NotImplementedError
 
 
@@ -63,7 +63,7 @@ class TelegramGate(Gate):
     def messages(self) -> list[Arrival]:
         return [arrival for arrival in self.arrivals if _is_message(arrival)]
 
-    def _refusal(self, arrival: Arrival) -> web.Response | None:
+    def refusal_of(self, arrival: Arrival) -> web.Response | None:
         if not _is_message(arrival):
             return None
         if len(self._latest) < TELEGRAM_LIMIT or arrival.at - self._latest[0] >= 1:
@@ -80,7 +80,7 @@ class StripeGate(Gate):
         super().__init__(app)
         self._full_at: defaultdict[str, float] = defaultdict(float)
 
-    def _refusal(self, arrival: Arrival) -> web.Response | None:
+    def refusal_of(self, arrival: Arrival) -> web.Response | None:
         endpoint = arrival.method + re.sub(r"/[a-z]+_\w{24}", "", arrival.path)
         limits = {"account": STRIPE_LIMIT, endpoint: ENDPOINT_LIMIT}
         after = {name: max(self._full_at[name], arrival.at) + 1 / limit for name, limit in limits.items()}
