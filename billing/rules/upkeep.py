@@ -71,7 +71,7 @@ def _steer(
     behind = recovery or position.unpaid or live.phase is Phase.PAUSED or (paid_through and paid_through < now)
     if position.cancelled and behind and not position.in_flight:
         yield Cancel(live.id)
-    elif (position.reversed or (recovery and now >= recovery.collection_ends_at)) and not position.in_flight:
+    elif position.reversed or (recovery and now >= recovery.collection_ends_at and not position.in_flight):
         yield Cancel(live.id, unpaid=True)
     elif live.ending:
         if not facts.barred and (state.wish is Wish.KEEP or state.renewal_held):

@@ -212,3 +212,17 @@ async def test_first_debit_that_fails_after_stripe_has_renewed_ends_the_subscrip
 
     assert buyer.subscription["status"] == "canceled"
     assert [charge["status"] for charge in buyer.at_stripe("charge")] == ["failed", "succeeded"]
+
+
+async def test_reversal_stops_renewals_although_a_debit_is_always_on_its_way(world, creator, buyer):
+    world.stripe.switches.debit_days = 9
+    await creator.connects(world.channel)
+    link = await creator.sells("Chess Lab", interval="Weekly")
+    await creator.takes_debits()
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    await world.pass_time(days(10))
+
+    world.stripe.bank.reverse(buyer.payments[0]["id"])
+    await world.pass_time(days(20))
+
+    assert len(buyer.at_stripe("charge")) == 2

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sandbox.chaos.checker.books import Holding
 from sandbox.chaos.checker.evidence import DAY, MINUTE, Evidence, Promise, Violation
 from sandbox.stripe import RequestRecord
+from sandbox.stripe.model.resources import Subscription
 from sandbox.telegram import Move
 
 FRESH = 10 * MINUTE
@@ -71,12 +72,16 @@ class DoorChecks:
         promised = [each.deadline for each in said if each.deadline][-1:]
         if promised and evidence.now < promised[0] - SLACK and not holding.taken_back:
             return f"before the deadline that they were given for {offer}"
-        subscribed_at = holding.periods[-1].invoice.subscription["created"]
-        if evidence.deeds.chose_to_end.get((buyer_id, offer), 0) >= subscribed_at:
+        if self._was_to_end(buyer_id, offer, holding.periods[-1].invoice.subscription):
             return None
         warnings = (each for each in said if each.has("Last reminder", "I cannot tell"))
         warned = any(each.at <= evidence.now - DAY + SLACK for each in warnings)
         return None if warned else f"without a day's warning about {offer}"
+
+    def _was_to_end(self, buyer_id: int, offer: str, subscription: Subscription) -> bool:
+        """No renewal was owed: somebody cancelled, or the first debit failed and only a later one cleared."""
+        cancelled = self._evidence.deeds.chose_to_end.get((buyer_id, offer), 0) >= subscription["created"]
+        return bool(cancelled or subscription.invoices[0]["status"] == "void")
 
     def _is_paying(self, holding: Holding) -> bool:
         return holding.covers(self._evidence.now) or holding.processing
