@@ -19,8 +19,6 @@ BRAKE_SHARE = 0.2
 BRAKE_FLOOR = 5
 """In any hour an offer can lose this many members, or that share of them if it is more."""
 BRAKE_WINDOW = timedelta(hours=1)
-RELEASED_FOR = timedelta(hours=6)
-"""A creator who lifts a hold has seen the backlog, so it does not trip the brake."""
 NAMES_SHOWN = 15
 
 _UNPAID = Standing.GRACE, Standing.LAPSED
@@ -52,6 +50,8 @@ async def lift_all(creator_id: int, now: datetime, *, up_to: int) -> None:
         await change(hold, open_key=None, lifted_at=now)
         await alerts.resolve([AlertKind.ON_HOLD], hold, Resolution.LIFTED, now)
     await wake(Membership.filter(creator_id=creator_id, standing__in=_UNPAID), now)
+    if not await _open(creator_id).exists():
+        await _waiting(creator_id).update(released=True)
     await wake(_waiting(creator_id), now)
 
 
@@ -67,7 +67,7 @@ async def applies_to(membership: Membership) -> bool:
 async def stops_removal(seat: Seat, memberships: list[Membership], now: datetime) -> bool:
     """Call in the transaction that records the intent to ban, so that no two removals slip past the brake together."""
     for membership in memberships:
-        if await _too_many_removed(seat, membership, now):
+        if not seat.released and await _too_many_removed(seat, membership, now):
             await place(membership.creator_id, HoldReason.BRAKE, now, membership.offer_id)
     return any([await applies_to(membership) for membership in memberships])
 
@@ -79,24 +79,20 @@ async def preview(creator_id: int, now: datetime) -> Preview:
         removals=len({row["person_id"] for row in await inside.values("person_id")}),
         first_removed=tuple(map(profile_of, people.values())),
         unpaid=await Membership.filter(creator_id=creator_id, standing__in=_UNPAID).count(),
-        unread=await Membership.filter(creator_id=creator_id, due_at__lte=now).count(),
+        unread=await Membership.filter(Q(due_at__lte=now) | Q(failures__gt=0), creator_id=creator_id).count(),
     )
 
 
 async def _too_many_removed(seat: Seat, membership: Membership, now: datetime) -> bool:
-    recent = Seat.filter(chat_id=seat.chat_id, ban_intended_at__gt=now - BRAKE_WINDOW, problem=None).exclude(id=seat.id)
+    recent = Seat.filter(chat_id=seat.chat_id, ban_intended_at__gt=now - BRAKE_WINDOW, problem=None, released=False)
+    recent = recent.exclude(id=seat.id)
     in_offer = Membership.filter(offer_id=membership.offer_id)
     removed = await in_offer.filter(person_id__in=Subquery(recent.values("person_id"))).count()
-    if removed < BRAKE_FLOOR or await _just_released(membership, now):
+    if removed < BRAKE_FLOOR:
         return False
     paying = await in_offer.filter(standing__in=[standing for standing in Standing if standing.entitles]).count()
     waiting = await _waiting(membership.creator_id).filter(chat_id=seat.chat_id, ban_intended_at=None).count()
     return removed >= BRAKE_SHARE * (paying + waiting + removed)
-
-
-async def _just_released(membership: Membership, now: datetime) -> bool:
-    covering = Q(offer_id=membership.offer_id) | Q(offer_id__isnull=True)
-    return await Hold.exists(covering, creator_id=membership.creator_id, lifted_at__gt=now - RELEASED_FOR)
 
 
 def _open(creator_id: int) -> QuerySet[Hold]:

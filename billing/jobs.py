@@ -23,7 +23,7 @@ CHORES: Mapping[Chore, timedelta] = {
     inbox.catch_up: timedelta(minutes=15),
     clear_alert_if_unstuck: timedelta(hours=1),
     chats.check_all: timedelta(hours=6),
-    restoring.find_newcomers: timedelta(minutes=15),
+    restoring.find_newcomers: timedelta(minutes=1),
     pruning.prune: timedelta(days=7),
 }
 """Each runs at start, and then this often."""

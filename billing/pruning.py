@@ -6,7 +6,7 @@ from typing import Any
 from tortoise.queryset import QuerySet
 
 from billing.records.models import Alert, InboxItem, Intent, Lease, Notice, Outage
-from billing.rules.actions import Outcome, Refund
+from billing.rules.actions import Cancel, Outcome, Refund
 from billing.rules.notices import NoticeKind
 from billing.services import Services
 
@@ -20,11 +20,11 @@ BATCH = 500
 async def prune(services: Services) -> None:
     now = services.now()
     long_ago = now - WORK_KEPT
-    # A refund or a reversal stays in the ledger for good, so what we did about it has to be remembered too.
+    # Refunds, reversals and cancellations go on counting in later decisions, so what we did about them is kept.
     for finished in (
         InboxItem.filter(received_at__lt=now - INBOX_KEPT, due_at=None),
         Notice.filter(sent_at__lt=long_ago).exclude(kind__in=[NoticeKind.REFUNDED, NoticeKind.REVERSED]),
-        Intent.filter(at__lt=long_ago, outcome__not=Outcome.UNKNOWN, kind__not=Refund.__name__),
+        Intent.filter(at__lt=long_ago, outcome__not=Outcome.UNKNOWN, kind__not_in=[Refund.__name__, Cancel.__name__]),
         Alert.filter(resolved_at__lt=long_ago, due_at=None),
         Outage.filter(ended_at__lt=long_ago),
         Lease.filter(expires_at__lt=now - INBOX_KEPT),

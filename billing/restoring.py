@@ -25,6 +25,7 @@ async def hold_for_review(now: datetime) -> None:
     await change(installation, restored_from=installation.restored_from or installation.alive_at)
     await Lease.all().delete()
     await wake(Membership.filter(stripe_customer_id__isnull=False), now)
+    await Seat.exclude(wanted=Wanted.UNMANAGED).update(restored=True)
     await wake(Seat.exclude(wanted=Wanted.UNMANAGED), now)
     for creator in await Creator.all():
         await holds.place(creator.id, HoldReason.RESTORED, now)

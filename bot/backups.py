@@ -26,9 +26,7 @@ class Summary:
 async def take(settings: DataSettings, target: Path, now: datetime) -> Summary:
     path = _new_file(target, now)
     engine = database.engine_for(settings.database)
-    with data.in_database(settings):
-        if not await dumping.applied_migrations(engine):
-            raise BadSettings(f"There is no Doorkeep database in {settings.database_setting}, so nothing to back up.")
+    await data.insist_on_database(settings)
     try:
         return Summary(path, now, await dumping.dump(engine, path, now))
     except database.ERRORS as error:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
-from billing.records import database
+from billing.records import database, dumping
 from billing.records.engine import Claimed
 from billing.records.migrating import NewerDatabase, NoSnapshot
 from bot import keys
@@ -35,6 +35,13 @@ async def claimed(settings: DataSettings, team: int | None, *, refusal: str) -> 
         except Claimed:
             raise BadSettings(refusal) from None
         yield
+
+
+async def insist_on_database(settings: DataSettings) -> None:
+    """For a command that must not make an empty one by being run in the wrong folder."""
+    with in_database(settings):
+        if not await dumping.holds_data(database.engine_for(settings.database)):
+            raise BadSettings(f"There is no Doorkeep database in {settings.database_setting}.")
 
 
 @contextmanager

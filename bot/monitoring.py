@@ -14,21 +14,23 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 from billing import vitals
 from billing.services import Services
 from billing.work.worker import Worker
+from bot.settings import Settings
+from bot.telegram.updates import Updates
 
 STUCK_AFTER = timedelta(minutes=5)
+DEAF_AFTER = timedelta(minutes=1)
 HEARTBEAT_SECONDS = 60
 TIMEOUT_SECONDS = 10
 log = structlog.get_logger()
 
 
 class Monitor:
-    def __init__(
-        self, services: Services, worker: Worker, metrics_token: str | None, heartbeat_url: str | None
-    ) -> None:
+    def __init__(self, services: Services, worker: Worker, updates: Updates, settings: Settings) -> None:
         self._services = services
         self._worker = worker
-        self._metrics_token = metrics_token
-        self._heartbeat_url = heartbeat_url
+        self._updates = updates
+        self._metrics_token = settings.metrics_token
+        self._heartbeat_url = settings.heartbeat_url
 
     def attach(self, app: web.Application) -> None:
         app.router.add_get("/healthz", self._health)
@@ -43,6 +45,8 @@ class Monitor:
         except Exception as error:
             log.warning("the database does not answer", why=type(error).__name__)
             return "the database does not answer"
+        if now - (self._updates.deaf_since or now) > DEAF_AFTER:
+            return "Telegram's updates are not coming in"
         return "the worker is stuck" if min(lag, now - self._worker.last_worked_at) > STUCK_AFTER else None
 
     async def _health(self, _: web.Request) -> web.Response:

@@ -60,7 +60,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
         app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
         worker = jobs.worker_for(services, updates.read)
-        Monitor(services, worker, settings.metrics_token, settings.heartbeat_url).attach(app)
+        Monitor(services, worker, updates, settings).attach(app)
 
         await _introduce(bot, settings, updates.wanted, secret.telegram_webhook)
         yield Doorkeep(services, worker, app, bot, updates)
@@ -69,12 +69,14 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
 @asynccontextmanager
 async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Services]:
     """For a command that works beside `serve`: it takes no updates, and does not count as a start."""
+    await data.insist_on_database(settings)
     async with AsyncExitStack() as stack:
         secret = keys.Keys(data.secret_key(settings))
         services, _ = await _connect(
             stack, settings, clock, secret, partial(installation.recognise, live=settings.live)
         )
-        yield services
+        with data.in_database(settings):
+            yield services
 
 
 async def _connect(

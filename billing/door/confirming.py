@@ -3,14 +3,16 @@
 from datetime import datetime, timedelta
 
 from billing import timeline
-from billing.door.wanting import SEAT_ALERTS, wake_memberships
+from billing.door.wanting import SEAT_ALERTS, memberships_covering, wake_memberships
 from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Seat
 from billing.rules.seats import Presence, Wanted
+from billing.rules.state import Standing
 from billing.services import Services
 from billing.views import AlertKind, Resolution
+from billing.work.due import wake
 
 RETRY_REFUSED = timedelta(hours=6)
 """A refused seat is also tried at once when the bot's rights come back."""
@@ -20,8 +22,20 @@ async def read(services: Services, seat: Seat) -> Refused | None:
     presence = await services.door.presence(seat.chat.telegram_id, seat.person.telegram_id)
     if isinstance(presence, Refused):
         return presence
+    if seat.restored:
+        await _recall_ban(seat, presence, services.now())
     await confirm(seat, presence, services.now())
     return None
+
+
+@atomic
+async def _recall_ban(seat: Seat, presence: Presence, now: datetime) -> None:
+    """A ban made since the backup is taken to be ours if the member had stopped paying. Any other is asked about."""
+    is_new = presence is Presence.BANNED and seat.presence is not Presence.BANNED
+    if is_new and all(membership.standing is not Standing.PAID for membership in await memberships_covering(seat)):
+        await change(seat, ban_intended_at=now, invite_owed=seat.wanted is Wanted.IN)
+        await wake(Seat.filter(id=seat.id), now)
+    await change(seat, restored=False)
 
 
 @atomic

@@ -37,7 +37,13 @@ async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
 
 async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime, by: int | None = None) -> None:
     await change(
-        seat, wanted=wanted, invite_owed=wanted is Wanted.IN, invite_link=None, expected_by=None, removed_at=None
+        seat,
+        wanted=wanted,
+        invite_owed=wanted is Wanted.IN,
+        invite_link=None,
+        expected_by=None,
+        removed_at=None,
+        released=False,
     )
     if seat.problem not in MAYBE_BANNED and seat.presence is Presence.INSIDE and wanted is not Wanted.OUT:
         # Their removal was refused, so there is no ban of ours, and any that comes later is a moderator's.

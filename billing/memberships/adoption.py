@@ -4,10 +4,12 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 
 from billing import offers, timeline
+from billing.door.wanting import seat_in
 from billing.messages import alerts
 from billing.ports import Marked
 from billing.records.database import atomic, change
-from billing.records.models import Creator, Membership, Offer, Person
+from billing.records.models import Cover, Creator, Membership, Offer, Person, Seat
+from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.views import AlertKind
 from billing.work.due import wake
@@ -29,10 +31,20 @@ async def adopt(services: Services, stray: Marked) -> bool:
             await alerts.raise_(AlertKind.STRAYS, creator, now)
         return False
     await change(membership, stripe_customer_id=stray.customer_id)
+    await _claim_seats(membership, now)
     await timeline.note(membership, now, "found in Stripe")
     await wake(Membership.filter(id=membership.id), now)
     services.work_arrived.set()
     return True
+
+
+async def _claim_seats(membership: Membership, now: datetime) -> None:
+    """We may have let them in. The review that follows wants them in if they pay, and lets go if they never did."""
+    for cover in await Cover.filter(offer_id=membership.offer_id):
+        seat = await seat_in(cover.chat_id, membership.creator_id, membership.person_id)
+        if seat.wanted is Wanted.UNMANAGED:
+            await change(seat, wanted=Wanted.OUT, restored=True)
+            await wake(Seat.filter(id=seat.id), now)
 
 
 async def _membership(offer: Offer, stray: Marked) -> Membership:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from billing import holds
-from billing.ports import Account
+from billing.ports import Account, TryLater
 from billing.records import models
 from billing.records.database import change
 from billing.records.lookups import find, get
@@ -95,6 +95,8 @@ async def account_of(services: Services, membership: Membership) -> Account:
     await load_related(membership)
     offer, person = membership.offer, membership.person
     labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
+    if membership.stripe_customer_id is None and await models.Installation.exists(restored_from__isnull=False):
+        raise TryLater("This buyer may already have a subscription that the backup did not hold")
     customer_id = membership.stripe_customer_id or await services.collector.create_customer(person.name, labels)
     if membership.stripe_customer_id is None:
         await change(membership, stripe_customer_id=customer_id)

@@ -13,7 +13,7 @@ from billing.records import archive, migrating, models
 from billing.records.archive import BadBackup, Batch, Header
 from billing.records.database import atomic, insert_many, query
 from billing.records.engine import Engine
-from billing.records.models import Alert, Record
+from billing.records.models import Alert, Hold, Record
 
 
 def checked(path: Path) -> Header:
@@ -38,8 +38,8 @@ async def load(engine: Engine, path: Path, now: datetime) -> Counter[str]:
             raise BadBackup(f"its table {batch.table!r} does not fit this version of Doorkeep") from None
         counts[batch.table] += len(batch.rows)
     for table, model in tables.items():
-        # Alerts raised since the backup are still in the creator's chat, and their buttons must name no new one.
-        await _continue_ids(engine, table, at_least=int(now.timestamp()) if model is Alert else 0)
+        # Buttons for the alerts and holds made since the backup are still in the chat, and must name no new one.
+        await _continue_ids(engine, table, at_least=int(now.timestamp()) if model in (Alert, Hold) else 0)
     return counts
 
 

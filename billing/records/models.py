@@ -242,6 +242,10 @@ class Seat(Due):
     """While this is set, a ban is ours."""
     removed_at: datetime | None = _moment()
     requested_at: datetime | None = _moment()
+    restored = fields.BooleanField(default=False)
+    """It has not been read since a restore, so we may have banned and forgotten it."""
+    released = fields.BooleanField(default=False)
+    """The creator saw this removal waiting and lifted the hold, so the brake lets it through."""
     invite_owed = fields.BooleanField(default=False)
     invite_link: str | None = fields.TextField(null=True)
     expected_by: datetime | None = _moment()

@@ -104,6 +104,8 @@ def due_charge(recovery: Recovery | None, facts: Facts, position: Position, now:
         return None
     if charge := position.unanswered:
         # Asked again under the same key, the collector repeats its answer instead of charging.
+        if facts.on_hold and not charge.by_member:
+            return None
         wanted = backup if charge.cause is Cause.BACKUP else card
         return charge if wanted and (charge.invoice_id, charge.card_id) == (invoice.id, wanted.id) else None
     if card and card == facts.saved_card and all(c.edition != card.edition for c, _ in charges(facts, invoice.id)):

@@ -117,7 +117,7 @@ class StripeCollector:
             async for each in (await self._client.v1.subscriptions.list_async(query)).auto_paging_iter():
                 match each.metadata.to_dict():
                     case {"doorkeep_installation": mark, "doorkeep_offer": code, "telegram_id": user} if (
-                        mark == installation_id and user.isdecimal() and not each.status.startswith("incomplete")
+                        mark == installation_id and user.isdecimal() and each.status != "incomplete_expired"
                     ):
                         yield Marked(id_of(each.customer) or "", dig(each.customer, "name") or "", code, int(user))
 

@@ -32,9 +32,11 @@ async def poll(bot: Bot, updates: Updates) -> NoReturn:
             asking = GetRawUpdates(offset=offset, timeout=POLL_SECONDS, allowed_updates=updates.wanted)
             batch = await bot(asking, request_timeout=POLL_SECONDS + TIMEOUT_SECONDS)
             await updates.store(batch)
+            updates.deaf_since = None
             # After a quiet week the ids start afresh, so an offset is used only once.
             offset, pause = batch[-1]["update_id"] + 1 if batch else None, 0.5
         except Exception as error:
+            updates.note_deaf()
             log.warning("polling failed", why=str(error), exc_info=not isinstance(error, TryLater))
             asked = error.after if isinstance(error, TryLater) else None
             await asyncio.sleep(asked.total_seconds() if asked else pause)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 import structlog
@@ -21,10 +22,14 @@ RawUpdate = dict[str, Any]
 class Updates:
     def __init__(self, services: Services, bot: Bot, dispatcher: Dispatcher, cipher: Fernet) -> None:
         self.wanted = sorted(dispatcher.resolve_used_update_types())
+        self.deaf_since: datetime | None = None
         self._services = services
         self._bot = bot
         self._dispatcher = dispatcher
         self._cipher = cipher
+
+    def note_deaf(self) -> None:
+        self.deaf_since = self.deaf_since or self._services.now()
 
     async def store(self, updates: Iterable[RawUpdate]) -> None:
         sealed = [

@@ -5,8 +5,10 @@ from aiohttp import web
 from prometheus_client.parser import text_string_to_metric_families
 
 from billing.records.models import InboxItem, Intent, Notice, TimelineEntry
+from bot.telegram.polling import poll
 from sandbox.loopback import serving
 from sandbox.world import days, hours
+from tests.process.operating import until
 
 TOKEN = "a-long-enough-token"
 
@@ -87,3 +89,14 @@ async def test_finished_work_is_pruned_and_the_timeline_kept(world, member):
 
     *work, timeline = await world.process.inside(counts())
     assert (work, timeline > 0) == ([0, 0, 0], True)
+
+
+async def test_health_fails_when_telegram_cannot_be_polled(world):
+    doorkeep = world.process.doorkeep
+    polling = asyncio.create_task(poll(doorkeep.bot, doorkeep.updates))  # Telegram refuses while a webhook is set.
+    await until(lambda: doorkeep.updates.deaf_since)
+    polling.cancel()
+
+    await world.pass_time(hours(0.1))
+
+    assert await get(world, "/healthz") == (503, """{"status": "Telegram's updates are not coming in"}""")

@@ -121,7 +121,7 @@ async def test_restore_that_fails_halfway_leaves_no_row(tmp_path, empty_url, mis
 
 async def test_commands_replace_nothing(tmp_path):
     written(tmp_path / "old", PEOPLE)
-    assert "nothing to back up" in (await doorkeep("backup")).stderr
+    assert "no Doorkeep database" in (await doorkeep("backup")).stderr
     assert "No such file" in (await doorkeep("restore", "missing")).stderr
     assert "on hold" in (await doorkeep("restore", "old")).stdout
 

@@ -641,6 +641,8 @@ class Migration(migrations.Migration):
                 ("ban_intended_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("removed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("requested_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("restored", fields.BooleanField(default=False)),
+                ("released", fields.BooleanField(default=False)),
                 ("invite_owed", fields.BooleanField(default=False)),
                 ("invite_link", fields.TextField(null=True, unique=False)),
                 ("expected_by", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
