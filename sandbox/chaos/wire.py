@@ -108,6 +108,7 @@ class Wire:
         """The caller stands still until its lease has run out and another worker has taken over."""
         world, self._frozen = self._scene.world, True
         world.clock.move_to(world.clock.now() + LONGER_THAN_A_LEASE)
+        self._scene.deeds.frozen_at = self._scene.now
         await world.stripe.webhooks.deliver()
         if world.process:
             await world.process.run_another_worker()

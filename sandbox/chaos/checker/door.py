@@ -28,7 +28,13 @@ class DoorChecks:
         books = self._evidence.books
         listed_invoices = (request.method, request.path, request.status) == ("GET", "/v1/invoices", 200)
         if listed_invoices and (owner := books.owner_of(request.params.get("customer"))):
-            self._reads[owner] = Read(self._evidence.now, self._is_paying(books.of(*owner)))
+            seen = self._is_paying(books.of(*owner)) and not self._may_predate_a_freeze(owner)
+            self._reads[owner] = Read(self._evidence.now, seen)
+
+    def _may_predate_a_freeze(self, owner: tuple[int, str]) -> bool:
+        """A frozen worker's ban is still in flight, whatever another worker reads meanwhile."""
+        read, just_frozen = self._reads.get(owner), self._evidence.now < self._evidence.deeds.frozen_at + MINUTE
+        return just_frozen and read is not None and not read.showed_payment
 
     def judge(self, move: Move) -> Iterator[Violation]:
         """For a move that the bot made."""

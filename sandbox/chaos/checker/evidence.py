@@ -47,6 +47,8 @@ class Deeds:
 
     troubled_at: int = 0
     """When a call last failed, or Doorkeep was last down."""
+    frozen_at: int = 0
+    """When a worker last stood still in the middle of a call."""
     chose_to_end: dict[tuple[int, str], int] = field(default_factory=dict)
     agreed_to_pay: dict[tuple[int, str], int] = field(default_factory=dict)
     let_stay: dict[tuple[int, Chat], int] = field(default_factory=dict)
