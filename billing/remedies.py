@@ -1,7 +1,7 @@
 """What a creator can do about an alert."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -10,9 +10,11 @@ from billing.door import chats
 from billing.door.seats import keep_now
 from billing.door.wanting import wake_memberships, want
 from billing.errors import Denied, Why
+from billing.memberships.review import review_now
 from billing.memberships.store import load_state, save_recovery
 from billing.messages import alerts, notices
 from billing.messages.delivery import alert_view
+from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Chat, Membership, Seat
 from billing.rules.notices import Notice, NoticeKind
@@ -39,6 +41,8 @@ async def give_time(
     async with _answering(services, creator_id, alert_id, AlertKind.UNREACHABLE, AlertKind.TIME_ASKED) as alert:
         membership = await Membership.get(id=alert.membership_id)
         await _extend(membership, min(extra, MOST_TIME_GIVEN), beyond, by, services.now())
+        with suppress(TryLater):  # So that the answer shows a lapsed member's new standing.
+            await review_now(services, membership)
     return await alert_view(services, await Alert.get(id=alert_id))
 
 

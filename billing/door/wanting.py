@@ -31,8 +31,13 @@ async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
     for chat_id in sorted({*standings, *known}):
         before = known.get(chat_id, Wanted.UNMANAGED)
         if (wanted := wanted_for(standings[chat_id], before)) is not before:
-            resolution = Resolution.PAID if wanted is Wanted.IN else Resolution.ENDED
+            resolution = _why_in(standings[chat_id]) if wanted is Wanted.IN else Resolution.ENDED
             await want(await seat_in(chat_id, creator_id, person_id), wanted, resolution, now)
+
+
+def _why_in(standings: list[Standing]) -> Resolution:
+    only_in_grace = {standing for standing in standings if standing.entitles} == {Standing.GRACE}
+    return Resolution.TIME_GIVEN if only_in_grace else Resolution.PAID
 
 
 async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime, by: int | None = None) -> None:

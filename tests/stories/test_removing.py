@@ -134,3 +134,11 @@ async def test_people_who_were_there_before_the_bot_are_never_touched(world, cre
     await world.pass_time(days(5))
 
     assert world.channel.members == [creator.user, regular.user]
+
+
+async def test_time_given_to_a_lapsed_member_is_not_reported_as_a_payment(world, creator, still_inside):
+    await still_inside.presses("Ask for more time")
+
+    await creator.presses("Give 3 days more")
+
+    assert "You gave them more time" in creator.told("could not remove")[0].text
