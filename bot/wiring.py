@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from aiogram import Bot
+from aiogram.fsm.storage.base import BaseStorage
 from aiohttp import web as aiohttp_web
 
 import miniapp
@@ -51,8 +52,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
     async with AsyncExitStack() as stack:
         secret = keys.Keys(data.secret_key(settings))
         start = partial(installation.start, live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
-        services, bot = await _connect(stack, settings, clock, secret, start)
-        storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))
+        services, bot, storage = await _connect(stack, settings, clock, secret, start)
         stack.push_async_callback(_note_stop, services)
         updates = telegram_updates.Updates(services, bot, dispatcher(services, storage), secret.cipher)
 
@@ -72,7 +72,7 @@ async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Services]:
     await data.insist_on_database(settings)
     async with AsyncExitStack() as stack:
         secret = keys.Keys(data.secret_key(settings))
-        services, _ = await _connect(
+        services, *_ = await _connect(
             stack, settings, clock, secret, partial(installation.recognise, live=settings.live)
         )
         with data.in_database(settings):
@@ -81,11 +81,12 @@ async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Services]:
 
 async def _connect(
     stack: AsyncExitStack, settings: Settings, clock: Clock, secret: keys.Keys, identify: Identify
-) -> tuple[Services, Bot]:
+) -> tuple[Services, Bot, BaseStorage]:
     await stack.enter_async_context(data.opened(settings))
     bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
     links = Links(settings.public_url, await _username(bot), secret.links)
     installation_id = await _identified(settings, identify)
+    storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))  # It also checks REDIS_URL.
     pacer = Pacer(clock, await stack.enter_async_context(turns.opened(settings.redis_url, installation_id)))
     bot.session.middleware(Paced(pacer))
     stripe = await stack.enter_async_context(
@@ -101,7 +102,7 @@ async def _connect(
         mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
         links=links,
     )
-    return services, bot
+    return services, bot, storage
 
 
 async def _introduce(bot: Bot, settings: Settings, wanted: list[str], webhook_secret: str) -> None:
