@@ -117,7 +117,7 @@ def _let_in_on_trust(facts: Facts, position: Position) -> bool:
     payment, standing = position.processing, facts.state.standing
     if payment is None or payment.renewal or not payment.by_debit:
         return False
-    let_us_down = any(isinstance(attempt.action, Cancel) and attempt.action.unpaid for attempt in facts.attempts)
+    let_us_down = any(isinstance(attempt.action, Cancel) for attempt in facts.attempts)
     return standing is Standing.CLEARING or (facts.debits is Debits.AT_ONCE and not (standing.entitles or let_us_down))
 
 
