@@ -11,7 +11,7 @@ from billing.people import profile_of
 from billing.records.database import atomic, change
 from billing.records.models import Cover, Hold, Membership, Seat
 from billing.rules.seats import Presence, Wanted
-from billing.rules.state import Standing
+from billing.rules.state import ENTITLED, Standing
 from billing.views import AlertKind, HoldReason, Profile, Resolution
 from billing.work.due import wake
 
@@ -90,7 +90,7 @@ async def _too_many_removed(seat: Seat, membership: Membership, now: datetime) -
     removed = await in_offer.filter(person_id__in=Subquery(recent.values("person_id"))).count()
     if removed < BRAKE_FLOOR:
         return False
-    paying = await in_offer.filter(standing__in=[standing for standing in Standing if standing.entitles]).count()
+    paying = await in_offer.filter(standing__in=ENTITLED).count()
     waiting = await _waiting(membership.creator_id).filter(chat_id=seat.chat_id, ban_intended_at=None).count()
     return removed >= BRAKE_SHARE * (paying + waiting + removed)
 

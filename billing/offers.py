@@ -17,7 +17,7 @@ from billing.rules.checkout import keeps_old_price
 from billing.rules.money import Interval, Money
 from billing.rules.policy import Policies, contradiction_in
 from billing.rules.seats import Wanted
-from billing.rules.state import Debits, Standing
+from billing.rules.state import ENTITLED, Debits, Standing
 from billing.services import Services
 from billing.showing import offer_view
 from billing.views import OfferView
@@ -89,8 +89,7 @@ async def all_of(creator_id: int) -> list[OfferView]:
 
 
 async def member_count(creator_id: int, code: str) -> int:
-    entitled = [standing for standing in Standing if standing.entitles]
-    return await Membership.filter(offer=await _own(creator_id, code), standing__in=entitled).count()
+    return await Membership.filter(offer=await _own(creator_id, code), standing__in=ENTITLED).count()
 
 
 async def on_sale(chat_id: int | None = None) -> list[OfferView]:

@@ -46,7 +46,7 @@ async def connect(services: Services, creator_id: int, telegram_id: int, by: int
 
 
 async def all_of(creator_id: int) -> list[ChatView]:
-    return [chat_view(chat) for chat in await Chat.filter(creator_id=creator_id, forgotten=False).order_by("id")]
+    return [chat_view(chat) for chat in await _connected(creator_id).order_by("id")]
 
 
 @atomic
@@ -78,10 +78,7 @@ async def check_all(services: Services) -> None:
 
 @atomic
 async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
-    if (
-        await Chat.filter(creator_id=creator_id, forgotten=False).exclude(telegram_id=telegram_id).count()
-        >= MOST_CONNECTED
-    ):
+    if await _connected(creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
         raise Denied(Why.TOO_MANY_CHATS)
     chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
         creator_id=creator_id,
@@ -114,6 +111,10 @@ async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime) -> None:
         await wake(Seat.filter(chat=chat, problem__isnull=False), now)
         offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
         await wake(Membership.filter(offer_id__in=offer_ids, standing__in=[Standing.GRACE, Standing.LAPSED]), now)
+
+
+def _connected(creator_id: int) -> QuerySet[Chat]:
+    return Chat.filter(creator_id=creator_id, forgotten=False)
 
 
 def _expected_in(telegram_id: int) -> QuerySet[Seat]:

@@ -24,7 +24,10 @@ class Standing(StrEnum):
 
     @property
     def entitles(self) -> bool:
-        return self in (Standing.PAID, Standing.GRACE, Standing.CLEARING)
+        return self in ENTITLED
+
+
+ENTITLED = Standing.CLEARING, Standing.PAID, Standing.GRACE
 
 
 class Ending(StrEnum):
