@@ -1,7 +1,7 @@
 """The buyers' banks, as a test or a demo controls them."""
 
-from sandbox.stripe.model import collection, disputes, methods, reissues
-from sandbox.stripe.model.resources import Charge, PaymentIntent, PaymentMethod
+from sandbox.stripe.model import collection, disputes, methods, refunds, reissues
+from sandbox.stripe.model.resources import Charge, Dispute, PaymentIntent, PaymentMethod, Refund
 from sandbox.stripe.model.store import Store
 
 
@@ -34,6 +34,22 @@ class Bank:
     def reverse(self, charge_id: str, reason: str | None = None) -> str:
         """Dispute a charge that succeeded, and return the dispute's id."""
         return disputes.create(self._store, self._store.get(Charge, charge_id), reason).id
+
+    def dispute(self, charge_id: str, inquiry: bool = False, reason: str | None = None) -> str:
+        """Open a chargeback, which is lost if it goes unanswered for 14 days, or an inquiry. Returns its id."""
+        return disputes.create(self._store, self._store.get(Charge, charge_id), reason, inquiry=inquiry).id
+
+    def escalate(self, dispute_id: str) -> None:
+        """Turn an inquiry into a chargeback."""
+        disputes.escalate(self._store, self._store.get(Dispute, dispute_id))
+
+    def decide(self, dispute_id: str, won: bool) -> None:
+        """`won` is from the seller's side. An inquiry is only closed, whichever it is."""
+        disputes.close(self._store, self._store.get(Dispute, dispute_id), won=won)
+
+    def fail_refund(self, refund_id: str, reason: str = "expired_or_canceled_card") -> None:
+        """Send back a refund that had succeeded."""
+        refunds.fail(self._store, self._store.get(Refund, refund_id), reason)
 
     def reissue(self, card_number: str, new_number: str | None = None, expiry: tuple[int, int] | None = None) -> None:
         """Update every saved copy of a card. `expiry` is (month, year). Given neither, the card lasts 3 years more."""

@@ -53,10 +53,11 @@ class Browser:
                 card = debits.create(self._store, card_number)
             else:
                 card = cards.create(self._store, card_number, expiry)
-            if isinstance(intent, SetupIntent):
-                setups.confirm(self._store, intent, card)
-            else:
-                collection.confirm(self._store, intent, card, off_session=False)
+            with self._store.modifying(intent.id):
+                if isinstance(intent, SetupIntent):
+                    setups.confirm(self._store, intent, card)
+                else:
+                    collection.confirm(self._store, intent, card, off_session=False)
         except Refusal as refusal:
             return Confirmation("declined", refusal.error)
         return _outcome(intent)
@@ -66,12 +67,13 @@ class Browser:
         try:
             intent = self.intent(client_secret)
             _require(intent, "requires_action")
+            with self._store.modifying(intent.id):
+                if isinstance(intent, SetupIntent):
+                    setups.authenticate(self._store, intent, approved=approve)
+                else:
+                    collection.authenticate(self._store, intent, approved=approve)
         except Refusal as refusal:
             return Confirmation("declined", refusal.error)
-        if isinstance(intent, SetupIntent):
-            setups.authenticate(self._store, intent, approved=approve)
-        else:
-            collection.authenticate(self._store, intent, approved=approve)
         return _outcome(intent)
 
     def pay_hosted_invoice(self, invoice_id: str, card_number: str) -> Confirmation:

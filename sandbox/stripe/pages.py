@@ -1,4 +1,4 @@
-"""What Stripe serves to browsers: Stripe.js, the calls that it makes, and the hosted invoice page."""
+"""What Stripe serves to browsers: Stripe.js, the calls that it makes, the hosted invoice page and receipts."""
 
 import json
 from html import escape
@@ -10,7 +10,7 @@ from aiohttp import web
 from sandbox.stripe.browser import Browser, Confirmation
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model import money
-from sandbox.stripe.model.resources import Invoice, Json
+from sandbox.stripe.model.resources import Charge, Invoice, Json
 from sandbox.stripe.model.store import Store
 
 _STATIC = Path(__file__).parent / "static"
@@ -34,6 +34,7 @@ class Pages:
             web.get("/endive/stripe.js", self._script),
             web.post("/browser/{action:retrieve|confirm|authenticate}", self._act),
             web.get("/i/{invoice}", self._hosted_invoice),
+            web.get("/receipts/{charge}", self._receipt),
         ]
 
     async def _script(self, request: web.Request) -> web.Response:
@@ -74,7 +75,7 @@ class Pages:
         payable = invoice["status"] in ("open", "uncollectible") and not invoice.processing
         values = {
             "amount": money.display(invoice["amount_due"], invoice["currency"]),
-            "description": invoice["lines"]["data"][0]["description"],
+            "description": ", ".join(line["description"] for line in invoice["lines"]["data"]),
             "key": self._publishable_key,
             "number": invoice["number"],
             "secret": invoice.intent["client_secret"] if payable and invoice.intent else "",
@@ -82,6 +83,13 @@ class Pages:
         }
         page = Template(_read("invoice.html")).substitute({name: escape(value) for name, value in values.items()})
         return web.Response(text=page, content_type="text/html")
+
+    async def _receipt(self, request: web.Request) -> web.Response:
+        charge = self._store.find(request.match_info["charge"])
+        if not isinstance(charge, Charge) or not charge["receipt_url"]:
+            raise web.HTTPNotFound(text="No such receipt.")
+        paid, refunded = (money.display(charge[field], charge["currency"]) for field in ("amount", "amount_refunded"))
+        return web.Response(text=f"Receipt (stand-in for Stripe)\nPaid: {paid}\nRefunded: {refunded}\n")
 
 
 def _read(name: str) -> str:

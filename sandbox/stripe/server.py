@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from email.utils import formatdate
 
 import stripe
 from aiohttp import web
@@ -9,6 +10,7 @@ from aiohttp import web
 from sandbox.stripe import api
 from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.faults import CUT, Fault, Faults
+from sandbox.stripe.keys import Keys
 from sandbox.stripe.model.resources import Json
 from sandbox.stripe.model.store import Store
 from sandbox.stripe.wire import forms
@@ -29,12 +31,12 @@ class RequestRecord:
 
 
 class ApiServer:
-    def __init__(self, store: Store, faults: Faults, secret_key: str) -> None:
+    def __init__(self, store: Store, faults: Faults, keys: Keys) -> None:
         self.requests: list[RequestRecord] = []
         self.listeners: list[Callable[[RequestRecord], None]] = []
         self._store = store
         self._faults = faults
-        self._secret_key = secret_key
+        self._keys = keys
         self._replays = Replays(store.clock)
 
     async def handle(self, request: web.Request) -> web.Response:
@@ -53,6 +55,7 @@ class ApiServer:
         if reply.status == CUT and request.transport is not None:
             request.transport.abort()
         headers = {"Request-Id": record.id, "Stripe-Version": stripe.api_version}
+        headers["Date"] = formatdate(self._store.clock.unix(), usegmt=True)
         if reply.replayed:
             headers["Idempotent-Replayed"] = "true"
         return web.json_response(reply.body, status=reply.status or 500, headers=headers)
@@ -95,8 +98,7 @@ class ApiServer:
             self._replays.remember(record.idempotency_key, record.path, record.params, reply)
 
     def _check_headers(self, request: web.Request) -> None:
-        if request.headers.get("Authorization") != f"Bearer {self._secret_key}":
-            raise Refusal("Invalid API Key provided.", status=401)
+        self._keys.check(request.headers.get("Authorization", ""), request.method, request.path)
         if "Stripe-Account" in request.headers:
             raise not_modelled("connected accounts")
         if request.headers.get("Stripe-Version", stripe.api_version) != stripe.api_version:

@@ -9,6 +9,7 @@ from sandbox.stripe.bank import Bank
 from sandbox.stripe.browser import Browser
 from sandbox.stripe.dashboard import Dashboard
 from sandbox.stripe.faults import Faults
+from sandbox.stripe.keys import Keys
 from sandbox.stripe.model import timers
 from sandbox.stripe.model.resources import Charge, Initiator, Json, Resource, snapshot
 from sandbox.stripe.model.store import Store
@@ -23,16 +24,19 @@ _KINDS = {cls.kind: cls for cls in Resource.__subclasses__()}
 class StripeStandIn:
     """Serve `app`, then set `url`. Time has no effect until `run_due`, and no event is sent until `deliver`."""
 
-    def __init__(self, clock: MovableClock, switches: Switches | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, clock: MovableClock, switches: Switches | None = None, seed: int = 0, mode: str = "test"
+    ) -> None:
         self._store = store = Store(clock, switches or Switches(), seed)
-        self.secret_key = store.new_id("sk_test")
-        self.publishable_key = store.new_id("pk_test")
+        self.secret_key = store.new_id(f"sk_{mode}")
+        self.publishable_key = store.new_id(f"pk_{mode}")
         self.bank = Bank(store)
         self.browser = Browser(store)
         self.dashboard = Dashboard(store)
         self.faults = Faults()
         self.webhooks = Webhooks(store, seed)
-        server = ApiServer(store, self.faults, self.secret_key)
+        self._keys = Keys(self.secret_key)
+        server = ApiServer(store, self.faults, self._keys)
         self.requests = server.requests
         self.on_request = server.listeners.append
         self.on_event = store.listeners.append
@@ -57,6 +61,12 @@ class StripeStandIn:
     @switches.setter
     def switches(self, switches: Switches) -> None:
         self._store.switches = switches
+
+    def restricted_key(self, *permissions: str) -> str:
+        """A key that can do only these things, such as "invoice_write" or "event_read"."""
+        key = self._store.new_id("rk_test")
+        self._keys.restricted[key] = set(permissions)
+        return key
 
     def next_due(self) -> datetime | None:
         """When `run_due` next has something to do, which includes queueing a failed webhook again."""

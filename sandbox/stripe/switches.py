@@ -59,3 +59,12 @@ class Switches:
     """Cancelling a subscription marks its open invoices uncollectible."""
     replays_server_errors: bool = False
     """An injected 500 is stored under its idempotency key, as one raised inside Stripe is, and so repeats."""
+    trial_spends_once_coupon: bool = False
+    """A trial's zero invoice uses up a `once` coupon. Otherwise it waits for the first invoice with an amount."""
+    amount_coupons_last_forever: bool = True
+    """A coupon may combine `amount_off` with `duration=forever`. Otherwise creating one is refused."""
+    interval_change_bills_now: bool = False
+    """Outside a trial, a price with another interval restarts the period and is charged at once. Otherwise the anchor
+    stays, nothing is billed, and the period ends when the new interval, counted from the anchor, next does."""
+    inquiry_marks_charge_disputed: bool = True
+    """An inquiry sets `disputed` on its charge. Otherwise only a chargeback does."""

@@ -2,6 +2,7 @@
 
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.errors import NotPossible
+from sandbox.telegram.files import File
 from sandbox.telegram.messages import Message, Pressed
 from sandbox.telegram.roster import Move
 from sandbox.telegram.server import Call
@@ -13,6 +14,7 @@ from sandbox.telegram.webapp import launch_url
 __all__ = [
     "Call",
     "Chat",
+    "File",
     "Message",
     "Move",
     "NotPossible",

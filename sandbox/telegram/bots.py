@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sandbox.clock import MovableClock
 from sandbox.telegram.accounts import Account
+from sandbox.telegram.files import File, Files
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.keyboards import Rows
 from sandbox.telegram.messages import CallbackQuery, Message
@@ -34,6 +35,8 @@ class Contact:
 
 
 class Bot(Account):
+    is_bot = True
+
     username: str
 
     def __init__(
@@ -47,11 +50,9 @@ class Bot(Account):
         self.history: defaultdict[int, list[Message]] = defaultdict(list)
         self.queries: dict[str, CallbackQuery] = {}
         self.menus: dict[tuple[Scope, str], Menu] = {}
+        self.files = Files()
         self._clock = clock
         self._message_ids = count(1)
-
-    def to_json(self) -> Json:
-        return {**super().to_json(), "is_bot": True}
 
     def meet(self, *accounts: Account) -> None:
         for account in accounts:
@@ -62,9 +63,11 @@ class Bot(Account):
         self.history[chat["id"]].append(message)
         return message
 
-    def receive(self, chat: Json, sender: Account, text: str = "", **attachment: Json) -> Message:
+    def receive(
+        self, chat: Json, sender: Account, text: str = "", file: File | None = None, /, **attachment: Json
+    ) -> Message:
         message = self.record(chat, sender, Formatted.typed(text))
-        message.attachment = attachment
+        message.file, message.attachment = file, attachment
         self.meet(sender)
         self.updates.emit("message", message.to_json())
         return message
@@ -72,5 +75,5 @@ class Bot(Account):
     def private_menu(self, user_id: int, language: str) -> Menu:
         """The narrowest scope wins, and within a scope the person's language."""
         scopes = Scope("chat", user_id), Scope("all_private_chats"), Scope("default")
-        menus = (self.menus.get((scope, code)) for scope in scopes for code in (language[:2], ""))
+        menus = (self.menus.get((scope, code)) for scope in scopes for code in (language.partition("-")[0], ""))
         return list(next(filter(None, menus), []))

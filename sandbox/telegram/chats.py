@@ -93,6 +93,22 @@ class Chat:
         link.creates_join_request = join_request
         return link.url
 
+    def paid_link(self, by: User, stars: int) -> str:
+        """Whoever opens it pays Telegram, and is a member for one period."""
+        if self.kind != "channel":
+            raise NotPossible("Only a channel can have a subscription link")
+        url = self.invite_link(by)
+        self._network.links[url].stars = stars
+        return url
+
+    def bring(self, user: User, by: User) -> None:
+        """An admin adds someone, which also lifts a ban."""
+        self._require(by, INVITE)
+        if user.is_bot and self.kind == "channel":
+            raise NotPossible("A bot can join a channel only as an admin")
+        if user not in self:
+            self.roster.admit(user, by=by)
+
     def set_bot_rights(self, by: User, *, invite: bool = True, restrict: bool = True) -> None:
         wanted = {right for right, given in ((INVITE, invite), (RESTRICT, restrict)) if given}
         self.promote_bot(by, self.bot_rights - {INVITE, RESTRICT} | wanted)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from sandbox.telegram.accounts import Account
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
 
 LINK_PREFIX = "https://t.me/+"
+SUBSCRIPTION_PERIOD = timedelta(days=30)
 
 
 @dataclass(eq=False)
@@ -25,6 +26,8 @@ class InviteLink:
     expire_date: int = 0
     member_limit: int = 0
     revoked: bool = False
+    stars: int = 0
+    """What Telegram itself charges for 30 days in the channel."""
     inside: set[int] = field(default_factory=set)
     """The member limit counts who is inside through this link now, not how often it was used."""
 
@@ -47,6 +50,8 @@ class InviteLink:
             name=self.name or None,
             expire_date=self.expire_date or None,
             member_limit=self.member_limit or None,
+            subscription_period=int(SUBSCRIPTION_PERIOD.total_seconds()) if self.stars else None,
+            subscription_price=self.stars or None,
         )
 
 

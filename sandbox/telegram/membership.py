@@ -34,6 +34,8 @@ class Membership:
                 return {**common, "can_be_edited": False, **rights_to_json(self.rights)}
             case "kicked":
                 return {**common, "until_date": unix(self.until) if self.until else 0}
+            case "member" if self.until:
+                return {**common, "until_date": unix(self.until)}
             case _:
                 return common
 

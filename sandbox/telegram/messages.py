@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sandbox.telegram.accounts import Account
+from sandbox.telegram.files import File
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.keyboards import Rows
 from sandbox.telegram.wire import Json, present, unix
@@ -19,7 +20,9 @@ class Message:
     content: Formatted
     buttons: Rows = field(default_factory=list)
     attachment: Json = field(default_factory=dict)
-    """What a message without text carries, under its Bot API name: a sticker, a shared chat."""
+    """What else it carries, under its Bot API name: a sticker, a shared chat, where it was forwarded from."""
+    file: File | None = None
+    """A photo or a document, in which case the text is its caption."""
     editable: bool = False
     edited_at: datetime | None = None
 
@@ -33,18 +36,21 @@ class Message:
 
     def __repr__(self) -> str:
         labels = [button["text"] for row in self.buttons for button in row]
-        return f"<Message {self.id} from {self.sender.first_name}: {self.text or self.attachment!r} {labels}>"
+        return (
+            f"<Message {self.id} from {self.sender.first_name}: {self.text or self.file or self.attachment!r} {labels}>"
+        )
 
     def to_json(self) -> Json:
         author = {"sender_chat": self.chat} if self.chat["type"] == "channel" else {"from": self.sender.to_json()}
+        text, entities = ("caption", "caption_entities") if self.file else ("text", "entities")
         return present(
             message_id=self.id,
             date=unix(self.at),
             edit_date=self.edited_at and unix(self.edited_at),
             chat=self.chat,
-            text=self.text or None,
-            entities=self.content.entities_json() or None,
             reply_markup={"inline_keyboard": self.buttons} if self.buttons else None,
+            **{text: self.text or None, entities: self.content.entities_json() or None},
+            **(self.file.to_json() if self.file else {}),
             **author,
             **self.attachment,
         )

@@ -5,16 +5,28 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from sandbox.telegram.errors import BadRequest
+from sandbox.telegram.files import Upload
 from sandbox.telegram.wire import Json
 
 T = TypeVar("T")
 
 # A form does not say which values are JSON, and the text "1" must stay a string.
-TEXT_PARAMETERS = frozenset({"text", "name", "url", "secret_token", "callback_query_id", "parse_mode", "language_code"})
+TEXT_PARAMETERS = frozenset(
+    {"text", "caption", "name", "url", "secret_token", "callback_query_id", "parse_mode", "language_code", "file_id"}
+)
 
 
 def decode_form(form: Mapping[str, object]) -> Json:
     return {name: str(value) if name in TEXT_PARAMETERS else _decoded(str(value)) for name, value in form.items()}
+
+
+def attach(values: Json, uploads: Mapping[str, Upload]) -> Json:
+    """A file comes under its parameter's name, or under another that the parameter gives as attach://name."""
+    unclaimed = dict(uploads)
+    for name, value in values.items():
+        if name not in TEXT_PARAMETERS and isinstance(value, str) and value.startswith("attach://"):
+            values[name] = unclaimed.pop(value.removeprefix("attach://"), value)
+    return values | unclaimed
 
 
 def _decoded(value: str) -> Any:

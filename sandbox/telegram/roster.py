@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from sandbox.telegram.accounts import Account
-from sandbox.telegram.invites import InviteLink, JoinRequest
+from sandbox.telegram.invites import SUBSCRIPTION_PERIOD, InviteLink, JoinRequest
 from sandbox.telegram.membership import BANNED, CREATOR, LEFT, MEMBER, Membership, change_json
 from sandbox.telegram.network import Network
 from sandbox.telegram.rights import INVITE
@@ -50,7 +51,7 @@ class Roster:
         return account in self._memberships
 
     def inside(self) -> list[Account]:
-        return [account for account, membership in self._memberships.items() if membership.inside]
+        return [account for account in self._memberships if self.of(account).inside]
 
     def place(self, account: Account, membership: Membership) -> None:
         """Make a change without telling the bot."""
@@ -75,7 +76,8 @@ class Roster:
         self.change(account, LEFT if self._chat.kind == "group" else ban, by=by)
 
     def admit(self, account: Account, *, by: Account, link: InviteLink | None = None) -> None:
-        self.change(account, MEMBER, by=by, link=link)
+        paid_until = self._network.clock.now() + SUBSCRIPTION_PERIOD if link and link.stars else None
+        self.change(account, replace(MEMBER, until=paid_until), by=by, link=link)
         if link:
             link.inside.add(account.id)
             self._joined_through[account] = link

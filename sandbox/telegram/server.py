@@ -9,9 +9,10 @@ from aiohttp import web
 
 from sandbox.telegram.errors import ApiError, BadRequest
 from sandbox.telegram.faults import CUT_CONNECTION, Faults
+from sandbox.telegram.files import MEGABYTE, UPLOAD_LIMIT, Upload
 from sandbox.telegram.methods import call_method
 from sandbox.telegram.network import Network
-from sandbox.telegram.params import decode_form
+from sandbox.telegram.params import attach, decode_form
 from sandbox.telegram.webapp import SCRIPT
 from sandbox.telegram.wire import Json
 
@@ -32,8 +33,9 @@ class Server:
     def __init__(self, network: Network) -> None:
         self.calls: list[Call] = []
         self.faults = Faults()
-        self.app = web.Application()
+        self.app = web.Application(client_max_size=UPLOAD_LIMIT + MEGABYTE)
         self.app.router.add_route("*", "/bot{token}/{method}", self._serve_call)
+        self.app.router.add_get("/file/bot{token}/{path:.+}", self._serve_file)
         self.app.router.add_get("/js/telegram-web-app.js", _serve_script)
         self._network = network
 
@@ -49,6 +51,13 @@ class Server:
             return _refuse(request, error)
         call.status = 200
         return web.json_response({"ok": True, "result": result})
+
+    async def _serve_file(self, request: web.Request) -> web.Response:
+        bot = self._network.bot
+        file = bot.files.downloadable.get(request.match_info["path"])
+        if file is None or request.match_info["token"] != bot.token:
+            return _refuse(request, ApiError(404, "Not Found"))
+        return web.Response(body=file.content, content_type="application/octet-stream")
 
     def _authorize(self, token: str) -> None:
         if not TOKEN.fullmatch(token):
@@ -69,11 +78,31 @@ class Server:
 
 async def _read_params(request: web.Request) -> Json:
     if request.content_type != "application/json":
-        return decode_form({**request.query, **await request.post()})
+        return await _read_form(request)
     try:
         return dict(await request.json())
     except (TypeError, ValueError):
         raise BadRequest("can't parse JSON object") from None
+
+
+async def _read_form(request: web.Request) -> Json:
+    try:
+        form = {**request.query, **await request.post()}
+    except web.HTTPRequestEntityTooLarge:
+        raise _too_large() from None
+    uploads = {name: _read_upload(part) for name, part in form.items() if isinstance(part, web.FileField)}
+    if any(len(upload.content) > UPLOAD_LIMIT for upload in uploads.values()):
+        raise _too_large()
+    return attach(decode_form({name: value for name, value in form.items() if name not in uploads}), uploads)
+
+
+def _read_upload(part: web.FileField) -> Upload:
+    with part.file as file:
+        return Upload(part.filename, file.read())
+
+
+def _too_large() -> ApiError:
+    return ApiError(413, "Request Entity Too Large")
 
 
 def _refuse(request: web.Request, error: ApiError) -> web.Response:

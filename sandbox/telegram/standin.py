@@ -60,6 +60,12 @@ class TelegramStandIn:
         self._network.users[user.id] = user
         return user
 
+    def add_other_bot(self, name: str) -> User:
+        """Someone else's, which an admin can add to a chat."""
+        other = self.add_user(name, username=f"{name.lower()}_bot", language_code="")
+        other.is_bot = True
+        return other
+
     def add_chat(
         self,
         title: str,

@@ -8,6 +8,7 @@ from sandbox.telegram.accounts import Account
 from sandbox.telegram.bots import Contact, Menu
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.errors import NotPossible
+from sandbox.telegram.files import GREY_PIXEL, File, Upload
 from sandbox.telegram.keyboards import Rows
 from sandbox.telegram.membership import BANNED, LEFT, MEMBER, change_json
 from sandbox.telegram.messages import CallbackQuery, Message, Pressed
@@ -31,6 +32,9 @@ class User(Account):
     def __init__(self, network: Network, id: int, first_name: str, username: str | None, language_code: str) -> None:
         super().__init__(id, first_name, username)
         self.language_code = language_code
+        """May be changed at any time. If empty, the bot is told no language."""
+        self.hides_account = False
+        """The privacy setting that keeps forwarded messages from linking to this account."""
         self.deleted = False
         self.in_too_many_chats = False
         self._network = network
@@ -63,6 +67,25 @@ class User(Account):
 
     def send_sticker(self) -> Message:
         return self._write(sticker=STICKER)
+
+    def send_photo(self, content: bytes = GREY_PIXEL, *, caption: str = "") -> Message:
+        return self._write(caption, self._bot.files.keep("photo", Upload("photo.jpg", content)))
+
+    def send_document(self, name: str, content: bytes, *, caption: str = "") -> Message:
+        if not content:
+            raise NotPossible("A file cannot be empty")
+        return self._write(caption, self._bot.files.keep("document", Upload(name, content)))
+
+    def forward_from(self, author: "User", text: str = "Hello") -> Message:
+        """Forward to the bot something that `author` wrote elsewhere."""
+        if author.hides_account or author.deleted:
+            name = "Deleted Account" if author.deleted else author.first_name
+            origin: Json = {"type": "hidden_user", "sender_user_name": name}
+        else:
+            # Telegram knows a person's language only from their own dealings with the bot.
+            origin = {"type": "user", "sender_user": Account.to_json(author)}
+            self._bot.meet(author)
+        return self._write(text, forward_origin=origin | {"date": unix(self._network.clock.now())})
 
     def allow_messages(self) -> None:
         self._write(write_access_allowed={"from_request": True})
@@ -134,7 +157,7 @@ class User(Account):
     def to_json(self) -> Json:
         if self.deleted:
             return {"id": self.id, "is_bot": False, "first_name": ""}
-        return {**super().to_json(), "language_code": self.language_code}
+        return present(**super().to_json(), language_code=self.language_code or None)
 
     def chat_json(self) -> Json:
         return present(id=self.id, type="private", first_name=self.first_name, username=self.username)
@@ -147,11 +170,11 @@ class User(Account):
         if self.deleted:
             raise NotPossible(f"{self.first_name} has deleted their account")
 
-    def _write(self, text: str = "", **attachment: Json) -> Message:
+    def _write(self, text: str = "", file: File | None = None, /, **attachment: Json) -> Message:
         self._require_account()
         self.unblock()
         self._contact.may_write = True
-        return self._bot.receive(self.chat_json(), self, text, **attachment)
+        return self._bot.receive(self.chat_json(), self, text, file, **attachment)
 
     def _set_blocked(self, blocked: bool) -> None:
         if self._contact.blocked == blocked:
@@ -181,6 +204,6 @@ class User(Account):
             id=self.id,
             first_name=self.first_name,
             username=self.username,
-            language_code=self.language_code,
+            language_code=self.language_code or None,
             allows_write_to_pm=(self._contact.may_write and not self._contact.blocked) or None,
         )

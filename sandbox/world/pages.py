@@ -22,6 +22,7 @@ class Page:
         self.scene: dict[str, Any] = {}
         self.problem: str | None = None
         self._world = world
+        self._plan = URL(url).query.get("plan")
         self._address = str(URL(url).with_query(None).with_fragment(None))
         self._authorization = f"tma {init_data}" if init_data else URL(url).fragment.replace("=", " ", 1)
 
@@ -30,22 +31,25 @@ class Page:
         return Markup(self.scene["summary"]).striptags()
 
     async def open(self) -> Self:
-        self.scene = await self.ask("look")
+        self.scene = await self.ask("look", plan=self._plan)
         return self
+
+    async def uses_code(self, code: str) -> None:
+        self.scene = await self.ask("look", plan=self.scene["plan"], code=code)
 
     async def pay(self, card_number: str | None, *, approve: bool = True, **choices: object) -> bool:
         """With no number, use the saved card. `approve` is the answer to 3-D Secure. Says whether all went well."""
         scene, self.problem = await self.begin(saved_card=card_number is None, **choices), None
         while scene["step"] and not self.problem:
             self.problem = self.confirm(scene["step"], card_number, approve=approve)
-            scene = scene if self.problem else await self.ask("finish")
+            scene = scene if self.problem else await self.ask("finish", plan=scene["plan"])
         if not self.problem:
             self.scene, self.problem = scene, scene["problem"]
         await self._world.settle()
         return self.problem is None
 
     async def begin(self, **choices: object) -> dict[str, Any]:
-        return await self.ask("begin", task=self.scene["task"], plan=self.scene["plan"], **choices)
+        return await self.ask("begin", **{name: self.scene[name] for name in ("task", "plan", "terms")}, **choices)
 
     def confirm(self, step: dict[str, Any], card_number: str | None, *, approve: bool = True) -> str | None:
         browser, secret, card_id = self._world.stripe.browser, step["secret"], step["card_id"]

@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import socket
-from collections.abc import Coroutine
+from collections.abc import Container, Coroutine
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Self, TypeVar
@@ -48,10 +48,10 @@ class Process:
         self._stopping.set()
         await self._task
 
-    async def work(self) -> None:
+    async def work(self, without: Container[jobs.Chore] = ()) -> None:
         """Do the chores whose turn has come, and everything that is due."""
         now = self._clock.now()
-        for chore in [chore for chore, due_at in self._chores_due.items() if due_at <= now]:
+        for chore in [chore for chore, due_at in self._chores_due.items() if due_at <= now and chore not in without]:
             self._chores_due[chore] = now + jobs.CHORES[chore]
             await self.inside(jobs.do(self.doorkeep.services, chore))
         await self.inside(self.doorkeep.worker.run_due())

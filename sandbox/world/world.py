@@ -14,6 +14,7 @@ from typing import Any, Self
 import aiohttp
 
 from billing import inbox
+from billing.figures.digest import send_digests
 from billing.jobs import CHORES
 from bot.settings import Settings
 from bot.web import STRIPE_WEBHOOK
@@ -50,6 +51,8 @@ class World:
         self.creator = Creator(self, self.telegram.add_user("Maya", username="maya"))
         self.channel = self.telegram.add_chat("Chess Lab", owner=self.creator.user)
         self.process: Process | None = None
+        self.digests = False
+        """Off, so that no story's newest message depends on the day of the week."""
         self._port = reserve()
         self.url = address_of(self._port)
         self._given = {"data_dir": data_dir, "telegram_mode": "webhook", **settings}
@@ -119,7 +122,7 @@ class World:
         raise RuntimeError("Doorkeep and the stand-ins are still answering each other")
 
     async def _work(self, process: Process) -> None:
-        await process.work()
+        await process.work(without=() if self.digests else [send_digests])
 
     async def _coming(self) -> list[datetime]:
         """A catch-up with nothing to find changes nothing, so the clock stops for one only after a lost webhook."""

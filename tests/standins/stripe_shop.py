@@ -95,20 +95,32 @@ class Shop:
         return [event for event in self.standin.all("event") if event["type"] == event_type]
 
     @property
+    def charged(self) -> list[int]:
+        return [charge["amount"] for charge in self.standin.all("charge") if charge["paid"]]
+
+    @property
     def status(self) -> str:
         return str(self.latest("subscription")["status"])
 
-    async def price(self, amount: int = 900, currency: str = "eur") -> str:
+    async def price(self, amount: int = 900, currency: str = "eur", interval: str | None = "month") -> str:
         product = await self.api.products.create_async({"name": "Chess Lab"})
-        terms = {"product": product.id, "currency": currency, "unit_amount": amount, "recurring": {"interval": "month"}}
+        terms = {"product": product.id, "currency": currency, "unit_amount": amount}
+        terms |= {"recurring": {"interval": interval}} if interval else {}
         return str((await self.api.prices.create_async(terms)).id)
 
-    async def checkout(self, amount: int = 900, currency: str = "eur", **settings: Any) -> Any:
+    async def discounts(self, **terms: Any) -> list[dict[str, str]]:
+        """The parameter that redeems a new coupon."""
+        return [{"coupon": (await self.api.coupons.create_async(terms)).id}]
+
+    async def checkout(
+        self, amount: int = 900, currency: str = "eur", *, discounts: Any = None, **settings: Any
+    ) -> Any:
         customer = await self.api.customers.create_async({"name": "Ada"})
         return await self.api.subscriptions.create_async(
             {
                 "customer": customer.id,
                 "items": [{"price": await self.price(amount, currency)}],
+                "discounts": discounts,
                 "payment_behavior": "default_incomplete",
                 "payment_settings": {
                     "save_default_payment_method": "on_subscription",
@@ -120,8 +132,8 @@ class Shop:
             }
         )
 
-    async def subscribe(self) -> Any:
-        subscription = await self.checkout()
+    async def subscribe(self, discounts: Any = None) -> Any:
+        subscription = await self.checkout(discounts=discounts)
         confirmation = self.standin.browser.confirm(subscription.latest_invoice.confirmation_secret.client_secret, GOOD)
         assert confirmation.status == "succeeded"
         return subscription

@@ -139,3 +139,27 @@ async def test_unrelated_sale_reaches_the_balance(shop: Shop) -> None:
     shop.standin.dashboard.sell_something_else()
     assert (await shop.api.accounts.retrieve_current_async()).charges_enabled
     assert (await shop.api.balance.retrieve_async()).available[0].amount == 4900
+
+
+async def test_one_card_has_one_fingerprint_whoever_saves_it(shop: Shop) -> None:
+    for number in (GOOD, GOOD, OTHER):
+        await shop.save_card((await shop.api.customers.create_async({})).id, number)
+    first, same, other = (method["card"]["fingerprint"] for method in shop.standin.all("payment_method"))
+    assert first == same != other
+
+
+async def test_customer_whose_details_and_card_are_erased_cannot_be_charged_again(shop: Shop) -> None:
+    customer = (await shop.subscribe()).customer
+    await shop.api.customers.update_async(customer, {"email": "ada@example.com"})
+    erased = await shop.api.customers.update_async(customer, {"name": "", "email": ""})
+    (card,) = (await shop.api.payment_methods.list_async({"customer": customer})).data
+    await shop.api.payment_methods.detach_async(card.id)
+    assert (erased.name, erased.email) == (None, None)
+    assert (await shop.api.payment_methods.list_async({"customer": customer})).data == []
+
+    with pytest.raises(stripe.InvalidRequestError, match="not attached"):
+        await shop.api.payment_methods.detach_async(card.id)
+    with pytest.raises(stripe.InvalidRequestError, match="may not be used again"):
+        await shop.api.payment_methods.attach_async(card.id, {"customer": customer})
+    shop.move_to(RENEWAL + timedelta(hours=1))
+    assert (shop.status, shop.charged) == ("past_due", [900])

@@ -16,6 +16,7 @@ from aiogram.exceptions import ClientDecodeError, TelegramAPIError, TelegramNetw
 from aiogram.types import (
     BotCommand,
     BotCommandScopeChat,
+    BufferedInputFile,
     ChatAdministratorRights,
     InlineKeyboardMarkup,
     KeyboardButton,
@@ -30,6 +31,7 @@ from aiohttp import web
 from sandbox.clock import MovableClock
 from sandbox.loopback import serving
 from sandbox.telegram import Chat, NotPossible, TelegramStandIn, User, launch_url
+from sandbox.telegram.files import GREY_PIXEL, MEGABYTE
 
 EVERY_KIND = ["message", "callback_query", "chat_join_request", "chat_member", "my_chat_member"]
 
@@ -355,6 +357,17 @@ class TestAccess:
         wait(clock, seconds=60)
         assert ann.open(link.invite_link) == "invalid"
 
+    async def test_paid_link_makes_a_member_until_a_date(self, clock, bot, channel, owner, ann):
+        ann.open(channel.paid_link(owner, stars=50))
+        assert (await bot.get_chat_member(channel.id, ann.id)).until_date == clock.now() + timedelta(days=30)
+        wait(clock, days=30)
+        assert await bot.get_chat_member_count(channel.id) == 2
+
+    async def test_other_bots_are_listed_as_admins_only_on_request(self, telegram, bot, channel):
+        channel.promote(telegram.add_other_bot("Poster"))
+        lists = [await bot.get_chat_administrators(channel.id, return_bots=asked) for asked in (None, True)]
+        assert [[admin.user.is_bot for admin in each] for each in lists] == [[False, True], [False, True, True]]
+
     async def test_revoked_link_is_dead(self, bot, channel, ann):
         link = await request_link(bot, channel)
         assert (await bot.revoke_chat_invite_link(channel.id, link)).is_revoked
@@ -492,3 +505,83 @@ class TestMiniApp:
         async with aiohttp.ClientSession() as session, session.get(f"{address}/js/telegram-web-app.js") as reply:
             assert reply.content_type == "text/javascript"
             assert "web_app_request_write_access" in await reply.text()
+
+
+class TestFiles:
+    async def test_a_photo_from_one_person_is_sent_on_to_another(self, bot: Bot, owner: User, ann: User) -> None:
+        ann.send("/start")
+        owner.send_photo(caption="Cover")
+        sent = (await updates(bot))[-1].message
+        assert (sent.text, sent.caption, [size.width for size in sent.photo]) == (None, "Cover", [90, 320, 1280])
+
+        buy = InlineKeyboardMarkup(inline_keyboard=[[{"text": "Buy", "callback_data": "buy"}]])
+        await bot.send_photo(ann.id, sent.photo[-1].file_id, caption="<b>Chess</b> Lab", reply_markup=buy)
+        ann.press("Buy")
+
+        shown = ann.received[-1]
+        assert (shown.text, shown.html, shown.file.content) == ("Chess Lab", "<b>Chess</b> Lab", GREY_PIXEL)
+        under = (await updates(bot))[-1].callback_query.message
+        assert (under.text, under.caption_entities[0].type) == (None, "bold")
+
+    async def test_a_photo_has_a_caption_to_edit_and_no_text(self, bot: Bot, ann: User) -> None:
+        ann.send("/start")
+        photo = await bot.send_photo(ann.id, BufferedInputFile(GREY_PIXEL, "cover.png"), caption="1")
+        where = {"chat_id": ann.id, "message_id": photo.message_id}
+
+        assert "there is no text in the message to edit" in await refusal(bot.edit_message_text("2", **where))
+        await bot.edit_message_caption(caption=f"<b>{'x' * 1024}</b>", **where)
+        assert "caption is too long" in await refusal(bot.edit_message_caption(caption="x" * 1025, **where))
+        assert ann.received[-1].text == "x" * 1024
+
+    async def test_only_an_image_passes_as_a_photo(self, bot: Bot, ann: User) -> None:
+        document = ann.send_document("cover.png", GREY_PIXEL).file
+
+        assert "type Document as Photo" in await refusal(bot.send_photo(ann.id, document.id))
+        assert "wrong file identifier" in await refusal(bot.send_photo(ann.id, "of-another-bot"))
+        assert "IMAGE_PROCESS_FAILED" in await refusal(bot.send_photo(ann.id, BufferedInputFile(b"a,b", "a.png")))
+
+    async def test_a_document_arrives_with_its_name_and_bytes(self, bot: Bot, ann: User) -> None:
+        ann.send("/export")
+        await bot.send_chat_action(ann.id, "upload_document")
+        sent = await bot.send_document(ann.id, BufferedInputFile(b"id\r\n7\r\n", "März 2027.csv"))
+
+        file = ann.received[-1].file
+        assert (file.name, file.content, sent.document.mime_type) == ("März 2027.csv", b"id\r\n7\r\n", "text/csv")
+
+    @pytest.mark.parametrize(("size", "reason"), [(0, "must be non-empty"), (50 * MEGABYTE + 1, "Too Large")])
+    async def test_an_empty_or_huge_document_is_refused(self, bot: Bot, ann: User, size: int, reason: str) -> None:
+        ann.send("/export")
+        upload = BufferedInputFile(bytes(size), "a.csv", chunk_size=MEGABYTE)
+        assert reason in await refusal(bot.send_document(ann.id, upload))
+
+    async def test_a_bot_downloads_up_to_twenty_megabytes(self, bot: Bot, ann: User) -> None:
+        ann.send_document("members.csv", b"id\n7\n")
+        ann.send_document("film.mp4", bytes(20 * MEGABYTE + 1))
+        small, large = (update.message.document for update in await updates(bot))
+
+        assert (await bot.download(small)).read() == b"id\n7\n"
+        assert "file is too big" in await refusal(bot.download(large))
+
+
+class TestWhoIsWriting:
+    async def test_a_forward_names_its_author_unless_they_hide(self, bot: Bot, owner: User, ann: User) -> None:
+        owner.forward_from(ann)
+        ann.hides_account = True
+        owner.forward_from(ann)
+
+        named, hidden = (update.message.forward_origin for update in await updates(bot))
+        assert (named.type, named.sender_user.id) == ("user", ann.id)
+        assert (hidden.type, hidden.sender_user_name) == ("hidden_user", "Ann")
+
+    async def test_the_menu_and_the_updates_follow_a_change_of_language(self, bot: Bot, ann: User) -> None:
+        await bot.set_my_commands([BotCommand(command="help", description="Help")])
+        await bot.set_my_commands([BotCommand(command="help", description="Ajuda")], language_code="pt")
+        assert ann.commands == [("help", "Help")]
+
+        ann.language_code = "pt-br"
+        ann.send("/help")
+        assert ann.commands == [("help", "Ajuda")]
+        assert (await updates(bot))[-1].message.from_user.language_code == "pt-br"
+
+        await bot.delete_my_commands(language_code="pt")
+        assert ann.commands == [("help", "Help")]

@@ -1,6 +1,17 @@
 """The endpoints. Importing a module registers its own."""
 
-from sandbox.stripe.api import account, catalog, customers, events, invoices, payments, subscriptions
+from sandbox.stripe.api import (
+    account,
+    catalog,
+    clocks,
+    coupons,
+    customers,
+    events,
+    invoices,
+    one_offs,
+    payments,
+    subscriptions,
+)
 from sandbox.stripe.api.routing import Call, Endpoint, find
 
 __all__ = [
@@ -8,10 +19,13 @@ __all__ = [
     "Endpoint",
     "account",
     "catalog",
+    "clocks",
+    "coupons",
     "customers",
     "events",
     "find",
     "invoices",
+    "one_offs",
     "payments",
     "subscriptions",
 ]

@@ -36,7 +36,8 @@ def retrieve_balance(call: Call) -> Json:
     for charge in call.store.all(Charge):
         totals[charge["currency"]] += charge["amount_captured"] - charge["amount_refunded"]
     for dispute in call.store.all(Dispute):
-        totals[dispute["currency"]] -= dispute["amount"]
+        if dispute.holds_funds:
+            totals[dispute["currency"]] -= dispute["amount"]
     return {
         "object": "balance",
         "livemode": False,

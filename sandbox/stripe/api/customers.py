@@ -2,7 +2,7 @@
 
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import cards, catalog, methods, setups
+from sandbox.stripe.model import cards, catalog, clocks, detachment, methods, setups
 from sandbox.stripe.model.issuers import AUTHENTICATE, Decline
 from sandbox.stripe.model.resources import Customer, Json, PaymentMethod, SetupIntent
 
@@ -15,8 +15,10 @@ listable(Customer, "email")
 listable(SetupIntent, "customer", "payment_method")
 
 
-@endpoint("POST /v1/customers", "customer", "Create", "description email metadata name preferred_locales")
+@endpoint("POST /v1/customers", "customer", "Create", "description email metadata name preferred_locales test_clock")
 def create_customer(call: Call) -> Json:
+    if "test_clock" in call.params:
+        clocks.require_room(call.store, call.named(clocks.Clock, "test_clock"))
     return catalog.create_customer(call.store, call.pick(*_DETAILS) | {"metadata": call.metadata()})
 
 
@@ -56,12 +58,21 @@ def attach_payment_method(call: Call) -> Json:
         return card
     if card["customer"]:
         raise Refusal("The payment method you provided has already been attached to a customer.")
+    if card.detached:
+        raise Refusal("This PaymentMethod was detached from a Customer, and may not be used again.")
     if (answer := call.store.issuers.answer_setup(card)) and answer != AUTHENTICATE:
         raise Refusal(status=402, **Decline(answer).error())
     # Stripe makes a SetupIntent of its own here, which an integration must not mistake for one that it made.
     intent = setups.create(call.store, {"customer": customer.id, "payment_method_types": [card["type"]]})
     setups.succeed(call.store, intent, card)
     return card
+
+
+@endpoint("POST /v1/payment_methods/:id/detach", "payment_method", "Detach")
+def detach_payment_method(call: Call) -> Json:
+    method = call.subject(PaymentMethod)
+    detachment.detach(call.store, method)
+    return method
 
 
 @endpoint(

@@ -1,5 +1,6 @@
 """Invoices and their payments."""
 
+from sandbox.stripe.api.one_offs import refuse_auto_advance
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model import cards, collection, dunning, invoices
@@ -16,13 +17,15 @@ def list_invoices(call: Call) -> Json:
     rows = call.matching(Invoice, "customer", "status")
     if "subscription" in call.params:
         subscription = call.named(Subscription, "subscription")
-        rows = [row for row in rows if row.subscription is subscription]
+        rows = [row for row in rows if row.owner is subscription]
     return call.page(Invoice, rows)
 
 
 @endpoint("POST /v1/invoices/:id", "invoice", "Update", "auto_advance metadata")
 def update(call: Call) -> Json:
     invoice = call.subject(Invoice)
+    if invoice.owner is None:
+        refuse_auto_advance(call)
     if "auto_advance" in call.params:
         if invoice["status"] not in ("draft", "open"):
             raise Refusal(f"You cannot change `auto_advance` on a {invoice['status']} invoice.", param="auto_advance")
@@ -49,6 +52,8 @@ def pay(call: Call) -> Json:
 def finalize(call: Call) -> Json:
     invoice = call.subject(Invoice)
     invoices.require(invoice, "finalize", "draft")
+    if invoice.owner is None:
+        refuse_auto_advance(call)
     dunning.set_auto_advance(call.store, invoice, enabled=call.params.get("auto_advance", invoice["auto_advance"]))
     collection.finalize(call.store, invoice)
     return invoice

@@ -2,7 +2,7 @@
 
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import charges
+from sandbox.stripe.model import refunds
 from sandbox.stripe.model.resources import Charge, Dispute, Json, PaymentIntent, Refund
 
 retrievable(PaymentIntent)
@@ -17,7 +17,7 @@ listable(Dispute, "charge", "payment_intent")
 @endpoint("POST /v1/refunds", "refund", "Create", "amount charge metadata payment_intent reason")
 def create_refund(call: Call) -> Json:
     amount, reason = call.params.get("amount"), call.params.get("reason")
-    return charges.refund(call.store, _charge_to_refund(call), amount, reason, call.metadata())
+    return refunds.create(call.store, _charge_to_refund(call), amount, reason, call.metadata())
 
 
 def _charge_to_refund(call: Call) -> Charge:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import stripe.params
+import stripe.params.test_helpers
 
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model.resources import Json, Resource
@@ -25,7 +25,7 @@ class Call:
     @property
     def subject_id(self) -> str:
         """The id in the path."""
-        return self.path.split("/")[3]
+        return self.path.replace("/test_helpers", "").split("/")[3]
 
     def subject(self, cls: type[R]) -> R:
         return self.store.get(cls, self.subject_id)
@@ -49,7 +49,7 @@ class Call:
         return [row for row in self.store.all(cls) if all(row[name] == value for name, value in wanted)]
 
     def page(self, cls: type[R], rows: Sequence[R]) -> Json:
-        return paging.page(self.store.all(cls), rows, self.params, self.path)
+        return paging.page(self.store.all(cls), self.store.listed(rows, self.params), self.params, self.path)
 
 
 Handler = Callable[[Call], Json]
@@ -64,7 +64,8 @@ class Endpoint:
 
     def parse(self, form: Json) -> Json:
         resource = resource_type(self.kind)
-        parsed = params.parse(form, getattr(stripe.params, f"{resource.__name__}{self.action}Params"))
+        shapes = stripe.params.test_helpers if self.kind.startswith("test_helpers.") else stripe.params
+        parsed = params.parse(form, getattr(shapes, f"{resource.__name__}{self.action}Params"))
         params.check_modelled(parsed, self.modelled)
         reply: Any = PageOf((resource,)) if self.action == "List" else resource
         for path in parsed.get("expand", []):
@@ -72,7 +73,9 @@ class Endpoint:
         return parsed
 
     def answer(self, call: Call) -> Json:
-        return expansion.render(call.store, self.handler(call), call.params.get("expand", []))
+        named = () if self.action in ("List", "Retrieve") else (*call.path.split("/"), *call.params.values())
+        with call.store.modifying(*named):
+            return expansion.render(call.store, self.handler(call), call.params.get("expand", []))
 
 
 _ENDPOINTS: dict[str, Endpoint] = {}
@@ -99,7 +102,7 @@ def listable(cls: type[Resource], *filters: str) -> None:
 
 
 def find(method: str, path: str) -> Endpoint:
-    route = re.sub(r"^(/v1/[^/]+)/(?!search$|create_preview$)[^/]+", r"\1/:id", path)
+    route = re.sub(r"^(/v1/(?:test_helpers/)?+[^/]+)/(?!search$|create_preview$)[^/]+", r"\1/:id", path)
     if found := _ENDPOINTS.get(f"{method} {route}"):
         return found
     raise Refusal(f"Unrecognized request URL ({method}: {path}). The stand-in does not model it.", status=404)

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
+from sandbox.stripe.api import coupons
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal, no_such, not_modelled
-from sandbox.stripe.model import cards, collection, methods, statuses, subscriptions
+from sandbox.stripe.model import cards, catalog, collection, discounts, methods, price_changes, statuses, subscriptions
 from sandbox.stripe.model.resources import Customer, Json, Price, Subscription
 from sandbox.stripe.model.store import DAY
 from sandbox.stripe.wire.params import missing
@@ -27,7 +28,7 @@ retrievable(Subscription)
     "POST /v1/subscriptions",
     "subscription",
     "Create",
-    "customer default_payment_method description items.price metadata off_session payment_behavior "
+    "customer default_payment_method description discounts.coupon items.price metadata off_session payment_behavior "
     f"{_PAYMENT_SETTINGS} proration_behavior trial_end",
 )
 def create(call: Call) -> Json:
@@ -37,14 +38,16 @@ def create(call: Call) -> Json:
         raise not_modelled(f"`payment_behavior={behaviour}`")
     settings = _payment_settings(call, price["currency"], subscriptions.payment_settings({}))
     _check_method(call, customer.id, settings)
+    coupon = coupons.to_redeem(call, price["currency"])
     if not (call.params.get("default_payment_method") or customer["invoice_settings"]["default_payment_method"]):
         if trial_end:
             raise not_modelled("a trial without a payment method")
-        if behaviour == "allow_incomplete":
+        free = coupon is not None and discounts.reduction(coupon, price["unit_amount"]) == price["unit_amount"]
+        if behaviour == "allow_incomplete" and not free:
             raise Refusal("This customer has no attached payment source or default payment method.")
     fields = call.pick("default_payment_method", "description")
     fields |= {"metadata": call.metadata(), "payment_settings": settings}
-    subscription = subscriptions.create(call.store, customer, price, fields, trial_end)
+    subscription = subscriptions.create(call.store, customer, price, fields, trial_end, coupon)
     if behaviour == "allow_incomplete" and subscription["status"] == "incomplete":
         with suppress(Refusal):
             collection.pay(call.store, subscription.invoices[0], off_session=call.params.get("off_session", False))
@@ -56,7 +59,10 @@ def list_subscriptions(call: Call) -> Json:
     if "customer" in call.params:
         call.named(Customer, "customer")
     rows = [row for row in call.matching(Subscription, "customer") if _has_status(row, call.params.get("status"))]
-    return call.page(Subscription, [row for row in rows if call.params.get("price") in (None, row.item["price"].id)])
+    if "price" in call.params:
+        price = call.named(Price, "price")
+        rows = [row for row in rows if any(item["price"] is price for item in row.all_items)]
+    return call.page(Subscription, rows)
 
 
 @endpoint(
@@ -64,7 +70,8 @@ def list_subscriptions(call: Call) -> Json:
     "subscription",
     "Update",
     "cancel_at cancel_at_period_end cancellation_details.comment cancellation_details.feedback "
-    f"default_payment_method description metadata {_PAYMENT_SETTINGS} proration_behavior trial_end",
+    "default_payment_method description discounts.coupon items.id items.price metadata "
+    f"{_PAYMENT_SETTINGS} proration_behavior trial_end",
 )
 def update(call: Call) -> Json:
     subscription = call.subject(Subscription)
@@ -72,16 +79,22 @@ def update(call: Call) -> Json:
     settings = _payment_settings(call, subscription["currency"], subscription["payment_settings"])
     _check_method(call, subscription["customer"], settings)
     _check_cancel_at(call)
-    trial_end = _trial_end(call)
-    if trial_end and call.params.get("proration_behavior") != "none":
-        raise not_modelled("prorations: pass `proration_behavior=none` with `trial_end`")
+    trial_end, price = _trial_end(call), _new_price(call, subscription)
+    coupon = coupons.to_redeem(call, subscription["currency"])
+    if (trial_end or price) and call.params.get("proration_behavior") != "none":
+        raise not_modelled("prorations: pass `proration_behavior=none` with `trial_end` or `items`")
     with call.store.changing(subscription):
         subscription.update(call.pick("default_payment_method", "description"), payment_settings=settings)
         subscription["metadata"] = call.metadata(subscription["metadata"])
         subscription["cancellation_details"].update(call.params.get("cancellation_details", {}))
+        if "discounts" in call.params:
+            discounts.redeem(call.store, coupon, subscription)
+        draft = price_changes.change(call.store, subscription, price, starts_trial=bool(trial_end)) if price else None
         if trial_end:
             subscriptions.move_renewal(call.store, subscription, trial_end)
         _update_cancellation(call, subscription)
+    if draft:
+        collection.advance(call.store, draft)
     return subscription
 
 
@@ -130,6 +143,24 @@ def _only_price(call: Call) -> Price:
     if len(call.params["items"]) > 1:
         raise not_modelled("subscriptions with several items")
     return call.store.get(Price, call.params["items"][0]["price"], "items[0][price]")
+
+
+def _new_price(call: Call, subscription: Subscription) -> Price | None:
+    if "items" not in call.params:
+        return None
+    item = call.params["items"][0]
+    if item.keys() != {"id", "price"}:
+        raise not_modelled("an item without both `id` and `price`: without `id`, Stripe adds a second item")
+    if len(subscription.all_items) > 1:
+        raise not_modelled("changing the price of a subscription with several items")
+    if item["id"] != subscription.item["id"]:
+        raise no_such("subscription item", item["id"], "items[0][id]")
+    if subscription["status"] == "paused":
+        raise not_modelled("changing the price of a paused subscription")
+    price = _only_price(call)
+    if price is not subscription.item["price"]:
+        catalog.check_usable(price, "recurring", "items[0][price]", subscription["currency"])
+    return price
 
 
 def _payment_settings(call: Call, currency: str, current: Json) -> Json:

@@ -50,7 +50,7 @@ def details(store: Store, number: str, expiry: tuple[int, int]) -> Json:
 
 
 def attach(store: Store, card: PaymentMethod, customer_id: str) -> None:
-    if card["customer"] is None:
+    if card["customer"] is None and not card.detached:
         card["customer"] = customer_id
         store.emit("payment_method.attached", card)
 

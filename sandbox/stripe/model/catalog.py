@@ -1,6 +1,6 @@
 """Products, prices and customers."""
 
-from sandbox.stripe.errors import Refusal
+from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.model import money
 from sandbox.stripe.model.resources import Customer, Json, Price, Product
 from sandbox.stripe.model.store import Store
@@ -20,18 +20,31 @@ def create_price(store: Store, fields: Json) -> Price:
     currency, amount = fields["currency"].lower(), fields["unit_amount"]
     money.check_price(amount, currency)
     recurring = _recurring(fields["recurring"]) if "recurring" in fields else None
+    amounts: Json = {"billing_scheme": "per_unit", "unit_amount_decimal": str(amount)}
+    if fields.get("tiers_mode"):
+        amounts = {"billing_scheme": "tiered", "unit_amount": None}
     price = store.add(
         Price,
-        **({"active": True, "metadata": {}} | fields | {"currency": currency, "recurring": recurring}),
-        billing_scheme="per_unit",
+        **({"active": True, "metadata": {}} | fields | amounts | {"currency": currency, "recurring": recurring}),
         tax_behavior="unspecified",
         type="recurring" if recurring else "one_time",
-        unit_amount_decimal=str(amount),
     )
     store.emit("price.created", price)
     if recurring:
         store.emit("plan.created", as_plan(price))
     return price
+
+
+def check_usable(price: Price, price_type: str, param: str, currency: str | None = None) -> None:
+    if not price["active"]:
+        raise Refusal("The price specified is inactive. This field only accepts active prices.", param=param)
+    if price["type"] != price_type:
+        raise Refusal(f"This field only accepts prices with `type={price_type}`.", param=param)
+    if price["billing_scheme"] == "tiered" or (price["recurring"] or {}).get("usage_type") == "metered":
+        raise not_modelled("billing a tiered or metered price")
+    if currency not in (None, price["currency"]):
+        message = f"The price specified only supports `{price['currency']}`, and not the expected `{currency}`."
+        raise Refusal(message, param=param)
 
 
 def as_plan(price: Price) -> Json:

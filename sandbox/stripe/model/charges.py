@@ -1,8 +1,7 @@
-"""Charges, one for each time a card or an account is presented, and their refunds."""
+"""Charges, one for each time a card or an account is presented."""
 
-from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model.issuers import Decline
-from sandbox.stripe.model.resources import Charge, Json, PaymentIntent, PaymentMethod, Refund, snapshot
+from sandbox.stripe.model.resources import Charge, Json, PaymentIntent, PaymentMethod, snapshot
 from sandbox.stripe.model.store import Store
 
 
@@ -31,6 +30,7 @@ def present(store: Store, intent: PaymentIntent, card: PaymentMethod) -> Charge:
 def succeed(store: Store, charge: Charge) -> None:
     outcome = _outcome("authorized", "approved_by_network", "Payment complete.")
     charge.update(status="succeeded", paid=True, captured=True, amount_captured=charge["amount"], outcome=outcome)
+    charge["receipt_url"] = f"{store.url}/receipts/{charge.id}"
     store.emit("charge.succeeded", charge)
 
 
@@ -43,39 +43,6 @@ def fail(store: Store, charge: Charge, decline: Decline) -> None:
     error = decline.error()
     charge.update(status="failed", failure_code=error["code"], failure_message=error["message"], outcome=outcome)
     store.emit("charge.failed", charge)
-
-
-def refund(store: Store, charge: Charge, amount: int | None, reason: str | None, metadata: Json) -> Refund:
-    amount = _refundable(charge, amount)
-    created = store.add(
-        Refund,
-        **{field: charge[field] for field in ("currency", "customer", "payment_intent", "payment_method")},
-        amount=amount,
-        charge=charge.id,
-        metadata=metadata,
-        reason=reason,
-        status="succeeded",
-    )
-    del created["livemode"]
-    previous = {"amount_refunded": charge["amount_refunded"]}
-    charge["amount_refunded"] += amount
-    charge["refunded"] = charge["amount_refunded"] == charge["amount"]
-    store.emit("refund.created", created)
-    store.emit("charge.refunded", charge, previous)
-    return created
-
-
-def _refundable(charge: Charge, amount: int | None) -> int:
-    left: int = charge["amount"] - charge["amount_refunded"]
-    if charge["status"] != "succeeded":
-        raise Refusal(f"Charge {charge.id} has not succeeded, so it cannot be refunded.")
-    if charge["disputed"]:
-        raise Refusal(f"Charge {charge.id} has been charged back, so it cannot be refunded.", code="charge_disputed")
-    if not left:
-        raise Refusal(f"Charge {charge.id} has already been refunded.", code="charge_already_refunded")
-    if amount is not None and not 0 < amount <= left:
-        raise Refusal(f"Refund amount ({amount}) must be between 1 and the unrefunded {left}.", param="amount")
-    return amount or left
 
 
 def _details(method: PaymentMethod) -> Json:

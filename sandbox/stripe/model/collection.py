@@ -100,7 +100,7 @@ def forgive(store: Store, invoice: Invoice) -> None:
 
 def default_card(store: Store, invoice: Invoice) -> PaymentMethod | None:
     settings = store.get(Customer, invoice["customer"])["invoice_settings"]
-    card_id = invoice.subscription["default_payment_method"] or settings["default_payment_method"]
+    card_id = (invoice.owner and invoice.owner["default_payment_method"]) or settings["default_payment_method"]
     return store.get(PaymentMethod, card_id) if card_id else None
 
 
@@ -163,12 +163,12 @@ def _trust_debit(store: Store, intent: PaymentIntent) -> None:
     if intent["setup_future_usage"]:
         cards.attach(store, _method(store, intent), intent["customer"])
     _keep_card(store, intent)
-    if intent.invoice.subscription["status"] == "incomplete":
-        store.update(intent.invoice.subscription, status="active")
+    if (subscription := intent.invoice.owner) and subscription["status"] == "incomplete":
+        store.update(subscription, status="active")
 
 
 def _keep_card(store: Store, intent: PaymentIntent) -> None:
-    subscription = intent.invoice.subscription
-    wanted = subscription["payment_settings"]["save_default_payment_method"] == "on_subscription"
-    if wanted and intent["setup_future_usage"] and not subscription.ended:
+    subscription = intent.invoice.owner
+    saved = intent["setup_future_usage"] and not _method(store, intent).detached
+    if saved and subscription and subscription.saves_card and not subscription.ended:
         store.update(subscription, default_payment_method=intent["payment_method"])

@@ -21,8 +21,8 @@ def record_failure(store: Store, invoice: Invoice, *, scheduled: bool, needs_aut
         _announce(store, invoice, retry_at, needs_authentication=needs_authentication)
     store.update(invoice, next_payment_attempt=retry_at)
     statuses.follow(store, invoice)
-    if first and store.switches.pause_on_first_failure and invoice.subscription["status"] == "past_due":
-        statuses.pause(store, invoice.subscription, "first_payment_failure")
+    if first and store.switches.pause_on_first_failure and invoice.owner and invoice.owner["status"] == "past_due":
+        statuses.pause(store, invoice.owner, "first_payment_failure")
     if planning and not invoice["auto_advance"]:
         _plan_final_action(store, invoice)
     elif planning and retry_at is None and _has_final_action(store, invoice):
@@ -57,6 +57,9 @@ def set_auto_advance(store: Store, invoice: Invoice, *, enabled: bool) -> None:
 
 def give_up(store: Store, invoice: Invoice) -> None:
     invoice.given_up, invoice.final_action_at = True, None
+    if invoice.is_sent:
+        _fall_overdue(store, invoice)
+        return
     invoices.stop_collecting(store, invoice)
     if store.switches.final_invoice == "uncollectible":
         invoices.mark_uncollectible(store, invoice, "max_payment_attempts")
@@ -74,6 +77,11 @@ def give_up(store: Store, invoice: Invoice) -> None:
             pass
 
 
+def _fall_overdue(store: Store, invoice: Invoice) -> None:
+    if invoice.subscription["status"] == "active":
+        store.update(invoice.subscription, status="past_due")
+
+
 def _announce(store: Store, invoice: Invoice, retry_at: int | None, *, needs_authentication: bool) -> None:
     shown = invoice | {"next_payment_attempt": None if store.switches.automations else retry_at}
     store.emit("invoice.payment_failed", shown)
@@ -82,8 +90,9 @@ def _announce(store: Store, invoice: Invoice, retry_at: int | None, *, needs_aut
 
 
 def _in_dunning(invoice: Invoice) -> bool:
-    renewal = invoice["billing_reason"] == "subscription_cycle"
-    return renewal and invoice["status"] == "open" and not invoice.given_up and not invoice.subscription.ended
+    retried = invoice["billing_reason"] in ("subscription_cycle", "subscription_update")
+    collected = invoice["status"] == "open" and not invoice.is_sent and not invoice.given_up
+    return retried and collected and not invoice.subscription.ended
 
 
 def _has_final_action(store: Store, invoice: Invoice) -> bool:

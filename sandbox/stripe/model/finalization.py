@@ -1,7 +1,7 @@
-"""Finalising a renewal's draft, which can fail."""
+"""Finalising a draft, which for a renewal can fail."""
 
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import invoices
+from sandbox.stripe.model import discounts, invoices
 from sandbox.stripe.model.drafts import DRAFT_WINDOW
 from sandbox.stripe.model.resources import Invoice, snapshot
 from sandbox.stripe.model.store import Store
@@ -9,13 +9,16 @@ from sandbox.stripe.model.store import Store
 
 def finalize(store: Store, invoice: Invoice) -> None:
     invoices.require(invoice, "finalize", "draft")
-    if code := store.switches.finalization_error:
+    if invoice.owner and (code := store.switches.finalization_error):
         refusal = Refusal(f"This invoice could not be finalized: {code}.", code=code)
         _record_failure(store, invoice, refusal)
         raise refusal
     if invoice["last_finalization_error"]:
         _clear_failure(store, invoice)
     invoices.finalize(store, invoice)
+    if invoice.owner and invoice["discounts"]:
+        with store.changing(invoice.owner):
+            discounts.spend(store, invoice)
 
 
 def _record_failure(store: Store, invoice: Invoice, refusal: Refusal) -> None:

@@ -53,6 +53,7 @@ def mark_paid_out_of_band(store: Store, invoice: Invoice) -> None:
 def void(store: Store, invoice: Invoice) -> None:
     require(invoice, "void", "open", "uncollectible")
     _cancel_payment(store, invoice, "void_invoice")
+    store.get(Customer, invoice["customer"])["balance"] += invoice["starting_balance"]
     _close(store, invoice, "void", "voided_at", status_details=None)
     store.emit("invoice.voided", invoice)
 
@@ -89,7 +90,7 @@ def _close(store: Store, invoice: Invoice, status: str, stamp: str, **fields: ob
 
 
 def _open_payment(store: Store, invoice: Invoice) -> None:
-    saves_default = invoice.subscription["payment_settings"]["save_default_payment_method"] == "on_subscription"
+    saves_default = invoice.owner is not None and invoice.owner.saves_card
     first = invoice["billing_reason"] == "subscription_create"
     saves_card = first or (saves_default and store.switches.renewal_payment_saves_card)
     invoice.intent = payments.create(store, invoice, saves_card=saves_card)
@@ -98,7 +99,7 @@ def _open_payment(store: Store, invoice: Invoice) -> None:
 
 
 def _add_payment(store: Store, invoice: Invoice, payment: Json, *, is_default: bool) -> InvoicePayment:
-    return store.add(
+    added = store.add(
         InvoicePayment,
         amount_requested=invoice["amount_due"],
         currency=invoice["currency"],
@@ -108,6 +109,8 @@ def _add_payment(store: Store, invoice: Invoice, payment: Json, *, is_default: b
         status="open",
         status_transitions={"canceled_at": None, "paid_at": None},
     )
+    invoice.payments += (added,)
+    return added
 
 
 def _settle_payment(store: Store, payment: InvoicePayment) -> None:

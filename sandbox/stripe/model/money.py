@@ -20,13 +20,17 @@ def minimum_charge(currency: str) -> int:
     return _MINIMUMS.get(currency, 50)
 
 
-def check_price(amount: int, currency: str) -> None:
+def check_currency(currency: str) -> None:
     if not (len(currency) == 3 and currency.isascii() and currency.isalpha()):
         raise Refusal(f"Invalid currency: {currency}.", param="currency")
+
+
+def check_price(amount: int, currency: str, param: str = "unit_amount") -> None:
+    check_currency(currency)
     if not 0 <= amount <= MAXIMUM:
-        raise Refusal(f"The amount must be between 0 and {MAXIMUM}.", param="unit_amount")
+        raise Refusal(f"The amount must be between 0 and {MAXIMUM}.", param=param)
     if currency in ("isk", "ugx") and amount % 100:
-        raise Refusal(f"Amounts in {currency} must be divisible by 100.", param="unit_amount")
+        raise Refusal(f"Amounts in {currency} must be divisible by 100.", param=param)
 
 
 def display(amount: int, currency: str) -> str:

@@ -5,9 +5,10 @@ from sandbox.stripe.model.issuers import AUTHENTICATE, PROCESSING, DebitFailure,
 from sandbox.stripe.model.resources import Charge, Invoice, Json, PaymentIntent, PaymentMethod, snapshot
 from sandbox.stripe.model.store import DAY, Store
 
+_DESCRIPTIONS = {"manual": "Payment for Invoice", "subscription_create": "Subscription creation"}
+
 
 def create(store: Store, invoice: Invoice, *, saves_card: bool) -> PaymentIntent:
-    first = invoice["billing_reason"] == "subscription_create"
     intent = store.add(
         PaymentIntent,
         amount=invoice["amount_due"],
@@ -17,7 +18,7 @@ def create(store: Store, invoice: Invoice, *, saves_card: bool) -> PaymentIntent
         confirmation_method="automatic",
         currency=invoice["currency"],
         customer=invoice["customer"],
-        description="Subscription creation" if first else "Subscription update",
+        description=_DESCRIPTIONS.get(invoice["billing_reason"], "Subscription update"),
         metadata={},
         payment_method_options=snapshot(invoice["payment_settings"])["payment_method_options"],
         payment_method_types=methods.types_in(invoice["payment_settings"]),

@@ -30,10 +30,20 @@ class Price(Resource):
     kind, prefix = "price", "price"
 
 
+class Coupon(Resource):
+    kind, prefix = "coupon", "coupon"
+
+
+class Discount(Resource):
+    kind, prefix = "discount", "di"
+    coupon: Coupon
+
+
 class PaymentMethod(Resource):
     kind, prefix = "payment_method", "pm"
     number: str
     authenticated = False
+    detached = False
 
     @property
     def is_debit(self) -> bool:
@@ -42,6 +52,8 @@ class PaymentMethod(Resource):
 
 class SetupIntent(Resource):
     kind, prefix = "setup_intent", "seti"
+    subscription: Subscription | None = None
+    """The subscription whose `pending_setup_intent` this is."""
 
 
 class PaymentIntent(Resource):
@@ -55,6 +67,7 @@ class PaymentIntent(Resource):
 class Charge(Resource):
     kind, prefix = "charge", "ch"
     initiator: Initiator
+    dispute: Dispute | None = None
 
 
 class Refund(Resource):
@@ -64,6 +77,18 @@ class Refund(Resource):
 class Dispute(Resource):
     kind, prefix = "dispute", "du"
 
+    @property
+    def is_inquiry(self) -> bool:
+        return bool(self["status"].startswith("warning_"))
+
+    @property
+    def holds_funds(self) -> bool:
+        return not self.is_inquiry and self["status"] != "won"
+
+
+class InvoiceItem(Resource):
+    kind, prefix = "invoiceitem", "ii"
+
 
 class InvoicePayment(Resource):
     kind, prefix = "invoice_payment", "inpay"
@@ -71,7 +96,9 @@ class InvoicePayment(Resource):
 
 class Invoice(Resource):
     kind, prefix = "invoice", "in"
-    subscription: Subscription
+    owner: Subscription | None = None
+    """None for a one-off invoice."""
+    payments: tuple[InvoicePayment, ...] = ()
     intent: PaymentIntent | None = None
     default_payment: InvoicePayment | None = None
     expires_at: int | None = None
@@ -83,6 +110,16 @@ class Invoice(Resource):
     """Once a debit has failed, this takes the place of the schedule for cards."""
     given_up = False
     resumes_on_attempt = False
+
+    @property
+    def subscription(self) -> Subscription:
+        assert self.owner is not None, "a one-off invoice has no subscription"
+        return self.owner
+
+    @property
+    def is_sent(self) -> bool:
+        """The customer is asked to pay it, and Stripe charges nothing."""
+        return bool(self["collection_method"] == "send_invoice")
 
     @property
     def processing(self) -> bool:
@@ -98,9 +135,18 @@ class Subscription(Resource):
     announced_trial_end: int | None = None
 
     @property
+    def all_items(self) -> list[Json]:
+        items: list[Json] = self["items"]["data"]
+        return items
+
+    @property
     def item(self) -> Json:
-        item: Json = self["items"]["data"][0]
-        return item
+        """The first. All share one billing period."""
+        return self.all_items[0]
+
+    @property
+    def saves_card(self) -> bool:
+        return bool(self["payment_settings"]["save_default_payment_method"] == "on_subscription")
 
     @property
     def ended(self) -> bool:

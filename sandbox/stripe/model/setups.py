@@ -42,6 +42,11 @@ def succeed(store: Store, intent: SetupIntent, card: PaymentMethod) -> None:
     if intent["customer"]:
         cards.attach(store, card, intent["customer"])
     store.emit("setup_intent.succeeded", intent)
+    if (subscription := intent.subscription) and not subscription.ended:
+        with store.changing(subscription):
+            subscription["pending_setup_intent"] = None
+            if subscription.saves_card:
+                subscription["default_payment_method"] = card.id
 
 
 def _fail(store: Store, intent: SetupIntent, error: Json) -> None:

@@ -8,7 +8,8 @@ from sandbox.stripe.model.store import Store
 
 def follow(store: Store, invoice: Invoice) -> None:
     """Bring the subscription into line with what has just happened to one of its invoices."""
-    subscription = invoice.subscription
+    if (subscription := invoice.owner) is None:
+        return
     match subscription["status"]:
         case "incomplete":
             _follow_first(store, invoice)
@@ -19,7 +20,8 @@ def follow(store: Store, invoice: Invoice) -> None:
 
 
 def set_period(subscription: Subscription, period: tuple[int, int]) -> None:
-    subscription.item.update(current_period_start=period[0], current_period_end=period[1])
+    for item in subscription.all_items:
+        item.update(current_period_start=period[0], current_period_end=period[1])
     if subscription["cancel_at_period_end"]:
         subscription["cancel_at"] = period[1]
 

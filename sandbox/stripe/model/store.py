@@ -3,14 +3,14 @@
 import random
 import string
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import stripe
 
 from sandbox.clock import MovableClock
-from sandbox.stripe.errors import no_such
+from sandbox.stripe.errors import Refusal, no_such
 from sandbox.stripe.model.issuers import Issuers
 from sandbox.stripe.model.resources import Event, Json, Resource, snapshot
 from sandbox.stripe.switches import Switches
@@ -20,6 +20,9 @@ R = TypeVar("R", bound=Resource)
 
 HOUR = 3600
 DAY = 24 * HOUR
+_EVENT_SUBJECTS = {"dispute": "charge.dispute", "subscription": "customer.subscription"}
+_BILLING = "customer", "discount", "invoice", "invoice_payment", "invoiceitem", "subscription"
+"""Only these are stamped with a test clock's time. Payments and events keep the real time."""
 
 
 class Store:
@@ -28,11 +31,13 @@ class Store:
         self.switches = switches
         self.issuers = Issuers(lambda: self.now)
         self.url = ""
+        self.livemode = False
         self.listeners: list[Callable[[Event], None]] = []
         self._random = random.Random(seed)
         self._objects: dict[str, dict[str, Any]] = defaultdict(dict)
         self._by_id: dict[str, Resource] = {}
         self._moment: int | None = None
+        self._test_clock: Resource | None = None
         self._request: Json | None = None
         self.account_id = self.new_id("acct")
 
@@ -47,8 +52,11 @@ class Store:
         return f"{prefix}_{self.token()}"
 
     def add(self, cls: type[R], /, **fields: Any) -> R:
-        identity = {"id": self.new_id(cls.prefix), "object": cls.kind, "created": self.now, "livemode": False}
+        created = self.clock.unix() if self._test_clock and cls.kind not in _BILLING else self.now
+        identity = {"id": self.new_id(cls.prefix), "object": cls.kind, "created": created, "livemode": self.livemode}
         resource = cls(identity | null_fields(cls.kind) | fields)
+        if self._test_clock and "test_clock" in resource:
+            resource["test_clock"] = self._test_clock.id
         self._objects[cls.kind][resource.id] = self._by_id[resource.id] = resource
         return resource
 
@@ -68,6 +76,11 @@ class Store:
         """Oldest first."""
         return list(self._objects[cls.kind].values())
 
+    def listed(self, rows: Sequence[R], params: Json) -> list[R]:
+        """What lives on a test clock is listed only under a parent."""
+        under_parent = "test_clock" not in params and params.keys() & {"customer", "subscription"}
+        return [row for row in rows if under_parent or row.get("test_clock") == params.get("test_clock")]
+
     def emit(self, event_type: str, subject: Json, previous: Json | None = None) -> None:
         event = self.add(
             Event,
@@ -86,21 +99,36 @@ class Store:
         before = snapshot(resource)
         yield
         if previous := {key: value for key, value in before.items() if resource[key] != value}:
-            subject = "customer.subscription" if resource.kind == "subscription" else resource.kind
-            self.emit(f"{subject}.updated", resource, previous)
+            self.emit(f"{_EVENT_SUBJECTS.get(resource.kind, resource.kind)}.updated", resource, previous)
 
     def update(self, resource: Resource, /, **fields: Any) -> None:
         with self.changing(resource):
             resource.update(fields)
 
     @contextmanager
-    def at(self, moment: int) -> Iterator[None]:
+    def at(self, moment: int, test_clock: Resource | None = None) -> Iterator[None]:
         """Stamp what happens in the block with `moment`, which the clock may have passed."""
-        self._moment = moment
+        outer = self._moment, self._test_clock
+        self._moment, self._test_clock = moment, test_clock
         try:
             yield
         finally:
-            self._moment = None
+            self._moment, self._test_clock = outer
+
+    @contextmanager
+    def modifying(self, *ids: object) -> Iterator[None]:
+        """If one of these objects belongs to a test clock, the block happens at that clock's time."""
+        test_clock = next(filter(None, map(self._test_clock_of, ids)), None)
+        if test_clock and test_clock["status"] == "advancing":
+            raise Refusal("Test clock advancement underway - cannot perform modifications", status=429)
+        with self.at(test_clock["frozen_time"] if test_clock else self.now, test_clock):
+            yield
+
+    def _test_clock_of(self, identifier: object) -> Resource | None:
+        resource = self.find(identifier) if isinstance(identifier, str) else None
+        if resource is None or "frozen_time" in resource:
+            return resource
+        return self._test_clock_of(resource.get("test_clock") or resource.get("customer"))
 
     @contextmanager
     def caused_by(self, request_id: str, idempotency_key: str | None) -> Iterator[None]:

@@ -1,30 +1,50 @@
 """Starting, renewing and rescheduling subscriptions."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
-from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import catalog, collection, drafts, invoices, statuses
+from sandbox.stripe.errors import Refusal, not_modelled
+from sandbox.stripe.model import catalog, collection, discounts, drafts, invoices, methods, setups, statuses
 from sandbox.stripe.model.periods import period_at
-from sandbox.stripe.model.resources import Customer, Invoice, Json, Price, Subscription, list_of
-from sandbox.stripe.model.store import HOUR, Store
+from sandbox.stripe.model.resources import Coupon, Customer, Invoice, Json, Price, Subscription, list_of
+from sandbox.stripe.model.store import DAY, HOUR, Store
 
 PAYMENT_WINDOW = 23 * HOUR
 
 
-def create(store: Store, customer: Customer, price: Price, fields: Json, trial_end: int | None = None) -> Subscription:
-    """The first invoice is left open, unless nothing is due on it."""
-    _check_price(price)
+def create(
+    store: Store,
+    customer: Customer,
+    price: Price,
+    fields: Json,
+    trial_end: int | None = None,
+    coupon: Coupon | None = None,
+    *,
+    quantity: int = 1,
+    also: Sequence[Price] = (),
+) -> Subscription:
+    """The first invoice is left open, unless nothing is due on it. Each price in `also` is a further item."""
+    for position, each in enumerate((price, *also)):
+        catalog.check_usable(each, "recurring", f"items[{position}][price]", price["currency"])
+        if each["recurring"] != price["recurring"]:
+            raise not_modelled("items with different intervals")
     customer["currency"] = price["currency"]
     subscription = store.add(Subscription, **(_defaults(store, customer, price) | fields))
-    subscription["items"] = list_of([_item(store, subscription, price)], "/v1/subscription_items")
+    items = [_item(store, subscription, price, quantity), *(_item(store, subscription, each, 1) for each in also)]
+    subscription["items"] = list_of(items, "/v1/subscription_items")
     subscription.invoices = []
+    discounts.redeem(store, coupon, subscription)
     period = _begin_trial(store, subscription, trial_end) if trial_end else statuses.current_period(store, subscription)
     statuses.set_period(subscription, period)
     invoice = _issue(store, subscription, "subscription_create", period)
-    if invoice["status"] == "open":
+    if invoice.is_sent:
+        subscription["status"] = "trialing" if trial_end else "active"
+    elif invoice["status"] == "open":
         invoice.expires_at = store.now + PAYMENT_WINDOW
     elif not trial_end:
         subscription["status"] = "active"
+        if collection.default_card(store, invoice) is None:
+            _ask_for_card(store, subscription)
     store.emit("customer.subscription.created", subscription)
     return subscription
 
@@ -35,7 +55,10 @@ def renew(store: Store, subscription: Subscription) -> None:
     with store.changing(subscription):
         if subscription["status"] == "trialing":
             subscription["status"] = "active"
-        drafts.create(store, subscription, "subscription_cycle", period, auto=subscription["status"] != "unpaid")
+        if subscription["collection_method"] == "send_invoice":
+            _issue(store, subscription, "subscription_cycle", period)
+        else:
+            drafts.create(store, subscription, "subscription_cycle", period, auto=subscription["status"] != "unpaid")
         statuses.set_period(subscription, period)
 
 
@@ -84,22 +107,23 @@ def announce_trial_end(store: Store, subscription: Subscription) -> None:
 
 def _issue(store: Store, subscription: Subscription, reason: str, period: tuple[int, int]) -> Invoice:
     invoice = drafts.create(store, subscription, reason, period, auto=False)
+    if invoice.is_sent:
+        # Stripe keeps it as a draft for an hour first, which is left out.
+        invoice["due_date"] = invoice.final_action_at = store.now + subscription["days_until_due"] * DAY
     invoices.finalize(store, invoice)
+    discounts.spend(store, invoice)
     return invoice
+
+
+def _ask_for_card(store: Store, subscription: Subscription) -> None:
+    types = methods.types_in(subscription["payment_settings"])
+    intent = setups.create(store, {"customer": subscription["customer"], "payment_method_types": types})
+    intent.subscription, subscription["pending_setup_intent"] = subscription, intent.id
 
 
 def _begin_trial(store: Store, subscription: Subscription, trial_end: int) -> tuple[int, int]:
     subscription.update(status="trialing", trial_start=store.now, trial_end=trial_end, billing_cycle_anchor=trial_end)
     return store.now, trial_end
-
-
-def _check_price(price: Price) -> None:
-    if not price["active"]:
-        raise Refusal(
-            "The price specified is inactive. This field only accepts active prices.", param="items[0][price]"
-        )
-    if price["recurring"] is None:
-        raise Refusal("This field only accepts prices with `type=recurring`.", param="items[0][price]")
 
 
 def _defaults(store: Store, customer: Customer, price: Price) -> Json:
@@ -128,7 +152,7 @@ def payment_settings(given: Json) -> Json:
     return {"payment_method_options": None, "payment_method_types": None, "save_default_payment_method": "off"} | given
 
 
-def _item(store: Store, subscription: Subscription, price: Price) -> Json:
+def _item(store: Store, subscription: Subscription, price: Price, quantity: int) -> Json:
     return {
         "id": store.new_id("si"),
         "object": "subscription_item",
@@ -137,7 +161,7 @@ def _item(store: Store, subscription: Subscription, price: Price) -> Json:
         "metadata": {},
         "plan": catalog.as_plan(price),
         "price": price,
-        "quantity": 1,
+        "quantity": quantity,
         "subscription": subscription.id,
         "tax_rates": [],
     }

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sandbox.stripe.model import collection, dunning, statuses, subscriptions
-from sandbox.stripe.model.resources import Invoice, Subscription
+from sandbox.stripe.model import clocks, collection, disputes, dunning, statuses, subscriptions
+from sandbox.stripe.model.resources import Dispute, Invoice, Subscription
 from sandbox.stripe.model.store import DAY, Store
 
 TRIAL_NOTICE = 3 * DAY
@@ -16,26 +16,49 @@ class Timer(NamedTuple):
     action: Callable[[], None]
 
 
-def earliest(store: Store) -> Timer | None:
+def earliest(store: Store, test_clock_id: str | None = None) -> Timer | None:
     """Of two timers that tie, the one yielded first wins: a cancellation comes before the renewal it prevents."""
-    return min(_timers(store), key=lambda timer: timer.due_at, default=None)
+    return min(_timers(store, test_clock_id), key=lambda timer: timer.due_at, default=None)
 
 
 def run_due(store: Store) -> None:
-    while (timer := earliest(store)) and timer.due_at <= store.clock.unix():
-        with store.at(timer.due_at):
+    _run_until(store, store.clock.unix(), None)
+
+
+def _run_until(store: Store, moment: int, test_clock: clocks.Clock | None) -> None:
+    while (timer := earliest(store, test_clock.id if test_clock else None)) and timer.due_at <= moment:
+        with store.at(timer.due_at, test_clock):
             timer.action()
 
 
-def _timers(store: Store) -> Iterator[Timer]:
-    for invoice in store.all(Invoice):
+def _timers(store: Store, test_clock_id: str | None) -> Iterator[Timer]:
+    for invoice in (each for each in store.all(Invoice) if each["test_clock"] == test_clock_id):
         if invoice["status"] in ("draft", "open") and not invoice.processing:
             yield from _invoice_timers(store, invoice)
         elif invoice.intent is not None and invoice.intent.clears_at is not None:
             yield Timer(invoice.intent.clears_at, partial(collection.clear_debit, store, invoice.intent))
     for subscription in store.all(Subscription):
-        if not subscription.ended:
+        if not subscription.ended and subscription["test_clock"] == test_clock_id:
             yield from _subscription_timers(store, subscription)
+    if test_clock_id is None:
+        yield from _real_time_timers(store)
+
+
+def _real_time_timers(store: Store) -> Iterator[Timer]:
+    for dispute in store.all(Dispute):
+        if closes_at := disputes.closes_at(dispute):
+            yield Timer(closes_at, partial(disputes.close, store, dispute, won=False))
+    for clock in store.all(clocks.Clock):
+        if clock.works_at:
+            yield Timer(clock.works_at, partial(_work_through, store, clock))
+        if clock.ready_at:
+            yield Timer(clock.ready_at, partial(clocks.finish_advance, store, clock))
+        yield Timer(clock["deletes_after"], partial(clocks.delete, store, clock))
+
+
+def _work_through(store: Store, clock: clocks.Clock) -> None:
+    clock.works_at = None
+    _run_until(store, clock.target, clock)
 
 
 def _invoice_timers(store: Store, invoice: Invoice) -> Iterator[Timer]:

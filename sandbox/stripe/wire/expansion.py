@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from sandbox.stripe.errors import Refusal, not_modelled
-from sandbox.stripe.model.resources import Invoice, InvoicePayment, Json, Refund, list_of, snapshot
+from sandbox.stripe.model.resources import Invoice, Json, Refund, list_of, snapshot
 from sandbox.stripe.model.store import Store
 from sandbox.stripe.wire.schema import ListOf, PageOf, fields
 
@@ -52,9 +52,15 @@ def _expand(store: Store, node: Any, segments: list[str]) -> None:
         name = segments[0]
         if name in _INCLUDABLE and name not in node:
             node[name] = _INCLUDABLE[name](store, node["id"])
-        elif isinstance(node.get(name), str) and (target := store.find(node[name])):
-            node[name] = snapshot(target)
+        elif name in node:
+            node[name] = _resolved(store, node[name])
         _expand(store, node.get(name), segments[1:])
+
+
+def _resolved(store: Store, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_resolved(store, each) for each in value]
+    return snapshot(target) if isinstance(value, str) and (target := store.find(value)) else value
 
 
 def _confirmation_secret(store: Store, invoice_id: str) -> Json | None:
@@ -63,7 +69,7 @@ def _confirmation_secret(store: Store, invoice_id: str) -> Json | None:
 
 
 def _payments(store: Store, invoice_id: str) -> Json:
-    rows = [snapshot(row) for row in reversed(store.all(InvoicePayment)) if row["invoice"] == invoice_id]
+    rows = [snapshot(row) for row in reversed(store.get(Invoice, invoice_id).payments)]
     return list_of(rows, "/v1/invoice_payments")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sandbox.stripe.errors import Refusal, no_such
 from sandbox.stripe.model.resources import Json, Resource, list_of
 
-PARAMS = ("created", "ending_before", "limit", "starting_after")
+PARAMS = ("created", "ending_before", "limit", "starting_after", "test_clock")
 _COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 
 

@@ -15,6 +15,8 @@ _UNSETTABLE = {
     "CustomerUpdateParamsInvoiceSettings": ("default_payment_method",),
     "SubscriptionUpdateParams": ("default_payment_method",),
 }
+# An empty string clears these lists, wherever their entries are modelled.
+_CLEARED_WITH = {"discounts": "discounts.coupon"}
 
 
 def parse(form: dict[str, Any], shape: type, path: str = "") -> dict[str, Any]:
@@ -46,7 +48,7 @@ def check_modelled(value: Any, modelled: Collection[str], path: str = "") -> Non
     elif isinstance(value, list):
         for inner in value:
             check_modelled(inner, modelled, path)
-    else:
+    elif value != "" or _CLEARED_WITH.get(path) not in modelled:
         raise not_modelled(f"the parameter `{path}` here")
 
 

@@ -40,7 +40,8 @@ class Field:
 
 
 def resource_type(kind: str) -> type:
-    found: type = getattr(stripe, kind.title().replace("_", ""))
+    irregular = {"invoiceitem": stripe.InvoiceItem, "test_helpers.test_clock": stripe.test_helpers.TestClock}
+    found: type = irregular.get(kind) or getattr(stripe, kind.title().replace("_", ""))
     return found
 
 

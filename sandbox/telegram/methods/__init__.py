@@ -3,14 +3,14 @@
 import inspect
 
 from sandbox.telegram.errors import ApiError
-from sandbox.telegram.methods import bans, chat_info, delivery, joining, menus, messaging
+from sandbox.telegram.methods import bans, chat_info, delivery, joining, media, menus, messaging
 from sandbox.telegram.network import Network
 from sandbox.telegram.params import Params
 from sandbox.telegram.wire import Json
 
 METHODS = {
     name: method
-    for subject in (bans, chat_info, delivery, joining, menus, messaging)
+    for subject in (bans, chat_info, delivery, joining, media, menus, messaging)
     for name, method in subject.methods.by_name.items()
 }
 

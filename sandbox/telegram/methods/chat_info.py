@@ -43,6 +43,8 @@ def get_chat_administrators(network: Network, bot: Bot, params: Params) -> list[
     chat = find_chat(network, bot, params)
     require_member_list(chat, bot)
     admins = [account for account in chat.roster.inside() if chat.roster.of(account).is_admin]
+    if not params.flag("return_bots"):
+        admins = [account for account in admins if account is bot or not account.is_bot]
     bot.meet(*admins)
     return [chat.roster.of(account).to_json(account) for account in admins]
 

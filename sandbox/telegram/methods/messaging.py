@@ -5,6 +5,7 @@ from datetime import timedelta
 from sandbox.telegram.bots import Bot
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.errors import BadRequest, Forbidden
+from sandbox.telegram.files import File
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.html_parser import parse_html
 from sandbox.telegram.keyboards import parse_markup
@@ -20,7 +21,10 @@ from sandbox.telegram.wire import Json
 
 JOIN_REQUEST_WINDOW = timedelta(minutes=5)
 DELETION_WINDOW = timedelta(hours=48)
+CAPTION_LIMIT = 1024
 CONTENT = "text parse_mode link_preview_options disable_web_page_preview reply_markup"
+DELIVERY = "disable_notification protect_content"
+ACTIONS = frozenset({"typing", "upload_photo", "upload_document"})
 LINK_PREVIEW_FIELDS = "is_disabled url prefer_small_media prefer_large_media show_above_text"
 NOT_MODIFIED = (
     "message is not modified: specified new message content and reply markup are exactly the same "
@@ -30,26 +34,35 @@ NOT_MODIFIED = (
 methods = MethodTable()
 
 
-@methods.add("sendMessage", f"chat_id {CONTENT} disable_notification protect_content")
+@methods.add("sendMessage", f"chat_id {CONTENT} {DELIVERY}")
 def send_message(network: Network, bot: Bot, params: Params) -> Json:
-    content = _content(params)
-    peer = find_peer(network, bot, params)
-    markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User))
-    if isinstance(peer, User):
-        _check_reachable(network, bot, peer)
-    else:
-        _check_postable(bot, peer)
-    message = bot.record(peer.chat_json() if isinstance(peer, User) else peer.to_json(), bot, content)
-    message.buttons, message.editable = markup.inline, markup.keyboard is None
-    if markup.keyboard is not None:
-        bot.contacts[peer.id].keyboard = markup.keyboard or None
-    return _shown(network, message)
+    return send(network, bot, params, _content(params))
+
+
+@methods.add("sendChatAction", "chat_id action")
+def send_chat_action(network: Network, bot: Bot, params: Params) -> bool:
+    if params.text("action") not in ACTIONS:
+        raise BadRequest("wrong parameter action in request")
+    _check_writable(network, bot, find_peer(network, bot, params))
+    return True
 
 
 @methods.add("editMessageText", f"chat_id message_id {CONTENT}")
 def edit_message_text(network: Network, bot: Bot, params: Params) -> Json:
     content = _content(params)
-    return _edit(network, _find_message(network, bot, params, "edit"), content, params)
+    message = _find_message(network, bot, params, "edit")
+    if message.file:
+        raise BadRequest("there is no text in the message to edit")
+    return _edit(network, message, content, params)
+
+
+@methods.add("editMessageCaption", "chat_id message_id caption parse_mode reply_markup")
+def edit_message_caption(network: Network, bot: Bot, params: Params) -> Json:
+    content = caption(params)
+    message = _find_message(network, bot, params, "edit")
+    if not message.file:
+        raise BadRequest("there is no caption in the message to edit")
+    return _edit(network, message, content, params)
 
 
 @methods.add("editMessageReplyMarkup", "chat_id message_id reply_markup")
@@ -79,6 +92,24 @@ def answer_callback_query(network: Network, bot: Bot, params: Params) -> bool:
     return True
 
 
+def send(network: Network, bot: Bot, params: Params, content: Formatted, file: File | None = None) -> Json:
+    peer = find_peer(network, bot, params)
+    markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User))
+    _check_writable(network, bot, peer)
+    message = bot.record(peer.chat_json() if isinstance(peer, User) else peer.to_json(), bot, content)
+    message.file, message.buttons, message.editable = file, markup.inline, markup.keyboard is None
+    if markup.keyboard is not None:
+        bot.contacts[peer.id].keyboard = markup.keyboard or None
+    return _shown(network, message)
+
+
+def caption(params: Params) -> Formatted:
+    content = _parse(params.text("caption"), params.text("parse_mode")).trimmed()
+    if len(content.text) > CAPTION_LIMIT:
+        raise BadRequest("message caption is too long")
+    return content
+
+
 def _content(params: Params) -> Formatted:
     Params(params.mapping("link_preview_options") or {}, LINK_PREVIEW_FIELDS)
     content = _parse(params.text("text"), params.text("parse_mode")).trimmed()
@@ -97,6 +128,13 @@ def _parse(text: str, parse_mode: str) -> Formatted:
             return parse_html(text)
         case _:
             raise BadRequest("unsupported parse_mode")
+
+
+def _check_writable(network: Network, bot: Bot, peer: User | Chat) -> None:
+    if isinstance(peer, User):
+        _check_reachable(network, bot, peer)
+    else:
+        _check_postable(bot, peer)
 
 
 def _check_reachable(network: Network, bot: Bot, user: User) -> None:

@@ -1,0 +1,47 @@
+"""Secret keys, and what a restricted one may do. The names are those of Stripe's permissions reference."""
+
+from sandbox.stripe.errors import Refusal
+
+_RESOURCES = {
+    "account": "connected_account",
+    "balance": "balance",
+    "charges": "charge",
+    "coupons": "coupon",
+    "customers": "customer",
+    "disputes": "dispute",
+    "events": "event",
+    "invoice_payments": "invoice",
+    "invoiceitems": "invoice",
+    "invoices": "invoice",
+    "payment_intents": "payment_intent",
+    "payment_methods": "payment_method",
+    "prices": "plan",
+    "products": "product",
+    "refunds": "charge",
+    "setup_intents": "setup_intent",
+    "subscriptions": "subscription",
+    "test_helpers/test_clocks": "billing_clock",
+    "webhook_endpoints": "webhook",
+}
+
+
+class Keys:
+    def __init__(self, secret_key: str) -> None:
+        self._secret_key = secret_key
+        self.restricted: dict[str, set[str]] = {}
+        """Each key's permissions, such as "invoice_write", which includes reading."""
+
+    def check(self, authorization: str, method: str, path: str) -> None:
+        key = authorization.removeprefix("Bearer ") if authorization.startswith("Bearer ") else ""
+        if key == self._secret_key:
+            return
+        if key not in self.restricted:
+            raise Refusal("Invalid API Key provided.", status=401)
+        resource = next((name for start, name in _RESOURCES.items() if f"{path}/".startswith(f"/v1/{start}/")), None)
+        needed = f"{resource}_{'read' if method == 'GET' else 'write'}"
+        if resource and self.restricted[key].isdisjoint({needed, f"{resource}_write"}):
+            raise Refusal(
+                f"The provided key '{key[:8]}***{key[-6:]}' does not have the required permissions for this endpoint. "
+                f"Having the 'rak_{needed}' permission would allow this request to continue.",
+                status=403,
+            )
