@@ -1,20 +1,24 @@
 """Comparing our records with Stripe and Telegram. Looking changes nothing, and fixing is the worker's usual pass."""
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
+from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
+from billing.clawbacks import Charges, watch_all
 from billing.door.seats import keep_now, look_at
 from billing.memberships import adoption, intents, store
 from billing.memberships.review import review_now
 from billing.people import profile_of
 from billing.ports import Marked, Refused
 from billing.records.database import change
-from billing.records.models import Membership, Seat
+from billing.records.models import Membership, Payment, Seat
 from billing.rules.decide import Decision, decide
+from billing.rules.ledger import Invoice, Ledger
 from billing.rules.seats import Presence, Wanted
+from billing.rules.state import Standing
 from billing.services import Services
 from billing.work.lease import holding
 
@@ -41,25 +45,25 @@ class Finding:
 
 
 async def membership_count() -> int:
-    return await _bought().count()
+    return await _audited().count()
 
 
 async def lanes() -> AsyncIterator[tuple[str, int]]:
     """Each buyer's lane, with how many memberships it holds."""
     after = ""
-    while rows := await _bought().filter(lane__gt=after).order_by("lane").limit(_PAGE).values("lane"):
+    while rows := await _audited().filter(lane__gt=after).order_by("lane").limit(_PAGE).values("lane"):
         for lane in dict.fromkeys(row["lane"] for row in rows):
-            yield lane, await _bought().filter(lane=lane).count()
+            yield lane, await _audited().filter(lane=lane).count()
         after = rows[-1]["lane"]
 
 
-async def check(services: Services, lane: str) -> list[Finding]:
+async def check(services: Services, lane: str, clawed_back: Charges) -> list[Finding]:
     findings: list[Finding] = []
     seats: dict[int, Seat] = {}
     entitled_to: set[int] = set()
-    for membership in await _bought().filter(lane=lane).order_by("id"):
-        decision = await _as_stripe_has_it(services, membership)
-        findings += _about_money(membership, decision)
+    for membership in await _audited().filter(lane=lane).order_by("id"):
+        decision = await _as_stripe_has_it(services, membership, clawed_back)
+        findings += await _about_money(membership, decision)
         for seat in await store.seats_of(membership):
             seat.person = membership.person
             seats[seat.chat_id] = seat
@@ -70,10 +74,12 @@ async def check(services: Services, lane: str) -> list[Finding]:
     return findings
 
 
-async def fix(services: Services, lane: str) -> None:
+async def fix(services: Services, lane: str, clawed_back: Charges) -> None:
     """Every rule still holds: nobody is removed unwarned or during a hold, and no moderator's ban is lifted."""
     async with holding(services, lane):
-        for membership in await _bought().filter(lane=lane).order_by("id"):
+        for membership in await _audited().filter(lane=lane).order_by("id"):
+            if (customer_id := membership.stripe_customer_id or "") in clawed_back:
+                await watch_all(customer_id, clawed_back[customer_id], services.now())
             await review_now(services, membership)
         for known in await Seat.filter(lane=lane).exclude(wanted=Wanted.UNMANAGED).select_related("chat"):
             seat = await look_at(services, known) or known
@@ -82,39 +88,63 @@ async def fix(services: Services, lane: str) -> None:
             await keep_now(services, seat)
 
 
-async def strays(services: Services, *, adopt: bool) -> AsyncIterator[Finding]:
-    async for stray in adoption.strays(services):
-        if not (adopt and await adoption.adopt(services, stray)):
-            yield _unknown(stray)
+async def strays(services: Services, *, adopt: bool) -> list[Finding]:
+    found = adoption.strays(services)
+    return [_unknown(stray) async for stray in found if not (adopt and await adoption.adopt(services, stray))]
 
 
 async def unreadable(lane: str, why: str) -> Finding:
-    membership = await _bought().filter(lane=lane).select_related("person", "offer").order_by("id").limit(1)
+    membership = await _audited().filter(lane=lane).select_related("person", "offer").order_by("id").limit(1)
     return _finding(Problem.UNREADABLE, membership[0], why)
 
 
-def _bought() -> QuerySet[Membership]:
-    return Membership.filter(stripe_customer_id__isnull=False)
+def _audited() -> QuerySet[Membership]:
+    """A gift or an outside payment needs no customer. With neither, someone has only looked at an offer."""
+    return Membership.filter(Q(stripe_customer_id__isnull=False) | Q(standing__not=Standing.PENDING))
 
 
-async def _as_stripe_has_it(services: Services, membership: Membership) -> Decision:
-    ledger = await services.collector.read(await store.account_of(services, membership))
+async def _as_stripe_has_it(services: Services, membership: Membership, clawed_back: Charges) -> Decision:
+    ledger = await _ledger(services, membership, clawed_back)
     facts = await store.load_facts(membership, ledger, await intents.attempts_of(membership))
     return decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
 
 
-def _about_money(membership: Membership, decision: Decision) -> list[Finding]:
-    findings, state = [], decision.state
+async def _ledger(services: Services, membership: Membership, clawed_back: Charges) -> Ledger:
+    if membership.stripe_customer_id is None:
+        await store.load_related(membership)
+        return Ledger()
+    account = await store.account_of(services, membership)
+    watched = (*account.watched, *clawed_back.get(account.customer_id, ()))
+    return await services.collector.read(replace(account, watched=watched))
+
+
+async def _about_money(membership: Membership, decision: Decision) -> list[Finding]:
+    findings = []
     running = [each.id for each in decision.ledger.subscriptions if each.live]
     if len(running) > 1 or decision.position.to_refund:
         findings.append(_finding(Problem.CHARGED_TWICE, membership, f"running subscriptions: {', '.join(running)}"))
+    if differences := await _differences(membership, decision):
+        findings.append(_finding(Problem.RECORD_DIFFERS, membership, "; ".join(differences)))
+    return findings
+
+
+async def _differences(membership: Membership, decision: Decision) -> list[str]:
     ours, theirs = (
         f"{each.standing}, paid through {each.paid_through and each.paid_through.date()}"
-        for each in (membership, state)
+        for each in (membership, decision.state)
     )
-    if ours != theirs:
-        findings.append(_finding(Problem.RECORD_DIFFERS, membership, f"we have {ours}; Stripe makes it {theirs}"))
-    return findings
+    differences = [f"we have {ours}; Stripe makes it {theirs}"] if ours != theirs else []
+    payments = {row.reference: row for row in await Payment.filter(membership=membership)}
+    return differences + [
+        f"{invoice.id} has a refund or a dispute that we have not recorded"
+        for invoice in decision.ledger.invoices
+        if invoice.id in payments and _clawed_back_unseen(invoice, payments[invoice.id])
+    ]
+
+
+def _clawed_back_unseen(invoice: Invoice, payment: Payment) -> bool:
+    dispute = invoice.dispute.state if invoice.dispute else None
+    return invoice.refunded_minor > payment.returned_minor or dispute is not payment.dispute
 
 
 async def _about_door(services: Services, seat: Seat, *, entitled: bool) -> list[Finding]:

@@ -17,6 +17,19 @@ class Why(StrEnum):
     TERMS_CHANGED = auto()
     NOT_A_MEMBER = auto()
     NOT_RESUMABLE = auto()
+    NOT_RENEWING = auto()
+    PLAN_GONE = auto()
+    NO_CARD = auto()
+    PAYS_OUTSIDE = auto()
+    FOLLOWED = auto()
+    NOT_OURS_TO_CHANGE = auto()
+    SECOND_SUBSCRIPTION = auto()
+    DISPUTED = auto()
+    ALREADY_ENDLESS = auto()
+    ALREADY_PAID_THAT_FAR = auto()
+    TOO_FAR_AHEAD = auto()
+    STILL_BANNED = auto()
+    NOT_REFUNDABLE = auto()
     NOTHING_OWED = auto()
     ALREADY_ASKED = auto()
     BAD_EMAIL = auto()
@@ -31,8 +44,11 @@ class Why(StrEnum):
 
 
 class Denied(Exception):
-    """Nothing was changed. The chat and the pages each turn this into words in one place."""
+    """Nothing was changed. The chat and the pages each turn this into words in one place.
 
-    def __init__(self, why: Why) -> None:
+    A subject with many refusals of its own names them in an enum of its own.
+    """
+
+    def __init__(self, why: StrEnum) -> None:
         super().__init__(why)
         self.why = why

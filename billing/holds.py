@@ -66,6 +66,10 @@ async def applies_to(membership: Membership) -> bool:
 
 async def stops_removal(seat: Seat, memberships: list[Membership], now: datetime) -> bool:
     """Call in the transaction that records the intent to ban, so that no two removals slip past the brake together."""
+    if seat.expelled:  # The creator ordered it, but an order in a backup may have been withdrawn since.
+        return any([await _open(each.creator_id).filter(reason=HoldReason.RESTORED).exists() for each in memberships])
+    if any(membership.watching for membership in memberships):
+        return True
     for membership in memberships:
         if not seat.released and await _too_many_removed(seat, membership, now):
             await place(membership.creator_id, HoldReason.BRAKE, now, membership.offer_id)
@@ -78,14 +82,18 @@ async def preview(creator_id: int, now: datetime) -> Preview:
     return Preview(
         removals=len({row["person_id"] for row in await inside.values("person_id")}),
         first_removed=tuple(map(profile_of, people.values())),
-        unpaid=await Membership.filter(creator_id=creator_id, standing__in=_UNPAID).count(),
+        unpaid=await Membership.filter(creator_id=creator_id, standing__in=_UNPAID, watching=False).count(),
         unread=await Membership.filter(Q(due_at__lte=now) | Q(failures__gt=0), creator_id=creator_id).count(),
     )
 
 
+def yet_to_remove() -> QuerySet[Seat]:
+    return Seat.filter(Q(removed_at=None) | Q(presence=Presence.INSIDE), wanted=Wanted.OUT)
+
+
 async def _too_many_removed(seat: Seat, membership: Membership, now: datetime) -> bool:
     recent = Seat.filter(chat_id=seat.chat_id, ban_intended_at__gt=now - BRAKE_WINDOW, problem=None, released=False)
-    recent = recent.exclude(id=seat.id)
+    recent = recent.filter(expelled=False).exclude(id=seat.id)
     in_offer = Membership.filter(offer_id=membership.offer_id)
     removed = await in_offer.filter(person_id__in=Subquery(recent.values("person_id"))).count()
     if removed < BRAKE_FLOOR:
@@ -101,4 +109,5 @@ def _open(creator_id: int) -> QuerySet[Hold]:
 
 def _waiting(creator_id: int) -> QuerySet[Seat]:
     chats = Subquery(Cover.filter(offer__creator_id=creator_id).values("chat_id"))
-    return Seat.filter(chat_id__in=chats, wanted=Wanted.OUT).filter(Q(removed_at=None) | Q(presence=Presence.INSIDE))
+    watched = Subquery(Membership.filter(creator_id=creator_id, watching=True, would__isnull=False).values("person_id"))
+    return yet_to_remove().filter(chat_id__in=chats).exclude(person_id__in=watched)

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from billing import clawbacks
+from billing.adopting import noticing
+from billing.memberships.store import watch
 from billing.ports import Event
 from billing.records.database import atomic, change, query
-from billing.records.lookups import marks
+from billing.records.lookups import get, marks
 from billing.records.models import InboxItem, Installation, Membership, Seat
 from billing.rules.seats import Wanted
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.work.due import hurry, wake
+from billing.work.worker import FAILURES_BEFORE_ALERT
 
 Reader = Callable[[str], Awaitable[None]]
 
@@ -25,6 +29,8 @@ _INSERT = """
     ON CONFLICT ("key") DO NOTHING RETURNING "key"
 """
 _BRING_FORWARD = "UPDATE inboxitem SET due_at = $1 WHERE lane IN ({}) AND due_at > $1 AND failures = 0"
+_EARLIER = "SELECT id FROM inboxitem WHERE lane = $1 AND id + 0 < $2 AND body IS NOT NULL AND failures < $3"
+"""An update waits for an earlier one that has backed off, until that has failed often enough to raise an alert."""
 _WAKE = """
     UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE stripe_customer_id IN ({})
     RETURNING stripe_customer_id, lane, standing
@@ -67,18 +73,23 @@ async def catch_up(services: Services) -> None:
     events = [event async for event in services.collector.events_since(installation.events_read_at - OVERLAP)]
     for start in range(0, len(events), BATCH):
         await store_events(services, events[start : start + BATCH])
+    if now - installation.events_read_at > clawbacks.EVENTS_LAST:
+        await clawbacks.catch_up(services, installation.events_read_at - OVERLAP)
     await change(installation, events_read_at=now)
 
 
-def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[None]]:
-    async def open_item(services: Services, item: InboxItem) -> None:
+def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[datetime | None]]:
+    async def open_item(services: Services, item: InboxItem) -> datetime | None:
         if item.body is None:
-            return
+            return None
+        if earlier := await query(_EARLIER, item.lane, item.id, FAILURES_BEFORE_ALERT):
+            return (await get(InboxItem, min(row["id"] for row in earlier))).due_at
         if not item.lane.startswith(_EVENTS):
             await read_update(item.body)
         elif customer_id := await services.collector.customer_of(item.body):
-            await wake(Membership.filter(stripe_customer_id=customer_id), services.now())
+            await watch(customer_id, item.body, services.now())
         await change(item, body=None)
+        return None
 
     return open_item
 
@@ -95,12 +106,17 @@ async def _note_events(events: Collection[Event], now: datetime) -> set[str]:
     """Gives the lanes of those who have paid and are waiting for something to come of it."""
     stored = await _insert([_Row(_key(e), f"{_EVENTS}{e.charge_id or ''}", e.charge_id) for e in events], now)
     new = [event for event in events if event.customer_id and _key(event) in stored]
+    await noticing.notice(new, now)
     if renewing := [event.customer_id for event in new if event.heads_up]:
         await _check_still_wanted(await Membership.filter(stripe_customer_id__in=renewing, renews=True), now)
         await wake(Membership.filter(stripe_customer_id__in=renewing, renews=False), now)
     woken = await _wake_customers([event.customer_id for event in new if not event.heads_up], now)
     payers = {event.customer_id for event in new if event.payment}
-    return {row["lane"] for row in woken if row["stripe_customer_id"] in payers and row["standing"] != Standing.PAID}
+    return {
+        row["lane"]
+        for row in woken
+        if row["stripe_customer_id"] in payers and not Standing(row["standing"]).owes_nothing
+    }
 
 
 def _key(event: Event) -> str:

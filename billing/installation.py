@@ -77,8 +77,10 @@ async def _alive_at(now: datetime) -> None:
 
 
 async def _appoint(owner_ids: Collection[int]) -> None:
+    """Assistants are kept, except one who has been made an owner."""
     creator = await Creator.first() or await Creator.create()
-    await Owner.filter(creator=creator).delete()
+    await Owner.filter(creator=creator, assistant=False).delete()
     for telegram_id in dict.fromkeys(owner_ids):
         person = await Person.get_or_none(telegram_id=telegram_id) or await Person.create(telegram_id=telegram_id)
+        await Owner.filter(creator=creator, person=person).delete()
         await Owner.create(creator=creator, person=person)

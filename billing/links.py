@@ -43,6 +43,9 @@ class Links:
     def page(self, purpose: Purpose, offer_code: str) -> str:
         return f"{self._public_url}/app/{purpose}/{offer_code}"
 
+    def dashboard(self) -> str:
+        return f"{self._public_url}/app/dashboard"
+
     def signed(self, grant: Grant, now: datetime) -> str:
         """The token rides in the fragment, which reaches no server's log."""
         expires = int((now + grant.purpose.lifetime).timestamp())

@@ -1,17 +1,61 @@
 """Who people are, and whether they can be reached."""
 
+import unicodedata
+from dataclasses import replace
+from enum import StrEnum, auto
+
+from billing.messages import groups
+from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Membership, Notice, Owner, Person, Unreachable
+from billing.rules.state import ENTITLED
 from billing.services import Services
 from billing.views import Profile
 from billing.work.due import wake
 
 
+class Role(StrEnum):
+    BUYER = auto()
+    ASSISTANT = auto()
+    OWNER = auto()
+
+
 @atomic
-async def meet(profile: Profile) -> None:
+async def meet(profile: Profile) -> Profile:
+    """Gives them back with the language that they have chosen, if they have."""
     person = await Person.get_or_none(telegram_id=profile.telegram_id)
     person = person or await Person.create(telegram_id=profile.telegram_id)
-    await change(person, name=profile.name, username=profile.username, language=profile.language)
+    searchable = folded(f"{profile.name} @{profile.username or ''}")
+    await change(
+        person,
+        name=profile.name,
+        username=profile.username,
+        language=profile.language or person.language,  # Telegram leaves it out of some updates.
+        searchable=searchable,
+        erased_at=None,
+    )
+    return profile_of(person)
+
+
+@atomic
+async def meet_in_passing(profile: Profile) -> Profile:
+    """Someone who has erased their data stays erased, unless they have become a member again."""
+    erased = await Person.get_or_none(telegram_id=profile.telegram_id, erased_at__isnull=False)
+    if erased is None or await Membership.exists(person=erased, standing__in=ENTITLED):
+        return await meet(profile)
+    return replace(profile, language=erased.chosen_language or profile.language)
+
+
+@atomic
+async def choose_language(telegram_id: int, language: str | None) -> None:
+    """None goes back to Telegram's."""
+    await Person.filter(telegram_id=telegram_id).update(chosen_language=language)
+
+
+@atomic
+async def mark_unreachable(services: Services, person: Person, refused: Refused) -> None:
+    await Unreachable.filter(person=person, bot_id=services.bot_id).delete()
+    await Unreachable.create(person=person, bot_id=services.bot_id, reason=refused.reason)
 
 
 @atomic
@@ -26,19 +70,51 @@ async def heard_from(services: Services, telegram_id: int) -> None:
     # The membership goes first in its lane, so a notice is only sent if a fresh read says that it is still true.
     await wake(Membership.filter(id__in=memberships), now)
     await wake(Notice.filter(membership_id__in=memberships, sent_at=None), now)
-    if creator_id := await creator_run_by(telegram_id):
+    _, creator_id = await post_of(telegram_id)
+    if creator_id:
+        await groups.show_all_again(creator_id)
         await wake(Alert.filter(creator_id=creator_id, resolution=None), now)
 
 
-async def creator_run_by(telegram_id: int) -> int | None:
-    owner = await Owner.filter(person__telegram_id=telegram_id).first()
-    return owner.creator_id if owner else None
+async def post_of(telegram_id: int) -> tuple[Role, int | None]:
+    """Their role, and the creator whose team they are on."""
+    row = await Owner.filter(person__telegram_id=telegram_id).order_by("assistant").first()
+    if row is None:
+        return Role.BUYER, None
+    return Role.ASSISTANT if row.assistant else Role.OWNER, row.creator_id
+
+
+async def role_of(telegram_id: int) -> Role:
+    return (await post_of(telegram_id))[0]
 
 
 async def owners(creator_id: int | None = None) -> list[Profile]:
-    rows = Owner.all() if creator_id is None else Owner.filter(creator_id=creator_id)
-    return [profile_of(owner.person) for owner in await rows.order_by("id").select_related("person")]
+    return await _team(creator_id, assistant=False)
+
+
+async def assistants(creator_id: int) -> list[Profile]:
+    return await _team(creator_id, assistant=True)
+
+
+async def staff(creator_id: int | None = None) -> list[Profile]:
+    """Owners and assistants."""
+    return await _team(creator_id)
+
+
+async def _team(creator_id: int | None, **which: bool) -> list[Profile]:
+    rows = Owner.filter(**which) if creator_id is None else Owner.filter(creator_id=creator_id, **which)
+    return [profile_of(row.person) for row in await rows.order_by("assistant", "id").select_related("person")]
+
+
+def folded(text: str) -> str:
+    """For searching: "jose" finds José, and plain letters find decorative ones."""
+    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each)).casefold()
 
 
 def profile_of(person: Person) -> Profile:
-    return Profile(person.telegram_id, person.name or str(person.telegram_id), person.username, person.language)
+    return Profile(
+        person.telegram_id,
+        person.name or str(person.telegram_id),
+        person.username,
+        person.chosen_language or person.language,
+    )

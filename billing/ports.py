@@ -14,7 +14,8 @@ from billing.rules.money import Interval, Money
 from billing.rules.seats import Presence
 
 if TYPE_CHECKING:
-    from billing.views import AlertView, NoticeView
+    from billing.messages.alert_views import GroupView
+    from billing.views import AlertView, NoticeView, Profile
 
 
 class TryLater(Exception):
@@ -66,12 +67,21 @@ class ChatInfo:
     discussion_id: int | None
 
 
+@dataclass(frozen=True)
+class Heads:
+    total: int
+    admin_ids: list[int]
+    """Bots among them, ours too."""
+
+
 class Door(Protocol):
     """A bot's hold on its chats. Chats and users are named by their Telegram ids."""
 
     async def inspect(self, chat_id: int) -> ChatInfo | Refused: ...
     async def is_run_by(self, chat_id: int, user_id: int) -> bool: ...
     async def presence(self, chat_id: int, user_id: int) -> Presence | Refused: ...
+    async def is_exempt(self, chat_id: int, user_id: int) -> bool | Refused: ...
+    async def count_heads(self, chat_id: int) -> Heads | Refused: ...
     async def ban(self, chat_id: int, user_id: int) -> Refused | None: ...
     async def unban(self, chat_id: int, user_id: int) -> Refused | None: ...
     async def approve(self, chat_id: int, user_id: int) -> Refused | None: ...
@@ -81,13 +91,25 @@ class Door(Protocol):
 class Messenger(Protocol):
     async def send_notice(self, notice: NoticeView) -> Refused | None: ...
 
-    async def show_alert(self, alert: AlertView, to: int, language: str, message_id: int | None) -> int | Refused:
+    async def show_alert(self, alert: AlertView | GroupView, to: Profile, message_id: int | None) -> int | Refused:
         """Send the alert, or rewrite the message that carried it, and give that message's id."""
+
+    async def withdraw_alert(self, to: Profile, message_id: int) -> Refused | None:
+        """A newer message has taken this one's place."""
 
 
 class Mailer(Protocol):
     async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
         """Says whether the mail server took it."""
+
+    async def send_code(self, code: str, offer_name: str, to: str, language: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Adopted:
+    subscription_id: str
+    price_id: str
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -97,6 +119,10 @@ class Account:
     customer_id: str
     product_id: str
     labels: dict[str, str]
+    watched: tuple[str, ...] = ()
+    """What a refund or a dispute has been heard of. With none, the charges need not be read."""
+    adopted: Adopted | None = None
+    """With one, the customer is not ours, and may have bought other things, or the same for other people."""
 
 
 @dataclass(frozen=True)
@@ -116,21 +142,35 @@ class Event:
     id: str
     customer_id: str | None = None
     charge_id: str | None = None
-    """A dispute names no customer."""
+    """For a refund or a dispute."""
     heads_up: bool = False
     """It says only that a renewal is about to be charged."""
     payment: bool = False
     """It says that someone has paid or given a card, so they may be waiting."""
+    price_ids: tuple[str, ...] = ()
+    """Those that a subscription holds, which tell whether an unknown customer is worth a look."""
+    kind: str = ""
+    test_clock_id: str | None = None
 
 
 @dataclass(frozen=True)
 class Marked:
-    """A subscription that says that this installation made it."""
+    """A customer with a subscription or a single payment that says that this installation made it."""
 
     customer_id: str
     name: str
     offer_code: str
     telegram_id: int
+    shared: bool
+    """We sold to a customer that we did not create."""
+
+
+@dataclass(frozen=True)
+class Clawback:
+    """A charge that has had a refund or a dispute, whatever came of it."""
+
+    customer_id: str
+    charge_id: str
 
 
 class Collector(Protocol):
@@ -138,9 +178,12 @@ class Collector(Protocol):
 
     async def read(self, account: Account) -> Ledger: ...
     async def perform(self, account: Account, action: Action, key: str) -> Outcome: ...
-    async def create_customer(self, name: str, labels: dict[str, str]) -> str: ...
+    async def create_customer(self, name: str, labels: dict[str, str], language: str = "") -> str: ...
     async def payment_step(self, invoice_id: str, card_id: str | None = None) -> BrowserStep: ...
     async def set_email(self, account: Account, email: str) -> None: ...
+    async def forget(self, account: Account) -> None:
+        """Remove the buyer's name, email address and saved cards. The payments stay."""
+
     async def customer_of(self, charge_id: str) -> str | None: ...
     def form_options(self, debit_currency: str | None) -> dict[str, object]: ...
     async def start_card_setup(self, account: Account, debit_currency: str | None) -> str: ...
@@ -149,6 +192,14 @@ class Collector(Protocol):
 
     async def create_product(self, name: str, labels: dict[str, str]) -> str: ...
     async def rename_product(self, product_id: str, name: str) -> None: ...
-    async def create_price(self, product_id: str, price: Money, interval: Interval, labels: dict[str, str]) -> str: ...
+    async def create_price(
+        self, product_id: str, price: Money, interval: Interval | None, labels: dict[str, str]
+    ) -> str:
+        """With no interval it is for a single payment."""
+
+    async def create_coupon(self, name: str, off: Money | int, labels: dict[str, str]) -> str:
+        """An amount or a percentage off a subscription's first payment."""
+
     def marked(self, installation_id: str, since: datetime | None) -> AsyncIterator[Marked]: ...
+    def clawbacks(self, since: datetime | None) -> AsyncIterator[Clawback]: ...
     def events_since(self, moment: datetime) -> AsyncIterator[Event]: ...

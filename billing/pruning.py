@@ -6,6 +6,7 @@ from typing import Any
 from tortoise.queryset import QuerySet
 
 from billing.records.models import Alert, InboxItem, Intent, Lease, Notice, Outage
+from billing.records.models.people import Invitation
 from billing.rules.actions import Cancel, Outcome, Refund
 from billing.rules.notices import NoticeKind
 from billing.services import Services
@@ -14,6 +15,8 @@ INBOX_KEPT = timedelta(days=7)
 """A key has to outlast every redelivery, and Stripe's go on for three days."""
 WORK_KEPT = timedelta(days=120)
 """Longer than any recovery can last, with time given."""
+NOTICES_KEPT = NoticeKind.REFUNDED, NoticeKind.REVERSED
+"""Each stays true for ever, so without its row it would be sent again."""
 BATCH = 500
 
 
@@ -23,9 +26,10 @@ async def prune(services: Services) -> None:
     # Refunds, reversals and cancellations go on counting in later decisions, so what we did about them is kept.
     for finished in (
         InboxItem.filter(received_at__lt=now - INBOX_KEPT, due_at=None),
-        Notice.filter(sent_at__lt=long_ago).exclude(kind__in=[NoticeKind.REFUNDED, NoticeKind.REVERSED]),
+        Notice.filter(sent_at__lt=long_ago).exclude(kind__in=NOTICES_KEPT),
         Intent.filter(at__lt=long_ago, outcome__not=Outcome.UNKNOWN, kind__not_in=[Refund.__name__, Cancel.__name__]),
         Alert.filter(resolved_at__lt=long_ago, due_at=None),
+        Invitation.filter(expires_at__lt=long_ago),
         Outage.filter(ended_at__lt=long_ago),
         Lease.filter(expires_at__lt=now - INBOX_KEPT),
     ):

@@ -2,43 +2,32 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 
-from billing import timeline
-from billing.door import chats
+from billing.door import bans, chats, guests
 from billing.door.seats import keep_now
-from billing.door.wanting import wake_memberships, want
 from billing.errors import Denied, Why
+from billing.memberships import giving
 from billing.memberships.review import review_now
-from billing.memberships.store import load_state, save_recovery
+from billing.memberships.store import load_state
 from billing.messages import alerts, notices
-from billing.messages.delivery import alert_view
+from billing.messages.alert_views import alert_view
 from billing.ports import TryLater
-from billing.records.database import atomic, change
+from billing.records.database import atomic
 from billing.records.models import Alert, Chat, Membership, Seat
 from billing.rules.notices import Notice, NoticeKind
-from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.views import AlertKind, AlertView, Resolution
-from billing.work.due import wake
 from billing.work.lease import buyer_lane, holding
 
 MOST_TIME_GIVEN = timedelta(days=60)
-
-
-async def open_alerts(services: Services, creator_id: int, skip: int, limit: int) -> tuple[list[AlertView], int]:
-    """A page of them, oldest first, and how many there are."""
-    rows = Alert.filter(creator_id=creator_id, resolution=None)
-    page = await rows.order_by("id").offset(skip).limit(limit)
-    return [await alert_view(services, alert) for alert in page], await rows.count()
 
 
 async def give_time(
     services: Services, creator_id: int, alert_id: int, extra: timedelta, *, beyond: datetime | None, by: int
 ) -> AlertView:
     """`beyond` is the time already given when the creator was asked, so that a double tap gives it once."""
-    async with _answering(services, creator_id, alert_id, AlertKind.UNREACHABLE, AlertKind.TIME_ASKED) as alert:
+    async with answering(services, creator_id, alert_id, AlertKind.UNREACHABLE, AlertKind.TIME_ASKED) as alert:
         membership = await Membership.get(id=alert.membership_id)
         await _extend(membership, min(extra, MOST_TIME_GIVEN), beyond, by, services.now())
         with suppress(TryLater):  # So that the answer shows a lapsed member's new standing.
@@ -47,47 +36,48 @@ async def give_time(
 
 
 async def refuse_time(services: Services, creator_id: int, alert_id: int) -> AlertView:
-    async with _answering(services, creator_id, alert_id, AlertKind.TIME_ASKED) as alert:
+    async with answering(services, creator_id, alert_id, AlertKind.TIME_ASKED) as alert:
         await _refuse(alert, await Membership.get(id=alert.membership_id), services.now())
     return await alert_view(services, alert)
 
 
 async def try_again(services: Services, creator_id: int, alert_id: int) -> AlertView:
     kinds = AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC
-    alert = await _open(creator_id, alert_id, *kinds)
+    alert = await open_alert(creator_id, alert_id, *kinds)
     await chats.check(services, (await Chat.get(id=alert.chat_id)).telegram_id)
     if alert.person_id:
         async with holding(services, buyer_lane(creator_id, alert.person_id)):
-            await keep_now(services, await _seat(alert))
+            await keep_now(services, await seat_of(alert))
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
 async def let_stay(services: Services, creator_id: int, alert_id: int, by: int) -> AlertView:
     """The seat is left alone until its buyer pays again."""
-    async with _answering(services, creator_id, alert_id, AlertKind.REMOVAL_FAILED) as alert:
-        await _stop_managing(await _seat(alert), by, services.now())
+    async with answering(services, creator_id, alert_id, AlertKind.REMOVAL_FAILED, AlertKind.STRANGER) as alert:
+        await guests.let_stay(await seat_of(alert), by, services.now())
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
 async def lift_ban(services: Services, creator_id: int, alert_id: int, by: int) -> AlertView:
-    async with _answering(services, creator_id, alert_id, AlertKind.MODERATOR_BAN) as alert:
-        await _take_over_ban(await _seat(alert), alert, by, services.now())
-    return await alert_view(services, alert)
+    async with answering(services, creator_id, alert_id, AlertKind.MODERATOR_BAN) as alert:
+        await bans.lift(await seat_of(alert), by, services.now())
+    return await alert_view(services, await Alert.get(id=alert_id))
 
 
 async def forget_chat(services: Services, creator_id: int, alert_id: int) -> AlertView:
-    alert = await _open(creator_id, alert_id, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC)
+    alert = await open_alert(creator_id, alert_id, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC)
     await chats.forget(await Chat.get(id=alert.chat_id), services.now())
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
 async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertView:
     """Only for alerts that ask for a judgement. The others stay until the problem is gone."""
-    alert = await _open(
+    alert = await open_alert(
         creator_id,
         alert_id,
         AlertKind.MODERATOR_BAN,
         AlertKind.STILL_OUTSIDE,
+        AlertKind.REFUND_FAILED,
         AlertKind.DEBITS_REFUSED,
         AlertKind.STRAYS,
     )
@@ -95,7 +85,7 @@ async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertVi
     return await alert_view(services, alert)
 
 
-async def _open(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert:
+async def open_alert(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert:
     alert = await Alert.get_or_none(id=alert_id, creator_id=creator_id, kind__in=kinds)
     if alert is None:
         raise Denied(Why.NOT_FOUND)
@@ -105,14 +95,14 @@ async def _open(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert:
 
 
 @asynccontextmanager
-async def _answering(services: Services, creator_id: int, alert_id: int, *kinds: AlertKind) -> AsyncIterator[Alert]:
+async def answering(services: Services, creator_id: int, alert_id: int, *kinds: AlertKind) -> AsyncIterator[Alert]:
     """Hold the lane of the alert's buyer, with the alert still open once we have it."""
-    alert = await _open(creator_id, alert_id, *kinds)
+    alert = await open_alert(creator_id, alert_id, *kinds)
     async with holding(services, buyer_lane(creator_id, alert.person_id or 0)):
-        yield await _open(creator_id, alert_id, *kinds)
+        yield await open_alert(creator_id, alert_id, *kinds)
 
 
-async def _seat(alert: Alert) -> Seat:
+async def seat_of(alert: Alert) -> Seat:
     return await Seat.get(chat_id=alert.chat_id, person_id=alert.person_id).select_related("chat", "person")
 
 
@@ -121,32 +111,11 @@ async def _extend(membership: Membership, extra: timedelta, beyond: datetime | N
     recovery = (await load_state(membership)).recovery
     if recovery is None:
         raise Denied(Why.ALERT_CLOSED)
-    if recovery.given_until != beyond:
-        return
-    until = (max(membership.access_until or now, now) + extra).replace(microsecond=0)
-    await save_recovery(membership, replace(recovery, given_until=until))
-    await change(membership, access_until=until)
-    await timeline.note(membership, now, "given time", until, by)
-    await alerts.resolve([AlertKind.TIME_ASKED], membership, Resolution.TIME_GIVEN, now)
-    await wake(Membership.filter(id=membership.id), now)
+    if recovery.given_until == beyond:
+        await giving.longer_grace(membership, recovery, extra, by, now)
 
 
 @atomic
 async def _refuse(alert: Alert, membership: Membership, now: datetime) -> None:
     await alerts.close(alert, Resolution.TIME_REFUSED, now)
     await notices.queue(membership, await load_state(membership), [Notice(NoticeKind.TIME_REFUSED)], now)
-
-
-@atomic
-async def _stop_managing(seat: Seat, by: int, now: datetime) -> None:
-    await want(seat, Wanted.UNMANAGED, Resolution.LET_STAY, now, by)
-
-
-@atomic
-async def _take_over_ban(seat: Seat, alert: Alert, by: int, now: datetime) -> None:
-    """Once the ban is ours, it is lifted like any of ours."""
-    await change(seat, ban_intended_at=now, invite_owed=True)
-    await alerts.close(alert, Resolution.FIXED, now)
-    await timeline.note(seat, now, "ban lifted", by=by)
-    await wake(Seat.filter(id=seat.id), now)
-    await wake_memberships(seat, now)

@@ -1,15 +1,36 @@
 """Starting again from a backup."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
-from billing import holds
+from billing import clawbacks, holds
+from billing.adopting import unclaimed
 from billing.memberships import adoption
 from billing.records.database import atomic, change
 from billing.records.models import Creator, Installation, Lease, Membership, Seat
+from billing.records.models.gifts import Gift
+from billing.records.models.people import Invitation
 from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.views import HoldReason
 from billing.work.due import wake
+
+
+@dataclass(frozen=True)
+class Revoked:
+    gift_links: int
+    invitations: int
+
+
+@atomic
+async def revoke_links(now: datetime) -> Revoked:
+    """Each is for one person, and may have been used or withdrawn since the backup."""
+    for creator in await Creator.all():
+        await unclaimed.replace_all_links(creator.id)
+    return Revoked(
+        gift_links=await Gift.filter(membership_id=None, revoked_at=None).update(revoked_at=now),
+        invitations=await Invitation.filter(guest_id=None, expires_at__gt=now).update(expires_at=now),
+    )
 
 
 @atomic
@@ -17,7 +38,7 @@ async def hold_for_review(now: datetime) -> None:
     """Nobody is removed, and no card retried, until the creator has seen what would happen.
 
     Once it is serving, Doorkeep reads every membership from Stripe again and finds those who joined since the backup.
-    The creator gets an alert that shows what is waiting, and lifts the hold there or with /hold.
+    The creator gets an alert that leads to /hold, which shows what is waiting and lifts the hold.
     """
     installation = await Installation.first()
     if installation is None:
@@ -32,9 +53,10 @@ async def hold_for_review(now: datetime) -> None:
 
 
 async def find_newcomers(services: Services) -> None:
-    """Those who joined after the backup was taken."""
+    """Those who joined after the backup was taken, and then the refunds and disputes, which may be theirs."""
     installation = await Installation.get()
     if installation.restored_from:
         async for stray in adoption.strays(services, since=installation.restored_from):
             await adoption.adopt(services, stray)
+        await clawbacks.catch_up(services, installation.restored_from)
         await change(installation, restored_from=None)

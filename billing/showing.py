@@ -2,11 +2,13 @@
 
 from billing.memberships.store import load_related, load_state, policies_of, seats_of
 from billing.people import profile_of
-from billing.records.lookups import get
-from billing.records.models import Chat, Cover, Membership, Offer, Plan
-from billing.rules.money import Money
+from billing.records.lookups import find, get
+from billing.records.models import Chat, Membership, Offer, Payment, Plan
+from billing.records.values import from_columns
+from billing.rules.ledger import Basis
+from billing.rules.money import Interval, Money
 from billing.rules.seats import Presence
-from billing.views import ChatView, MembershipView, OfferView, PlanView, SeatView
+from billing.views import ChatView, MembershipView, PaymentView, PlanView, Presentation, SeatView
 
 
 def chat_view(chat: Chat) -> ChatView:
@@ -14,16 +16,9 @@ def chat_view(chat: Chat) -> ChatView:
 
 
 def plan_view(offer: Offer, plan: Plan) -> PlanView:
-    grace = policies_of(offer).on(plan.interval).grace_on(plan.interval)
-    return PlanView(plan.id, Money(plan.amount_minor, plan.currency), plan.interval, grace)
-
-
-async def offer_view(offer: Offer, plan: Plan) -> OfferView:
-    covers = await Cover.filter(offer=offer).order_by("id").select_related("chat")
-    chats = tuple(chat_view(cover.chat) for cover in covers)
-    return OfferView(
-        offer.code, offer.name, offer.is_open, plan_view(offer, plan), chats, policies_of(offer), offer.debits
-    )
+    interval = plan.interval or Interval.MONTH
+    grace = policies_of(offer).on(interval).grace_on(interval)
+    return PlanView(plan.id, Money(plan.amount_minor, plan.currency), plan.interval, plan.days, grace)
 
 
 async def membership_view(membership_id: int) -> MembershipView:
@@ -39,12 +34,40 @@ async def membership_view(membership_id: int) -> MembershipView:
         )
         for seat in await seats_of(membership)
     ]
+    state, plan = await load_state(membership), plan_view(membership.offer, membership.plan)
     return MembershipView(
+        id=membership.id,
         member=profile_of(membership.person),
         offer_code=membership.offer.code,
         offer_name=membership.offer.name,
         offer_is_open=membership.offer.is_open,
-        plan=plan_view(membership.offer, membership.plan),
-        state=await load_state(membership),
+        presentation=from_columns(Presentation, membership.offer),
+        plan=plan.at(state.own_price or plan.price),
+        has_other_plans=any(
+            plan.on_sale and not plan.days and plan.interval != membership.plan.interval
+            for plan in await find(Plan, offer_id=membership.offer_id)
+        ),
+        state=state,
         seats=tuple(seats),
     )
+
+
+async def payment_views(membership_id: int) -> list[PaymentView]:
+    """Newest first."""
+    rows = sorted(await find(Payment, membership_id=membership_id), key=lambda row: (row.paid_at, row.id), reverse=True)
+    return [
+        PaymentView(
+            id=row.id,
+            basis=row.basis,
+            amount=Money(row.amount_minor, row.currency),
+            returned=Money(row.returned_minor, row.currency),
+            paid_at=row.paid_at,
+            period_start=row.period_start,
+            period_end=row.period_end,
+            dispute=row.dispute,
+            can_be_taken_back=row.taken_back_at is None
+            and (row.refundable or row.basis in (Basis.GIFT, Basis.OUTSIDE)),
+            receipt_url=row.receipt_url,
+        )
+        for row in rows
+    ]

@@ -5,11 +5,19 @@ from datetime import datetime
 from billing.records.models import Membership, Seat, TimelineEntry
 
 
-async def note(subject: Membership | Seat, now: datetime, what: str, why: object = "", by: int | None = None) -> None:
+async def note(
+    subject: Membership | Seat,
+    now: datetime,
+    what: str,
+    why: object = "",
+    by: int | None = None,
+    *,
+    key: str | None = None,
+) -> None:
     if isinstance(subject, Membership):
         about = {"creator_id": subject.creator_id, "membership_id": subject.id}
     else:
         about = {"creator_id": subject.chat.creator_id, "chat_id": subject.chat_id}
     await TimelineEntry.create(
-        None, person_id=subject.person_id, at=now, what=what, why=why or "", actor_id=by, **about
+        None, person_id=subject.person_id, at=now, what=what, why=why or "", actor_id=by, key=key, **about
     )

@@ -1,16 +1,15 @@
 """What billing shows to the chat and the pages: frozen copies, so that neither can write to a table."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from billing.ports import Refused
-from billing.rules.ledger import Card
+from billing.rules.ledger import Basis, Card, DisputeState
 from billing.rules.money import Interval, Money
 from billing.rules.notices import NoticeKind
-from billing.rules.policy import Policies
 from billing.rules.seats import Presence
-from billing.rules.state import Debits, State
+from billing.rules.state import State
 
 
 @dataclass(frozen=True)
@@ -36,19 +35,26 @@ class ChatView:
 class PlanView:
     id: int
     price: Money
-    interval: Interval
+    interval: Interval | None
+    """None for a single payment."""
+    days: int | None
+    """The length of a pass. A single payment with none is for life."""
     grace: timedelta
+
+    def at(self, price: Money) -> "PlanView":
+        return replace(self, price=price)
 
 
 @dataclass(frozen=True)
-class OfferView:
-    code: str
-    name: str
-    is_open: bool
-    plan: PlanView
-    chats: tuple[ChatView, ...]
-    policies: Policies
-    debits: Debits
+class Presentation:
+    """The creator's own words, as plain text. Each may be empty."""
+
+    description: str = ""
+    picture: str = ""
+    welcome: str = ""
+    terms: str = ""
+    support: str = ""
+    instructions: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,13 +68,39 @@ class SeatView:
 
 @dataclass(frozen=True)
 class MembershipView:
+    id: int
     member: Profile
     offer_code: str
     offer_name: str
     offer_is_open: bool
+    presentation: Presentation
     plan: PlanView
+    has_other_plans: bool
     state: State
     seats: tuple[SeatView, ...]
+
+
+class LeaveReason(StrEnum):
+    TOO_EXPENSIVE = auto()
+    NOT_USING = auto()
+    NOT_AS_EXPECTED = auto()
+    TAKING_A_BREAK = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class PaymentView:
+    id: int
+    basis: Basis
+    amount: Money
+    returned: Money
+    """Refunded, lost in a dispute or reversed."""
+    paid_at: datetime
+    period_start: datetime
+    period_end: datetime
+    dispute: DisputeState | None
+    can_be_taken_back: bool
+    receipt_url: str | None
 
 
 @dataclass(frozen=True)
@@ -92,10 +124,16 @@ class AlertKind(StrEnum):
     TIME_ASKED = auto()
     NOT_ISSUED = auto()
     VOIDED = auto()
+    BILLS_ON = auto()
+    OVERPAID = auto()
+    DISPUTE = auto()
+    INQUIRY = auto()
+    REFUND_FAILED = auto()
     DEBITS_REFUSED = auto()
     ON_HOLD = auto()
     STRAYS = auto()
     WORK_STUCK = auto()
+    STRANGER = auto()
 
 
 class HoldReason(StrEnum):
@@ -109,12 +147,21 @@ class Resolution(StrEnum):
     FIXED = auto()
     REACHED = auto()
     PAID = auto()
+    CANCELLED = auto()
     ENDED = auto()
     REMOVED = auto()
     ADMITTED = auto()
     LET_STAY = auto()
+    LEFT = auto()
+    EXEMPT = auto()
+    NOW_A_MEMBER = auto()
+    ASKED_TO_SUBSCRIBE = auto()
+    TO_BE_REMOVED = auto()
     TIME_GIVEN = auto()
     TIME_REFUSED = auto()
+    WON = auto()
+    LOST = auto()
+    ESCALATED = auto()
     LIFTED = auto()
     DISMISSED = auto()
 

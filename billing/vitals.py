@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from prometheus_client import Counter
 from tortoise.functions import Count
 
-from billing.records.models import Alert, Hold, InboxItem, Membership, Notice, Recovery, Seat
+from billing.records.models import Alert, Due, Hold, InboxItem, Recovery
 
 API_ERRORS = Counter("doorkeep_api_errors", "Calls that got no usable answer.", ["service"], registry=None)
 API_ERRORS.labels("stripe")
@@ -28,10 +28,7 @@ async def inbox_age(now: datetime) -> timedelta:
 
 async def due_lag(now: datetime) -> timedelta:
     """How long the most overdue row has waited."""
-    firsts = [
-        await model.filter(due_at__lte=now).order_by("due_at").first()
-        for model in (InboxItem, Membership, Seat, Notice, Alert)
-    ]
+    firsts = [await model.filter(due_at__lte=now).order_by("due_at").first() for model in Due.__subclasses__()]
     return now - min((row.due_at for row in firsts if row and row.due_at), default=now)
 
 

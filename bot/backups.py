@@ -1,14 +1,14 @@
 """Taking a backup, and starting again from one."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from billing import restoring
 from billing.records import database, dumping, loading
 from billing.records.archive import BadBackup
-from bot import data
+from bot import backup_files, data
 from bot.settings import BadSettings, DataSettings
 
 
@@ -23,27 +23,39 @@ class Summary:
     rows: Counter[str]
 
 
+@dataclass(frozen=True)
+class Restored(Summary):
+    revoked: restoring.Revoked
+
+
 async def take(settings: DataSettings, target: Path, now: datetime) -> Summary:
     path = _new_file(target, now)
     engine = database.engine_for(settings.database)
     await data.insist_on_database(settings)
     try:
-        return Summary(path, now, await dumping.dump(engine, path, now))
+        rows = await dumping.dump(engine, path, now)
     except database.ERRORS as error:
         raise Failed(f"No backup was made: {data.why(error)}.") from None
+    await backup_files.note_made(settings, now)
+    return Summary(path, now, rows)
 
 
-async def restore(settings: DataSettings, path: Path, now: datetime) -> Summary:
+async def restore(settings: DataSettings, path: Path, now: datetime) -> Restored:
     try:
-        header = loading.checked(path)
-        async with data.claimed(settings, None, refusal="Doorkeep is serving this database. Restore into a new one."):
-            await _insist_on_empty(settings)
-            async with data.opened(settings, patient=True):
-                return Summary(path, header.made_at, await _load_and_hold(settings, path, now))
+        with backup_files.readable(settings, path) as plain:
+            return replace(await _restore(settings, plain, now), file=path)
     except BadBackup as cause:
         raise BadSettings(f"{path} cannot be restored: {cause}. Nothing was changed.") from None
     except database.ERRORS as error:
         raise Failed(f"Nothing was restored: {data.why(error)}.") from None
+
+
+async def _restore(settings: DataSettings, path: Path, now: datetime) -> Restored:
+    header = loading.checked(path)
+    async with data.claimed(settings, None, refusal="Doorkeep is serving this database. Restore into a new one."):
+        await _insist_on_empty(settings)
+        async with data.opened(settings, patient=True):
+            return await _load_and_hold(settings, path, header.made_at, now)
 
 
 def _new_file(target: Path, now: datetime) -> Path:
@@ -68,7 +80,7 @@ async def _insist_on_empty(settings: DataSettings) -> None:
 
 
 @database.atomic
-async def _load_and_hold(settings: DataSettings, path: Path, now: datetime) -> Counter[str]:
+async def _load_and_hold(settings: DataSettings, path: Path, made_at: datetime, now: datetime) -> Restored:
     rows = await loading.load(database.engine_for(settings.database), path, now)
     await restoring.hold_for_review(now)
-    return rows
+    return Restored(path, made_at, rows, await restoring.revoke_links(now))

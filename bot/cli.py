@@ -9,13 +9,16 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from bot.commands import audit, backup
+from bot.commands import audit, backup, doctor, export, importing
 
 FINDING, WRONG_CALL = 1, 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(audit.app)
 app.add_typer(backup.app)
+app.add_typer(doctor.app)
+app.add_typer(export.app)
+app.add_typer(importing.app)
 
 
 def _print_version(asked: bool) -> None:
@@ -54,10 +57,11 @@ def demo(
 
 @app.command()
 def init() -> None:
-    """Ask for the token and keys, check them, register the Stripe webhook and write .env."""
+    """Ask for the token and keys, check them, register the Stripe webhook and write .env. Rerun it to go live."""
     from billing.ports import TryLater
     from bot.settings import BadSettings
-    from bot.setup.interview import Unfinished, set_up
+    from bot.setup.interview import set_up
+    from bot.setup.questions import Unfinished
 
     try:
         set_up()

@@ -15,6 +15,12 @@ def secret_key(settings: Settings) -> str:
         return settings.secret_key or keys.kept_in(settings.data_dir)
 
 
+def existing_secret_key(settings: DataSettings) -> str | None:
+    """None is made, since a new one would open nothing."""
+    is_kept = not settings.secret_key and (settings.data_dir / keys.KEY_FILE).exists()
+    return keys.kept_in(settings.data_dir) if is_kept else settings.secret_key
+
+
 @asynccontextmanager
 async def opened(settings: DataSettings, *, patient: bool = False) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
@@ -42,6 +48,17 @@ async def insist_on_database(settings: DataSettings) -> None:
     with in_database(settings):
         if not await dumping.holds_data(database.engine_for(settings.database)):
             raise BadSettings(f"There is no Doorkeep database in {settings.database_setting}.")
+
+
+async def holds_live_data(settings: DataSettings) -> bool | None:
+    """None if it has never been served. Nothing is made or migrated."""
+    engine = database.engine_for(settings.database)
+    with in_database(settings):
+        if not await dumping.holds_data(engine):
+            return None
+        async with engine.reading() as read:
+            modes = [bool(row["live"]) async for row in read("SELECT live FROM installation")]
+    return modes[0] if modes else None
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def kept_in(data_dir: Path) -> str:
     path = data_dir / KEY_FILE
     if not path.exists():
         with NamedTemporaryFile("w", dir=data_dir, delete=False) as file:
-            file.write(secrets.token_urlsafe(32))
+            print(secrets.token_urlsafe(32), file=file)
             file.flush()
             os.fsync(file.fileno())
         Path(file.name).replace(path)

@@ -1,4 +1,4 @@
-"""Billing's `Mailer`: a notice that Telegram would not deliver, in plain text, by SMTP."""
+"""Billing's `Mailer`: a notice that Telegram would not deliver, or a claim code, in plain text, by SMTP."""
 
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
@@ -8,6 +8,7 @@ import structlog
 from markupsafe import Markup
 from yarl import URL
 
+from billing.adopting import codes
 from billing.links import Links
 from billing.ports import TryLater
 from billing.views import NoticeView
@@ -26,10 +27,35 @@ class SmtpMailer:
         self._links = links
 
     async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
+        words = Words(notice.membership.member.language)
+        screen = notice_screen(Voice(words, self._links), notice)
+        paragraphs = [
+            "\n".join(Markup(line).striptags() for line in screen.text.splitlines()),
+            *(f"{button.text}: {button.url}" for row in screen.buttons.inline_keyboard for button in row if button.url),
+            words.plain("email.pay", link=repair_link) if repair_link else "",
+            words.plain("email.why", link=self._links.bot(start="status")),
+        ]
+        subject = "email.subject.unpaid" if repair_link else "email.subject"
+        return await self._send(
+            self._letter(to, words.plain(subject, offer=notice.membership.offer_name), paragraphs, words)
+        )
+
+    async def send_code(self, code: str, offer_name: str, to: str, language: str) -> bool:
+        words = Words(language)
+        paragraphs = [
+            words.plain("email.code", offer=offer_name, code=code),
+            words.plain("email.code.where", bot=self._links.bot_username, minutes=codes.LIFETIME.seconds // 60),
+            words.plain("email.code.warning"),
+        ]
+        return await self._send(
+            self._letter(to, words.plain("email.subject.code", offer=offer_name), paragraphs, words)
+        )
+
+    async def _send(self, letter: EmailMessage) -> bool:
         server, secure = self._server, self._server.scheme == "smtps"
         try:
             await aiosmtplib.send(
-                self._letter(notice, to, repair_link),
+                letter,
                 hostname=server.host,
                 port=server.port or (465 if secure else 587),
                 username=server.user,
@@ -47,20 +73,10 @@ class SmtpMailer:
             raise TryLater(f"The mail server in SMTP_URL did not take an email ({type(error).__name__})") from None
         return True
 
-    def _letter(self, notice: NoticeView, to: str, repair_link: str | None) -> EmailMessage:
-        words = Words(notice.membership.member.language)
-        screen = notice_screen(Voice(words, self._links), notice)
-        paragraphs = [
-            "\n".join(Markup(line).striptags() for line in screen.text.splitlines()),
-            *(f"{button.text}: {button.url}" for row in screen.buttons.inline_keyboard for button in row if button.url),
-            words.plain("email.pay", link=repair_link) if repair_link else "",
-            words.plain("email.why", link=self._links.bot(start="status")),
-        ]
+    def _letter(self, to: str, subject: str, paragraphs: list[str], words: Words) -> EmailMessage:
         letter = EmailMessage()
-        letter["From"], letter["To"] = self._sender, to
-        letter["Subject"] = words.plain(
-            "email.subject.unpaid" if repair_link else "email.subject", offer=notice.membership.offer_name
-        )
+        letter["From"], letter["To"], letter["Subject"] = self._sender, to, subject
         letter["Date"], letter["Message-ID"] = formatdate(), make_msgid(domain=self._sender.rpartition("@")[2])
         letter.set_content("\n\n".join(filter(None, paragraphs)))
+        letter["Content-Language"] = words.language
         return letter

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from billing import installation
 from bot import sharing
+from bot.daily_backup import DailyBackup
 from bot.scheduler import SystemClock, keep_working
 from bot.settings import BadSettings, Settings
 from bot.telegram.polling import poll
@@ -36,6 +37,7 @@ async def _run(doorkeep: Doorkeep, settings: Settings, stop: asyncio.Event) -> N
     async with _listening(doorkeep.app, settings), asyncio.TaskGroup() as tasks:
         tasks.create_task(keep_working(doorkeep.services, doorkeep.worker))
         endless = [tasks.create_task(sharing.keep_up(doorkeep.services))]
+        endless.append(tasks.create_task(DailyBackup(doorkeep.services, doorkeep.bot, settings).keep_making()))
         if settings.telegram_mode == "polling":
             endless.append(tasks.create_task(poll(doorkeep.bot, doorkeep.updates)))
         log.info("serving", bot=doorkeep.services.links.bot_username, host=settings.host, port=settings.port)

@@ -126,10 +126,11 @@ class FromEnvironment(BaseSettings):
 
 
 class DataSettings(FromEnvironment):
-    """Where the data is, which is all that a backup or a restore needs."""
+    """Where the data is and what opens it, which is all that a backup or a restore needs."""
 
     data_dir: Annotated[Path, AfterValidator(_folder)] = Path("data")
     database_url: Annotated[str, AfterValidator(_database)] | None = Field(None, repr=False)
+    secret_key: str | None = Field(None, min_length=SHORTEST_SECRET_KEY, repr=False)
 
     @property
     def database(self) -> str:
@@ -152,7 +153,6 @@ class Settings(DataSettings):
     stripe_webhook_secret: WebhookSecrets = Field(repr=False)
     public_url: PublicUrl
 
-    secret_key: str | None = Field(None, min_length=SHORTEST_SECRET_KEY, repr=False)
     redis_url: Annotated[str, _shaped(r"(rediss?|unix)://.+", "should start with redis://")] | None = Field(
         None, repr=False
     )
@@ -162,12 +162,18 @@ class Settings(DataSettings):
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=1, le=65535)
     telegram_mode: Annotated[Literal["polling", "webhook"], BeforeValidator(_lowered)] = "polling"
+    daily_backup: Annotated[Literal["telegram", "folder", "off"], BeforeValidator(_lowered)] = "telegram"
+    backup_dir: Annotated[Path, AfterValidator(_folder)] | None = None
     telegram_api_url: Address | None = None
     stripe_api_url: Address | None = None
 
     @property
     def live(self) -> bool:
         return is_live(self.stripe_secret_key)
+
+    @property
+    def backup_folder(self) -> Path:
+        return self.backup_dir or self.data_dir / "backups"
 
     @property
     def secrets(self) -> list[str]:

@@ -9,12 +9,15 @@ from aiohttp import web
 
 from billing import inbox
 from billing.ports import Event
+from billing.rehearsal.conducting import note_webhook
 from billing.services import Services
 from billing.stripe.events import BadEvent, verified_event
 from billing.work.batching import Batcher
 from bot.telegram.updates import RawUpdate, Updates
 
 LARGEST_BODY = 1024 * 1024
+FLOOD, GIVING_WAY_SECONDS = 4, 0.1
+"""Webhooks that come this many to a commit can fill the processor. Slower answers thin them while someone waits."""
 STRIPE_WEBHOOK = "/webhooks/stripe"
 TELEGRAM_WEBHOOK = "/webhooks/telegram"
 
@@ -30,7 +33,9 @@ def application(
             event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
         except BadEvent as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        await stripe_events.write(event)
+        if await stripe_events.write(event) >= FLOOD and services.urgent_work:
+            await services.clock.sleep(GIVING_WAY_SECONDS)
+        await note_webhook(services, event)
         return web.Response(text="Stored.")
 
     async def from_telegram(request: web.Request) -> web.Response:

@@ -17,18 +17,24 @@ from billing.ports import Clock, TryLater
 from billing.records import database
 from billing.services import Services
 from billing.stripe import client as stripe_client
+from billing.stripe.clocks import StripeClocks
 from billing.stripe.collector import StripeCollector
+from billing.stripe.own_sales import StripeOwnSales
 from billing.work.pacing import Pacer
 from billing.work.worker import Worker
 from bot import data, dialogs, keys, turns, web
+from bot.doctor import examining, public
 from bot.mail import SmtpMailer
 from bot.monitoring import Monitor
 from bot.settings import BadSettings, Settings
 from bot.telegram import client as telegram_client
 from bot.telegram import updates as telegram_updates
 from bot.telegram.door import TelegramDoor
+from bot.telegram.herald import TelegramHerald
 from bot.telegram.messenger import TelegramMessenger
 from bot.telegram.pacing import Paced
+from bot.telegram.prompter import TelegramPrompter
+from bot.telegram.reporter import TelegramReporter
 from handlers import menus
 from handlers.dispatching import dispatcher
 
@@ -54,13 +60,15 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         start = partial(installation.start, live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
         services, bot, storage = await _connect(stack, settings, clock, secret, start)
         stack.push_async_callback(_note_stop, services)
-        updates = telegram_updates.Updates(services, bot, dispatcher(services, storage), secret.cipher)
+        routing = dispatcher(services, storage, partial(examining.from_inside, settings, clock))
+        updates = telegram_updates.Updates(services, bot, routing, secret.cipher)
 
         app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
         app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
         worker = jobs.worker_for(services, updates.read)
         Monitor(services, worker, updates, settings).attach(app)
+        app.router.add_get(public.PULSE, public.answer_with_pulse)
 
         await _introduce(bot, settings, updates.wanted, secret.telegram_webhook)
         yield Doorkeep(services, worker, app, bot, updates)
@@ -99,8 +107,13 @@ async def _connect(
         collector=StripeCollector(stripe),
         door=TelegramDoor(bot),
         messenger=TelegramMessenger(bot, links),
+        reporter=TelegramReporter(bot, links),
+        own_sales=StripeOwnSales(stripe),
+        herald=TelegramHerald(bot, links),
         mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
         links=links,
+        test_clocks=StripeClocks(stripe),
+        prompter=TelegramPrompter(bot, links),
     )
     return services, bot, storage
 
@@ -148,5 +161,5 @@ async def _identified(settings: Settings, identify: Identify) -> str:
         key, held = ("live", "test") if settings.live else ("test", "live")
         raise BadSettings(
             f"STRIPE_SECRET_KEY is a {key} key, but the database holds {held} data. "
-            f"Give each its own {settings.database_setting}."
+            f"Give each its own {settings.database_setting}, or run `doorkeep init` with the live keys."
         ) from None

@@ -7,6 +7,7 @@ from aiogram.types import ChatMemberUpdated
 from billing import people
 from billing.door import chats, seats
 from billing.services import Services
+from handlers import entries
 
 
 def router() -> Router:
@@ -23,11 +24,15 @@ async def blocked_or_unblocked(change: ChatMemberUpdated, services: Services) ->
 
 
 async def rights_changed(change: ChatMemberUpdated, services: Services) -> None:
-    await chats.rights_changed(services, change.chat.id)
+    await chats.check(services, change.chat.id, changed=True)
 
 
 async def someone_moved(change: ChatMemberUpdated, services: Services) -> None:
     by_moderator = change.from_user.id != services.bot_id
     was_banned = change.old_chat_member.status == ChatMemberStatus.KICKED
-    ban_changed_at = change.date if by_moderator and was_banned else None
-    await seats.moved(services, change.chat.id, change.new_chat_member.user.id, ban_changed_at=ban_changed_at)
+    move = seats.Move(
+        banned=by_moderator and change.new_chat_member.status == ChatMemberStatus.KICKED,
+        ban_changed_at=change.date if by_moderator and was_banned else None,
+    )
+    await entries.note(change, services)
+    await seats.moved(services, change.chat.id, change.new_chat_member.user.id, move)

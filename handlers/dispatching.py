@@ -1,51 +1,95 @@
 """From an update to its handler: who is asking, and what they hear when it goes wrong."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 import structlog
-from aiogram import Dispatcher, F, Router
+from aiogram import Dispatcher
 from aiogram.exceptions import TelegramForbiddenError
-from aiogram.filters import MagicData
 from aiogram.fsm.storage.base import BaseStorage
-from aiogram.types import CallbackQuery, TelegramObject, User
+from aiogram.types import CallbackQuery, Message, TelegramObject, User
 
 from billing import people
+from billing.doctor.findings import Examine
 from billing.errors import Denied
+from billing.people import Role
 from billing.ports import TryLater
 from billing.services import Services
 from billing.views import Profile
-from handlers import changes, fallback
-from handlers.buyer import joining, memberships, welcome
-from handlers.creator import alerts, connecting, holds, offer_dialog, offers, policy_dialog
+from handlers import changes, fallback, language, listening
+from handlers.buyer import account, claiming, joining, memberships, paying_already, welcome
+from handlers.creator import (
+    adopting,
+    alerts,
+    connecting,
+    desk,
+    doctor,
+    exporting,
+    figures,
+    holds,
+    lists,
+    members,
+    offer_dialog,
+    offers,
+    policy_dialog,
+    rehearsal,
+    strangers,
+    team,
+    unclaimed,
+    watching,
+)
+from handlers.permissions import Handler, only_for
 from handlers.screens.screen import Voice
 from handlers.talk import Talk
 from locales import Words
 
-Handler = Callable[[TelegramObject, dict[str, Any]], Awaitable[Any]]
 log = structlog.get_logger()
 
 
-def dispatcher(services: Services, storage: BaseStorage) -> Dispatcher:
+def dispatcher(services: Services, storage: BaseStorage, examine: Examine) -> Dispatcher:
     """Only messages from private chats may be fed to it."""
-    root = Dispatcher(storage=storage, services=services)
+    root = Dispatcher(storage=storage, services=services, examine=examine)
     root.chat_join_request.outer_middleware(_introduce)
-    creators = Router()
+    root.message.outer_middleware(listening.disarm_forwards)
     for asked in ("message", "callback_query"):
         root.observers[asked].outer_middleware(_introduce)
         root.observers[asked].outer_middleware(_converse)
-        creators.observers[asked].filter(MagicData(F.creator_id))
-    creators.include_routers(
+        root.observers[asked].outer_middleware(listening.move_on)
+    owners = only_for(
+        {Role.OWNER},
         connecting.router(),
         offers.router(),
-        alerts.router(),
+        adopting.router(),
+        unclaimed.router(),
+        lists.router(),
         holds.router(),
+        doctor.router(),
+        figures.router(),
+        exporting.router(),
+        team.router(),
+        rehearsal.router(),
         offer_dialog.router(),
         policy_dialog.router(),
     )
+    staff = only_for(
+        {Role.OWNER, Role.ASSISTANT}, alerts.router(), members.router(), strangers.router(), watching.router()
+    )
+    for observer in (owners.message, owners.callback_query, staff.message, staff.callback_query):
+        observer.middleware(desk.provide)
     root.include_routers(
-        welcome.router(), memberships.router(), joining.router(), creators, changes.router(), fallback.router()
+        team.invitations(),
+        rehearsal.invitations(),
+        claiming.router(),
+        paying_already.router(),
+        welcome.router(),
+        memberships.router(),
+        account.router(),
+        language.router(),
+        joining.router(),
+        owners,
+        staff,
+        changes.router(),
+        fallback.router(),
     )
     return root
 
@@ -53,13 +97,19 @@ def dispatcher(services: Services, storage: BaseStorage) -> Dispatcher:
 async def _introduce(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> None:
     services: Services = data["services"]
     user: User = data["event_from_user"]
-    language = user.language_code or ""
-    await people.meet(Profile(user.id, user.full_name, user.username, language))
+    meet = people.meet if _comes_to_join(event) else people.meet_in_passing
+    language = (await meet(Profile(user.id, user.full_name, user.username, user.language_code or ""))).language
     pressed = event if isinstance(event, CallbackQuery) else None
     data["talk"] = Talk(data["bot"], user.id, Voice(Words(language), services.links), pressed)
-    data["creator_id"] = await people.creator_run_by(user.id)
+    data["role"], data["creator_id"] = await people.post_of(user.id)
+    data["is_owner"] = data["role"] is Role.OWNER
     with suppress(TelegramForbiddenError):  # They have blocked the bot since.
         await handle(event, data)
+
+
+def _comes_to_join(event: TelegramObject) -> bool:
+    """They have followed a link to an offer, a gift or the team."""
+    return isinstance(event, Message) and (event.text or "").startswith("/start ")
 
 
 async def _converse(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The command menus: one for buyers, and a longer one for each creator."""
+"""The command menus. Telegram shows a chat's own menu before everyone's, and picks by the app's language in each."""
 
 from contextlib import suppress
 
@@ -7,23 +7,67 @@ from aiogram.exceptions import TelegramBadRequest, TelegramForbiddenError
 from aiogram.types import BotCommand, BotCommandScopeAllPrivateChats, BotCommandScopeChat
 
 from billing import people
+from billing.languages import chosen_by
+from billing.people import Role
+from billing.views import Profile
 from locales import Words
+from locales.catalogues import DEFAULT, languages
 
-BUYER_COMMANDS = "status", "help", "terms", "paysupport"
-CREATOR_COMMANDS = "newoffer", "offers", "policy", "connect", "alerts", "hold"
+_BUYING = "status", "receipts", "claim", "help", "terms", "paysupport", "language", "mydata"
+_MANAGING = "members", "gift", "outside", "alerts", "strangers", "watch"
+_SELLING = "newoffer", "offers", "promo", "policy", "connect", "hold", "team", "export"
+_SETTING_UP = "doctor", "rehearse", "adopt", "unclaimed", "import"
+COMMANDS = {
+    Role.BUYER: _BUYING,
+    Role.ASSISTANT: (*_MANAGING, *_BUYING, "cancel"),
+    Role.OWNER: ("stats", *_MANAGING, *_SELLING, *_SETTING_UP, *_BUYING, "cancel"),
+}
+_ANY_LANGUAGE = None
+_UNREACHABLE = TelegramBadRequest, TelegramForbiddenError
 
 
 async def publish(bot: Bot) -> None:
-    await bot.set_my_commands(_menu(Words(""), *BUYER_COMMANDS), BotCommandScopeAllPrivateChats())
-    for owner in await people.owners():
-        with suppress(TelegramBadRequest, TelegramForbiddenError):  # They get it when they send /start.
-            await publish_for_creator(bot, owner.telegram_id, Words(owner.language))
+    """An owner's menu has every command, so while theirs is current the rest of the staff's are left alone."""
+    for code, words in _by_language().items():
+        await bot.set_my_commands(_menu(Role.BUYER, words), BotCommandScopeAllPrivateChats(), code)
+    if any([await _is_stale(bot, owner) for owner in await people.owners()]):
+        for person in await people.staff():
+            with suppress(*_UNREACHABLE):  # They get it when they send /start.
+                await publish_for(bot, person.telegram_id, Words(person.language))
 
 
-async def publish_for_creator(bot: Bot, user_id: int, words: Words) -> None:
-    menu = _menu(words, *CREATOR_COMMANDS, *BUYER_COMMANDS, "cancel")
-    await bot.set_my_commands(menu, BotCommandScopeChat(chat_id=user_id))
+async def publish_for(bot: Bot, user_id: int, words: Words) -> None:
+    """Call it when their role or their choice of language has changed."""
+    role, chat = await people.role_of(user_id), BotCommandScopeChat(chat_id=user_id)
+    own = await _own_menus(user_id, role, words)
+    for code in _by_language():
+        if code in own:
+            await bot.set_my_commands(own[code], chat, code)
+        else:
+            await bot.delete_my_commands(chat, code)
 
 
-def _menu(words: Words, *commands: str) -> list[BotCommand]:
-    return [BotCommand(command=command, description=words.plain(f"command.{command}")) for command in commands]
+async def _own_menus(user_id: int, role: Role, words: Words) -> dict[str | None, list[BotCommand]]:
+    if await chosen_by(user_id):
+        return {_ANY_LANGUAGE: _menu(role, words)}
+    return {} if role is Role.BUYER else {code: _menu(role, each) for code, each in _by_language().items()}
+
+
+async def _is_stale(bot: Bot, owner: Profile) -> bool:
+    """Judged by the menu in the language that they read."""
+    words = Words(owner.language)
+    own = await _own_menus(owner.telegram_id, Role.OWNER, words)
+    code = words.language if words.language in own else _ANY_LANGUAGE
+    try:
+        shown = await bot.get_my_commands(BotCommandScopeChat(chat_id=owner.telegram_id), code)
+    except _UNREACHABLE:
+        return False
+    return [each.model_dump() for each in shown] != [each.model_dump() for each in own[code]]
+
+
+def _by_language() -> dict[str | None, Words]:
+    return {_ANY_LANGUAGE if each == DEFAULT else each: Words(each) for each in sorted(languages())}
+
+
+def _menu(role: Role, words: Words) -> list[BotCommand]:
+    return [BotCommand(command=command, description=words.plain(f"command.{command}")) for command in COMMANDS[role]]

@@ -27,7 +27,7 @@ class Talk:
 
     async def show(self, screen: Screen) -> None:
         """In place of the message whose button was pressed, if there is one and it can still be changed."""
-        if self._pressed and self._pressed.message:
+        if self._pressed and self._pressed.message and not screen.picture:
             with suppress(TelegramBadRequest):
                 return await screen.replace(self.bot, self.user_id, self._pressed.message.message_id)
         return await self.send(screen)

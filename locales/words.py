@@ -1,21 +1,22 @@
 """Saying something in one person's language."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import Enum
 
-from babel.dates import format_datetime
+from babel.dates import format_date, format_datetime
 from babel.lists import format_list
-from babel.numbers import format_currency
+from babel.numbers import format_currency, format_decimal
 from babel.units import format_unit
 from markupsafe import Markup, escape
 
 from billing.rules.ledger import Card
 from billing.rules.money import Money
 from billing.views import ChatView, PlanView, Profile
-from locales.catalogues import catalogue, nearest
+from locales.catalogues import message, nearest
 
 _BRANDS = {"amex": "American Express", "jcb": "JCB", "unionpay": "UnionPay"}
+_NOT_A_QUANTITY = re.compile(r"(.+_)?(id|year)")
 
 
 class Words:
@@ -23,9 +24,12 @@ class Words:
         self.language = nearest(language)
 
     def __call__(self, key: str | Enum, /, **values: object) -> Markup:
-        """HTML, in which every value is text. `DeclineClass.FUNDS` stands for the key "decline_class.funds"."""
-        text = Markup(catalogue(self.language)[key_of(key) if isinstance(key, Enum) else key])
-        return text.format(**{name: self.show(value) for name, value in values.items()})
+        """HTML, in which every value is text. `DeclineClass.FUNDS` stands for the key "decline_class.funds".
+
+        `count` chooses among plural forms. Digits are grouped, unless the value's name ends in "id" or "year".
+        """
+        text = message(self.language, key_of(key) if isinstance(key, Enum) else key, values.get("count"))
+        return Markup(text).format(**{name: self._blank(name, value) for name, value in values.items()})
 
     def plain(self, key: str | Enum, /, **values: object) -> str:
         """For buttons, menus and other places that take no markup."""
@@ -37,6 +41,10 @@ class Words:
                 return self(value)
             case Money():
                 return escape(self._money(value))
+            case PlanView(interval=None, days=None):
+                return self("price.lifetime", price=value.price)
+            case PlanView(interval=None, days=int(days)):
+                return self("price.pass", price=value.price, span=timedelta(days))
             case PlanView():
                 return self(f"price.{value.interval}", price=value.price)
             case Card(debit=True):
@@ -49,12 +57,19 @@ class Words:
                 return self("person" if value.username is None else "person.with_username", **vars(value))
             case datetime():
                 return self._moment(value)
+            case date():
+                return escape(format_date(value, self.plain("format.day"), locale=self.language))
+            case int():
+                return escape(format_decimal(value, locale=self.language))
             case timedelta():
                 return escape(self._span(value))
             case list() | tuple():
                 return Markup(format_list([self.show(each) for each in value], locale=self.language))
             case _:
                 return escape(value)
+
+    def _blank(self, name: str, value: object) -> Markup:
+        return escape(value) if isinstance(value, int) and _NOT_A_QUANTITY.fullmatch(name) else self.show(value)
 
     def _money(self, money: Money) -> str:
         # Babel's idea of a currency's decimals is not Stripe's, so it may add digits but never round.

@@ -21,39 +21,55 @@ from miniapp.visitors import identify
 
 Answer = Callable[[Services, Visit, bytes], Awaitable[dict[str, Any]]]
 
-_STATUS = {Why.BAD_LINK: 401, Why.USED_LINK: 401, Why.NOT_FOUND: 404, Why.TOO_FAST: 429, Why.TOO_MANY_ATTEMPTS: 429}
+_STATUS: dict[str, int] = {
+    Why.BAD_LINK: 401,
+    Why.USED_LINK: 401,
+    Why.NOT_FOUND: 404,
+    Why.TOO_FAST: 429,
+    Why.TOO_MANY_ATTEMPTS: 429,
+}
+
+
+class Look(BaseModel):
+    plan: int | None = None
+    code: str | None = None
 
 
 class Begin(BaseModel):
-    """The task and plan are those that the buyer was shown."""
+    """The task, plan and terms are those that the buyer was shown."""
 
     task: Task
     plan: int
+    terms: str | None = None
     saved_card: bool = False
     keep_backup: bool = False
     email: str = ""
 
 
-async def look(services: Services, visit: Visit, _: bytes) -> dict[str, Any]:
-    shown = scene(services, visit, await payments.look(services, visit), after_paying=False)
+async def look(services: Services, visit: Visit, body: bytes) -> dict[str, Any]:
+    asked = Look.model_validate_json(body or b"{}")
+    shown = scene(services, visit, await payments.look(services, visit, asked.plan, asked.code), after_paying=False)
     # Made now because Telegram opens a browser only from the tap itself. A link cannot make a later one.
     return shown | {"browserLink": await payments.browser_link(services, visit) if visit.serial is None else None}
 
 
 async def begin(services: Services, visit: Visit, body: bytes) -> dict[str, Any]:
     asked = Begin.model_validate_json(body)
-    chosen = Choices(asked.task, asked.plan, asked.saved_card, asked.keep_backup, _email(asked.email.strip()))
+    chosen = Choices(
+        asked.task, asked.plan, asked.saved_card, asked.keep_backup, _email(asked.email.strip()), asked.terms
+    )
     situation = await payments.begin(services, visit, chosen)
-    return scene(services, visit, situation, after_paying=asked.saved_card)
+    return scene(services, visit, situation, after_paying=asked.saved_card or situation.step is None)
 
 
-async def finish(services: Services, visit: Visit, _: bytes) -> dict[str, Any]:
-    return scene(services, visit, await payments.finish(services, visit), after_paying=True)
+async def finish(services: Services, visit: Visit, body: bytes) -> dict[str, Any]:
+    asked = Look.model_validate_json(body or b"{}")
+    return scene(services, visit, await payments.finish(services, visit, asked.plan), after_paying=True)
 
 
 def endpoint(services: Services, bot_token: str, answer: Answer) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
-        def refusal(status: int, code: str, key: str | Why) -> web.Response:
+        def refusal(status: int, code: str, key: str) -> web.Response:
             return web.json_response({"error": code, "message": words_for(request).plain(key)}, status=status)
 
         purpose, code = Purpose(request.match_info["purpose"]), request.match_info["code"]
@@ -71,7 +87,7 @@ def endpoint(services: Services, bot_token: str, answer: Answer) -> Callable[[we
 
 
 def words_for(request: web.Request) -> Words:
-    return Words(request.headers.get("Accept-Language", "").partition(",")[0])
+    return Words(request.query.get("lang") or request.headers.get("Accept-Language", "").partition(",")[0])
 
 
 def _email(typed: str) -> str | None:

@@ -1,5 +1,6 @@
 """The routes under /app/."""
 
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -7,7 +8,7 @@ from aiohttp import web
 from billing.links import Purpose
 from billing.offers import CODE
 from billing.services import Services
-from miniapp import api
+from miniapp import api, dashboard
 from miniapp.hosts import Hosts
 from miniapp.scenes import render
 
@@ -19,6 +20,10 @@ def application(services: Services, bot_token: str, publishable_key: str, hosts:
         """The same for every visitor: who they are arrives with the first call."""
         bot_link = services.links.bot(start=request.match_info["code"])
         html = render("page", api.words_for(request), hosts=hosts, publishable_key=publishable_key, bot_link=bot_link)
+        return web.Response(text=html, content_type="text/html")
+
+    async def empty_dashboard(request: web.Request) -> web.Response:
+        html = render("dashboard/page", api.words_for(request), hosts=hosts, bot_link=services.links.bot(start="help"))
         return web.Response(text=html, content_type="text/html")
 
     async def to_the_bot(_: web.Request) -> web.Response:
@@ -34,6 +39,8 @@ def application(services: Services, bot_token: str, publishable_key: str, hosts:
     app.on_response_prepare.append(add_headers)
     app.router.add_get("/", to_the_bot)
     app.router.add_static("/static", Path(__file__).with_name("static"))
+    app.router.add_get("/dashboard", empty_dashboard)
+    app.router.add_post("/dashboard/look", partial(dashboard.look, services, bot_token))
     app.router.add_get(PAGE, page)
     for answer in (api.look, api.begin, api.finish):
         app.router.add_post(f"{PAGE}/{answer.__name__}", api.endpoint(services, bot_token, answer))

@@ -1,6 +1,7 @@
 """From billing's situation to what the page shows. The browser gets finished HTML and decides nothing."""
 
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,6 +13,7 @@ from billing.rules.declines import DeclineClass
 from billing.services import Services
 from locales import Words
 
+_MODES = {Task.SUBSCRIBE: "subscription", Task.BUY: "payment"}
 _templates = Environment(
     loader=PackageLoader("miniapp"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
@@ -24,17 +26,21 @@ def render(template: str, words: Words, **values: object) -> str:
 def scene(services: Services, visit: Visit, situation: Situation, *, after_paying: bool) -> dict[str, Any]:
     membership, plan = situation.membership, situation.plan
     words, state = Words(membership.member.language), membership.state
-    task = None if after_paying and situation.task is Task.CHANGE_CARD else situation.task
+    task = None if after_paying and state.standing.owes_nothing and situation.task is not Task.WAIT else situation.task
     declined = after_paying and task is Task.REPAIR and situation.step is None and state.recovery
     return {
         "task": task,
         "plan": plan.id,
+        "terms": situation.terms,
+        "language": words.language,
         "summary": render(
-            task or "done",
+            "checkout" if task and situation.proposal else task or "done",
             words,
             membership=membership,
             state=state,
             plan=plan,
+            proposal=situation.proposal,
+            trial=timedelta(situation.proposal.trial_days if situation.proposal else 0),
             due_now=situation.due_now,
             # A repair link may be in anyone's hands, and can only pay.
             may_join=visit.purpose is not Purpose.REPAIR,
@@ -47,13 +53,15 @@ def scene(services: Services, visit: Visit, situation: Situation, *, after_payin
 
 
 def _form(services: Services, words: Words, situation: Situation) -> dict[str, Any]:
-    task, price, backup = situation.task, situation.plan.price, situation.possible_backup
-    mode = {"mode": "subscription", "amount": price.amount_minor} if task is Task.SUBSCRIBE else {"mode": "setup"}
+    task, due, backup = situation.task, situation.due_now, situation.possible_backup
+    mode = {"mode": _MODES[task], "amount": due.amount_minor} if due and task in _MODES else {"mode": "setup"}
+    options = {"currency": situation.plan.price.currency, **services.collector.form_options(situation.debit_currency)}
+    free = mode.get("amount") == 0
     return {
-        "elements": {**mode, "currency": price.currency, **services.collector.form_options(situation.debit_currency)},
+        "elements": None if free else mode | options,
         "askEmail": situation.takes_email,
         "keepBackup": words.plain("page.keep_backup", card=backup) if backup else None,
-        "submit": words.plain(f"page.submit.{task}", amount=situation.due_now),
+        "submit": words.plain("page.submit.free" if free else f"page.submit.{task}", amount=due),
         "submitSaved": _with_saved_card(words, situation),
     }
 

@@ -16,24 +16,27 @@ INIT_DATA_LIFETIME = timedelta(hours=2)
 
 
 async def identify(services: Services, bot_token: str, authorization: str, purpose: Purpose, code: str) -> Visit:
-    match authorization.split(" ", 1) if authorization.isascii() else None:
-        case ["tma", init_data]:
-            profile = _from_telegram(services, bot_token, init_data)
-            await people.meet(profile)
-            return Visit(purpose, code, profile.telegram_id)
-        case ["link", token]:
-            grant = services.links.verify(token, services.now())
-            if grant and (grant.purpose, grant.offer_code) == (purpose, code):
-                return Visit(purpose, code, grant.telegram_id, grant.serial)
-    raise Denied(Why.BAD_LINK)
+    if not authorization.startswith("link "):
+        return Visit(purpose, code, (await in_telegram(services, bot_token, authorization)).telegram_id)
+    grant = services.links.verify(_credentials("link", authorization), services.now())
+    if grant is None or (grant.purpose, grant.offer_code) != (purpose, code):
+        raise Denied(Why.BAD_LINK)
+    return Visit(purpose, code, grant.telegram_id, grant.serial)
 
 
-def _from_telegram(services: Services, bot_token: str, init_data: str) -> Profile:
+async def in_telegram(services: Services, bot_token: str, authorization: str) -> Profile:
     try:
-        data = safe_parse_webapp_init_data(bot_token, init_data)
+        data = safe_parse_webapp_init_data(bot_token, _credentials("tma", authorization))
     except (ValueError, TypeError):  # TypeError: the hash is not ASCII.
         raise Denied(Why.BAD_LINK) from None
     if (user := data.user) is None or services.now() - data.auth_date > INIT_DATA_LIFETIME:
         raise Denied(Why.BAD_LINK)
     name = " ".join(filter(None, [user.first_name, user.last_name]))
-    return Profile(user.id, name, user.username, user.language_code or "")
+    return await people.meet(Profile(user.id, name, user.username, user.language_code or ""))
+
+
+def _credentials(scheme: str, authorization: str) -> str:
+    given, _, credentials = authorization.partition(" ")
+    if given != scheme or not credentials.isascii():
+        raise Denied(Why.BAD_LINK)
+    return credentials

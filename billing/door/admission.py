@@ -38,33 +38,37 @@ async def admit(services: Services, seat: Seat) -> datetime | None:
 
 async def _clear_the_way(services: Services, seat: Seat) -> Refused | None:
     """Lift our ban and approve a waiting request, leaving the seat's presence known."""
-    chat_id, user_id = seat.chat.telegram_id, seat.person.telegram_id
+    if seat.ban_intended_at and seat.problem not in MAYBE_BANNED and seat.presence is Presence.INSIDE:
+        await _withdraw_removal(services, seat)
+    # A read just after a ban can still say "member", so a ban that was not refused is taken to have worked.
+    was_banned = bool(seat.ban_intended_at) and (seat.problem in MAYBE_BANNED or seat.presence is Presence.BANNED)
     if seat.ban_intended_at:
-        if refused := await services.door.unban(chat_id, user_id):
+        if refused := await services.door.unban(seat.chat.telegram_id, seat.person.telegram_id):
             return refused
-        # A read just after a ban can still say "member", so a ban that was not refused is taken to have worked.
-        ban_worked = seat.problem in MAYBE_BANNED or seat.presence is Presence.BANNED
-        await _unbanned(seat, ban_worked, services.now())
-        if ban_worked:
-            return None
-    if seat.requested_at:
-        refused = await services.door.approve(chat_id, user_id)
-        if refused and refused.reason is not Reason.NO_REQUEST:
-            return refused
-        await change(seat, requested_at=None)
-        if refused is None:
-            await confirm(seat, Presence.INSIDE, services.now())
-            return None
-    refused = await read(services, seat)
-    if refused is None and seat.presence is Presence.OUTSIDE:
-        await _approve_unheard_request(services, seat)
-    return refused
+        await _unbanned(seat, was_banned, services.now())
+    if not (was_banned or seat.requested_at) and (refused := await read(services, seat)):
+        return refused
+    return await _approve(services, seat) if seat.requested_at or seat.presence is Presence.OUTSIDE else None
 
 
-async def _approve_unheard_request(services: Services, seat: Seat) -> None:
-    """Telegram announces no request to a bot that may not invite, forgets one after a day, and cannot list them."""
-    if await services.door.approve(seat.chat.telegram_id, seat.person.telegram_id) is None:
+async def _withdraw_removal(services: Services, seat: Seat) -> None:
+    """It was refused. Unless the creator can be seen to have done it for us, any ban from now on is a moderator's."""
+    await read(services, seat)
+    if seat.presence is not Presence.BANNED:
+        await change(seat, ban_intended_at=None, problem=None, invite_owed=seat.presence is Presence.OUTSIDE)
+
+
+async def _approve(services: Services, seat: Seat) -> Refused | None:
+    """Even with no request heard of: Telegram announces none to a bot that may not invite, and cannot list them."""
+    refused = await services.door.approve(seat.chat.telegram_id, seat.person.telegram_id)
+    if refused is None:
         await confirm(seat, Presence.INSIDE, services.now())
+    elif seat.requested_at is None:
+        return None
+    elif refused.reason is not Reason.NO_REQUEST:
+        return refused
+    await change(seat, requested_at=None)
+    return await read(services, seat) if refused else None
 
 
 @atomic

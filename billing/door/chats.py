@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
 from billing.errors import Denied, Why
@@ -11,7 +10,7 @@ from billing.messages import alerts
 from billing.ports import ChatInfo, Reason, Refused
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Seat
-from billing.rules.seats import Presence, Wanted
+from billing.rules.seats import Wanted
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.showing import chat_view
@@ -59,15 +58,10 @@ async def forget(chat: Chat, now: datetime) -> None:
     await alerts.resolve([AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC], chat, Resolution.DISMISSED, now)
 
 
-async def check(services: Services, telegram_id: int) -> None:
+async def check(services: Services, telegram_id: int, *, changed: bool = False) -> None:
+    """`changed` is Telegram's word that our rights did. They may be back as they were by the time that we look."""
     if chat := await Chat.get_or_none(telegram_id=telegram_id, forgotten=False):
-        await _update(chat, await services.door.inspect(telegram_id), services.now())
-
-
-async def rights_changed(services: Services, telegram_id: int) -> None:
-    """They may be back as they were by the time that we look, and a request made meanwhile was not announced."""
-    await check(services, telegram_id)
-    await wake(_expected_in(telegram_id), services.now())
+        await _update(chat, await services.door.inspect(telegram_id), services.now(), changed=changed)
 
 
 async def check_all(services: Services) -> None:
@@ -97,7 +91,7 @@ async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, 
 
 
 @atomic
-async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime) -> None:
+async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime, *, changed: bool = False) -> None:
     before = chat.can_invite, chat.can_ban
     if isinstance(info, Refused):
         await change(chat, can_invite=False, can_ban=False)
@@ -106,8 +100,9 @@ async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime) -> None:
         await alerts.keep(AlertKind.CHAT_PUBLIC, chat, now, while_=info.is_public)
     missing = info if isinstance(info, Refused) else _missing_right(info)
     await alerts.keep(AlertKind.RIGHTS_LOST, chat, now, while_=missing is not None, cause=missing)
-    if (chat.can_invite, chat.can_ban) != before:
-        await wake(_expected_in(chat.telegram_id), now)
+    if changed or (chat.can_invite, chat.can_ban) != before:
+        if chat.can_invite:  # Whoever left or asked to join meanwhile was not announced.
+            await wake(Seat.filter(chat=chat, wanted=Wanted.IN), now)
         await wake(Seat.filter(chat=chat, problem__isnull=False), now)
         offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
         await wake(Membership.filter(offer_id__in=offer_ids, standing__in=[Standing.GRACE, Standing.LAPSED]), now)
@@ -115,11 +110,6 @@ async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime) -> None:
 
 def _connected(creator_id: int) -> QuerySet[Chat]:
     return Chat.filter(creator_id=creator_id, forgotten=False)
-
-
-def _expected_in(telegram_id: int) -> QuerySet[Seat]:
-    chat = Subquery(Chat.filter(telegram_id=telegram_id).values("id"))
-    return Seat.filter(chat_id__in=chat, wanted=Wanted.IN, presence=Presence.OUTSIDE)
 
 
 def _missing_right(info: ChatInfo) -> Refused | None:

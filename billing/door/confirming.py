@@ -9,20 +9,24 @@ from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Seat
 from billing.rules.seats import Presence, Wanted
-from billing.rules.state import Standing
 from billing.services import Services
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake
 
 RETRY_REFUSED = timedelta(hours=6)
 """A refused seat is also tried at once when the bot's rights come back."""
+STALE_READS = timedelta(minutes=2)
+"""For a while after a ban Telegram can still say "member", even once the ban has been lifted."""
 
 
 async def read(services: Services, seat: Seat) -> Refused | None:
     presence = await services.door.presence(seat.chat.telegram_id, seat.person.telegram_id)
     if isinstance(presence, Refused):
         return presence
-    if seat.restored:
+    just_banned = seat.last_banned_at is not None and services.now() < seat.last_banned_at + STALE_READS
+    if just_banned and (seat.presence, presence, seat.wanted) == (Presence.OUTSIDE, Presence.INSIDE, Wanted.IN):
+        return None
+    if seat.restored or seat.ban_in_doubt_until:
         await _recall_ban(seat, presence, services.now())
     await confirm(seat, presence, services.now())
     return None
@@ -30,12 +34,17 @@ async def read(services: Services, seat: Seat) -> Refused | None:
 
 @atomic
 async def _recall_ban(seat: Seat, presence: Presence, now: datetime) -> None:
-    """A ban made since the backup is taken to be ours if the member had stopped paying. Any other is asked about."""
-    is_new = presence is Presence.BANNED and seat.presence is not Presence.BANNED
-    if is_new and all(membership.standing is not Standing.PAID for membership in await memberships_covering(seat)):
-        await change(seat, ban_intended_at=now, invite_owed=seat.wanted is Wanted.IN)
-        await wake(Seat.filter(id=seat.id), now)
-    await change(seat, restored=False)
+    """A ban with no intent on record may still be ours. Any other is asked about.
+
+    It is if one of ours went unanswered, or if it was made since the backup and the member had stopped paying.
+    """
+    if presence is Presence.BANNED and seat.presence is not Presence.BANNED:
+        paid_up = any(membership.standing.owes_nothing for membership in await memberships_covering(seat))
+        if seat.ban_in_doubt_until or not paid_up:
+            await change(seat, ban_intended_at=seat.ban_intended_at or now, invite_owed=seat.wanted is Wanted.IN)
+            await wake(Seat.filter(id=seat.id), now)
+    doubt = seat.ban_in_doubt_until
+    await change(seat, restored=False, ban_in_doubt_until=doubt if doubt and now < doubt else None)
 
 
 @atomic

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from tortoise.expressions import F
 
 from billing import holds
+from billing.door import guests
 from billing.door.confirming import read, settled, stuck
 from billing.door.wanting import memberships_covering, wake_memberships
 from billing.memberships.review import review_now
@@ -15,19 +16,24 @@ from billing.records.models import Membership, Seat
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
 from billing.views import AlertKind, Resolution
+from billing.work.lane_time import real
 
 WAIT_FOR_PAYMENT = timedelta(hours=1)
+SLOWEST_BAN = timedelta(minutes=10)
 
 
 async def remove(services: Services, seat: Seat) -> datetime | None:
     refused = await read(services, seat)
+    if refused is None and guests.is_back(seat):
+        await guests.stand_down(seat, services.now())
+        return None
     if refused is None and _needs_ban(seat):
         memberships = await memberships_covering(seat)
         decisions = [await review_now(services, membership) for membership in memberships]
         await seat.refresh_from_db(["wanted"])
         if seat.wanted is not Wanted.OUT:
             return None  # That review found a payment, and has woken the seat.
-        if any(decision.position.in_flight for decision in decisions):
+        if any(decision.position.in_flight for decision in decisions) and not seat.expelled:
             return services.now() + WAIT_FOR_PAYMENT
         if not await _intend_ban(seat, memberships, services.now()):
             return None  # Lifting the hold wakes the seat.
@@ -56,11 +62,15 @@ def _needs_ban(seat: Seat) -> bool:
 
 
 async def _ban(services: Services, seat: Seat) -> Refused | None:
+    earlier_doubt = seat.ban_in_doubt_until
+    await change(seat, last_banned_at=services.now(), ban_in_doubt_until=services.now() + SLOWEST_BAN)
     try:
-        if refused := await services.door.ban(seat.chat.telegram_id, seat.person.telegram_id):
-            return refused
+        refused = await services.door.ban(seat.chat.telegram_id, seat.person.telegram_id)
     finally:
         await _keep_ban_ours(seat, services.now())
+    await change(seat, ban_in_doubt_until=earlier_doubt)
+    if refused:
+        return refused
     if refused := await read(services, seat):
         return refused
     if seat.presence is Presence.BANNED:
@@ -76,7 +86,7 @@ async def _keep_ban_ours(seat: Seat, now: datetime) -> None:
     Our ban would then pass for a moderator's. This is no transaction, so it is written even without the lease.
     """
     overtaken = Seat.filter(id=seat.id, ban_intended_at=None)
-    await overtaken.update(ban_intended_at=now, invite_owed=True, due_at=now, wakes=F("wakes") + 1)
+    await overtaken.update(ban_intended_at=now, invite_owed=True, due_at=real(now), wakes=F("wakes") + 1)
 
 
 @atomic

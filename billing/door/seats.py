@@ -1,12 +1,14 @@
 """Bringing a seat to the state that we want, and hearing from Telegram about it."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from typing import assert_never
 
 from billing import timeline
+from billing.door import guests
 from billing.door.admission import admit
-from billing.door.confirming import read
+from billing.door.confirming import STALE_READS, read
 from billing.door.removal import remove
 from billing.door.wanting import load_related, seat_in
 from billing.ports import TryLater
@@ -15,21 +17,40 @@ from billing.records.models import Chat, Person, Seat
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
 from billing.work.due import or_at_audit, rest, wake
+from billing.work.lane_time import in_lane
 from billing.work.lease import buyer_lane, holding
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a moderator had to do with a change in someone's place."""
+
+    banned: bool
+    ban_changed_at: datetime | None
+    """When they lifted or replaced a ban."""
 
 
 async def keep_due(services: Services, seat: Seat) -> datetime | None:
     await load_related(seat)
     match seat.wanted:
         case Wanted.IN:
-            return or_at_audit(await admit(services, seat), services.now())
+            await guests.became_member(seat, services.now())
+            due_at = await admit(services, seat)
         case Wanted.OUT:
-            return or_at_audit(await remove(services, seat), services.now())
+            due_at = await remove(services, seat)
         case Wanted.UNMANAGED:
-            await read(services, seat)
-            return None
+            return await guests.keep(services, seat)
         case _:
             assert_never(seat.wanted)
+    now = services.now()
+    second_looks = [at for at in (seat.ban_in_doubt_until, _moderators_ban_shows_by(seat)) if at and now < at]
+    return min([or_at_audit(due_at, now), *second_looks])
+
+
+def _moderators_ban_shows_by(seat: Seat) -> datetime | None:
+    """A removal of ours reads the seat back by itself."""
+    unseen = seat.wanted is Wanted.IN and seat.presence is Presence.INSIDE
+    return seat.last_banned_at + STALE_READS if unseen and seat.last_banned_at else None
 
 
 async def keep_now(services: Services, seat: Seat) -> None:
@@ -61,14 +82,12 @@ async def asked_to_join(services: Services, chat_telegram_id: int, telegram_id: 
     return None if seat.wanted is Wanted.IN else chat.id
 
 
-async def moved(
-    services: Services, chat_telegram_id: int, telegram_id: int, *, ban_changed_at: datetime | None
-) -> None:
-    """Telegram says that someone's place in a chat changed. A time means that a moderator lifted or replaced a ban."""
+async def moved(services: Services, chat_telegram_id: int, telegram_id: int, move: Move) -> None:
+    """Telegram says that someone's place in a chat changed."""
     seat = await Seat.get_or_none(chat__telegram_id=chat_telegram_id, person__telegram_id=telegram_id)
     if seat:
         async with holding(services, seat.lane):
-            await _note_move(await Seat.get(id=seat.id).select_related("chat"), ban_changed_at, services.now())
+            await _note_move(await Seat.get(id=seat.id).select_related("chat"), move, services.now())
 
 
 @atomic
@@ -82,7 +101,10 @@ async def _note_request(chat: Chat, person: Person, now: datetime) -> Seat:
 
 
 @atomic
-async def _note_move(seat: Seat, ban_changed_at: datetime | None, now: datetime) -> None:
-    if ban_changed_at and seat.ban_intended_at and ban_changed_at >= seat.ban_intended_at.replace(microsecond=0):
-        await change(seat, ban_intended_at=None, presence=Presence.UNKNOWN)
+async def _note_move(seat: Seat, move: Move, now: datetime) -> None:
+    changed_at, intended_at = move.ban_changed_at, seat.ban_intended_at
+    if move.banned:
+        await change(seat, last_banned_at=now)
+    if changed_at and intended_at and in_lane(changed_at) >= intended_at.replace(microsecond=0):
+        await change(seat, ban_intended_at=None, ban_in_doubt_until=None, presence=Presence.UNKNOWN)
     await wake(Seat.filter(id=seat.id), now)

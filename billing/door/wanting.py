@@ -9,6 +9,7 @@ from billing.ports import Reason
 from billing.records.database import change
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Person, Seat
+from billing.rules.guests import Guest
 from billing.rules.seats import Presence, Wanted, wanted_for
 from billing.rules.state import Standing
 from billing.views import AlertKind, Resolution
@@ -27,7 +28,10 @@ async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
         for cover in await find(Cover, offer_id=membership.offer_id):
             standings[cover.chat_id].append(membership.standing)
 
-    known = {seat.chat_id: seat.wanted for seat in await find(Seat, lane=lane)}
+    seats = await find(Seat, lane=lane)
+    standings |= {seat.chat_id: [Standing.ENDED] for seat in seats if seat.expelled}
+    standings |= {s.chat_id: [*standings[s.chat_id], Standing.ENDED] for s in seats if s.guest is Guest.EVICTED}
+    known = {seat.chat_id: seat.wanted for seat in seats}
     for chat_id in sorted({*standings, *known}):
         before = known.get(chat_id, Wanted.UNMANAGED)
         if (wanted := wanted_for(standings[chat_id], before)) is not before:
@@ -50,9 +54,9 @@ async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime
         removed_at=None,
         released=False,
     )
-    if seat.problem not in MAYBE_BANNED and seat.presence is Presence.INSIDE and wanted is not Wanted.OUT:
+    if seat.problem not in MAYBE_BANNED and seat.presence is Presence.INSIDE and wanted is Wanted.UNMANAGED:
         # Their removal was refused, so there is no ban of ours, and any that comes later is a moderator's.
-        await change(seat, ban_intended_at=None, problem=None, invite_owed=False)
+        await change(seat, ban_intended_at=None, problem=None)
     await alerts.resolve(SEAT_ALERTS, seat, resolution, now)
     await timeline.note(seat, now, f"wanted: {wanted}", resolution, by)
     await wake(Seat.filter(id=seat.id), now)
@@ -60,7 +64,9 @@ async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime
 
 async def seat_in(chat_id: int, creator_id: int, person_id: int) -> Seat:
     if not (seats := await find(Seat, chat_id=chat_id, person_id=person_id)):
-        seats = [await Seat.create(chat_id=chat_id, person_id=person_id, lane=buyer_lane(creator_id, person_id))]
+        lane = buyer_lane(creator_id, person_id)
+        expelled = any(seat.expelled for seat in await find(Seat, lane=lane))
+        seats = [await Seat.create(chat_id=chat_id, person_id=person_id, lane=lane, expelled=expelled)]
     await load_related(seats[0])
     return seats[0]
 

@@ -30,7 +30,10 @@ async def adopt(services: Services, stray: Marked) -> bool:
         for creator in await Creator.all():
             await alerts.raise_(AlertKind.STRAYS, creator, now)
         return False
-    await change(membership, stripe_customer_id=stray.customer_id)
+    await change(membership, stripe_customer_id=stray.customer_id, watched=[stray.customer_id])
+    if stray.shared and membership.adopted_id is None:
+        # Which subscription they had claimed is lost, but not that the customer is someone else's.
+        await change(membership, adopted_id=stray.customer_id, moved_in_at=now)
     await _claim_seats(membership, now)
     await timeline.note(membership, now, "found in Stripe")
     await wake(Membership.filter(id=membership.id), now)

@@ -6,35 +6,31 @@ One lane holds each request from its read to its last write, so two taps, tabs o
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from billing import offers, timeline
+from billing import offers, promos, timeline
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
 from billing.links import Grant
-from billing.memberships import intents, setups
+from billing.memberships import intents, purchases, setups
 from billing.memberships.review import review_now
 from billing.memberships.situations import Situation, Visit, situation_of
 from billing.memberships.store import account_of, seats_of
-from billing.messages import alerts
-from billing.ports import BrowserStep, TryLater
+from billing.ports import TryLater
 from billing.records.database import atomic, change
-from billing.records.models import Membership, Offer, Person, Plan, TimelineEntry
-from billing.rules.actions import Cause, Outcome, Subscribe, UseCard
-from billing.rules.checkout import Task, task_for, toward_checkout
+from billing.records.models import Membership, Offer, Person, TimelineEntry
+from billing.rules.actions import Cause, Outcome, UseCard
+from billing.rules.checkout import Task
 from billing.rules.decide import Decision
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Card, Invoice
+from billing.rules.ledger import Card
 from billing.rules.recovery import charge_for
-from billing.rules.state import Debits
 from billing.services import Services
-from billing.views import AlertKind
 from billing.work.lease import holding
 
 ATTEMPT_LIMITS = {timedelta(hours=1): 8, timedelta(days=1): 20}
 """For each buyer, against card testing."""
 _ATTEMPT = "tried to pay"
-_CHECKOUT_STEPS = 6
 
 
 @dataclass(frozen=True)
@@ -46,11 +42,17 @@ class Choices:
     saved_card: bool = False
     keep_backup: bool = False
     email: str | None = None
+    terms: str | None = None
 
 
-async def look(services: Services, visit: Visit) -> Situation:
+async def look(services: Services, visit: Visit, plan_id: int | None = None, code: str | None = None) -> Situation:
+    """A promo code is kept for them, and an empty one drops it."""
     async with _visiting(services, visit) as membership:
-        return await situation_of(services, visit, membership, await review_now(services, membership))
+        decision = await review_now(services, membership)
+        if code is not None:
+            promo = await promos.named(membership.offer, code) if code.strip() else None
+            await change(membership, promo_id=promo.id if promo else None)
+        return await situation_of(services, visit, membership, decision, plan_id)
 
 
 async def browser_link(services: Services, visit: Visit) -> str:
@@ -62,10 +64,10 @@ async def browser_link(services: Services, visit: Visit) -> str:
 async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
     async with _visiting(services, visit) as membership:
         decision = await review_now(services, membership)
-        shown = await situation_of(services, visit, membership, decision)
+        shown = await situation_of(services, visit, membership, decision, chosen.plan_id)
         if shown.task in (None, Task.WAIT):
             return shown
-        if (shown.task, shown.plan.id) != (chosen.task, chosen.plan_id):
+        if (shown.task, shown.plan.id) != (chosen.task, chosen.plan_id) or chosen.terms not in (None, shown.terms):
             raise Denied(Why.TERMS_CHANGED)
         await _count_attempt(services, membership, visit)
         if chosen.saved_card:
@@ -73,19 +75,18 @@ async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
             return await _outcome(services, visit, membership)
         if chosen.email and shown.takes_email:
             await _note_email(services, membership, chosen.email)
-        if chosen.task is Task.SUBSCRIBE:
-            await change(membership, wish=None)
-            price_id = (await Plan.get(id=chosen.plan_id)).stripe_price_id
-            wanted = Subscribe(price_id, debit_currency=shown.debit_currency)
-            return replace(shown, step=await _checkout(services, membership, decision, wanted))
-        asked = setups.Asked(chosen.task, shown.possible_backup if chosen.keep_backup else None)
-        return replace(shown, step=await setups.begin(services, membership, asked, shown.debit_currency))
+        if shown.proposal:
+            step = await purchases.begin(services, membership, decision, shown.proposal, shown.debit_currency)
+        else:
+            asked = setups.Asked(chosen.task, shown.possible_backup if chosen.keep_backup else None)
+            step = await setups.begin(services, membership, asked, shown.debit_currency)
+        return replace(shown, step=step) if step else await _outcome(services, visit, membership)
 
 
-async def finish(services: Services, visit: Visit) -> Situation:
+async def finish(services: Services, visit: Visit, plan_id: int | None = None) -> Situation:
     """The browser says that it is done. Only what Stripe says counts."""
     async with _visiting(services, visit) as membership:
-        return await _outcome(services, visit, membership)
+        return await _outcome(services, visit, membership, plan_id)
 
 
 @asynccontextmanager
@@ -123,28 +124,6 @@ async def _note_email(services: Services, membership: Membership, email: str) ->
     await change(membership.person, email=email)
 
 
-async def _checkout(services: Services, membership: Membership, decision: Decision, wanted: Subscribe) -> BrowserStep:
-    for _ in range(_CHECKOUT_STEPS):
-        if task_for(decision) is not Task.SUBSCRIBE:
-            raise Denied(Why.TERMS_CHANGED)
-        step = toward_checkout(decision.ledger, wanted, services.now())
-        if isinstance(step, Invoice):
-            return await services.collector.payment_step(step.id)
-        refused = await intents.perform(services, membership, step) is Outcome.REFUSED
-        if refused and step == wanted and wanted.debit_currency:
-            await _fall_back_to_cards(membership, services.now())
-            raise Denied(Why.TERMS_CHANGED)
-        decision = await review_now(services, membership)
-    raise TryLater("Stripe has not opened the checkout")
-
-
-@atomic
-async def _fall_back_to_cards(membership: Membership, now: datetime) -> None:
-    """A Stripe account that has not turned debits on would otherwise refuse every checkout."""
-    await change(membership.offer, debits=Debits.OFF)
-    await alerts.raise_(AlertKind.DEBITS_REFUSED, membership, now)
-
-
 async def _charge_saved_card(services: Services, membership: Membership, decision: Decision, card: Card | None) -> None:
     invoice = decision.payable
     if invoice is None or card is None:
@@ -154,7 +133,7 @@ async def _charge_saved_card(services: Services, membership: Membership, decisio
         raise TryLater("Stripe did not take the payment")
 
 
-async def _outcome(services: Services, visit: Visit, membership: Membership) -> Situation:
+async def _outcome(services: Services, visit: Visit, membership: Membership, plan_id: int | None = None) -> Situation:
     """Open the door before answering, so that the page can show the way in."""
     decision = await review_now(services, membership)
     if any(isinstance(action, UseCard) for action in decision.actions):
@@ -163,7 +142,7 @@ async def _outcome(services: Services, visit: Visit, membership: Membership) -> 
         for seat in await seats_of(membership):
             if seat.invite_owed:
                 await keep_now(services, seat)
-    situation = await situation_of(services, visit, membership, decision)
+    situation = await situation_of(services, visit, membership, decision, plan_id)
     invoice, card = decision.payable, decision.position.card
     if (
         invoice

@@ -1,25 +1,22 @@
 """What a member can ask about their own memberships. Each is named by its offer, so nobody can name another's."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 
-from billing import timeline
-from billing.door.seats import keep_now
+from billing import plans, timeline
 from billing.errors import Denied, Why
-from billing.memberships.review import review_now
-from billing.memberships.store import load_state, save_recovery, seats_of
+from billing.memberships import wishes
+from billing.memberships.store import load_related, load_state, save_recovery
 from billing.messages import alerts
-from billing.ports import TryLater
 from billing.records.database import atomic, change
-from billing.records.models import Membership
-from billing.rules.seats import Wanted
-from billing.rules.state import Recovery, Standing, Wish
+from billing.records.models import Membership, Payment, Plan
+from billing.rules.ledger import Basis
+from billing.rules.state import Ending, Recovery, Standing, Wish
 from billing.services import Services
-from billing.showing import membership_view
-from billing.views import AlertKind, MembershipView
-from billing.work.due import wake
+from billing.showing import membership_view, plan_view
+from billing.views import AlertKind, LeaveReason, MembershipView, PlanView
 from billing.work.lease import holding
 
 
@@ -34,7 +31,17 @@ async def membership_in(offer_code: str, telegram_id: int) -> MembershipView:
 
 async def cancel(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
     async with _own(services, offer_code, telegram_id) as membership:
-        return await _wish(services, membership, Wish.CANCEL, telegram_id)
+        if membership.followed:
+            raise Denied(Why.FOLLOWED)
+        await wishes.make(membership, Wish.CANCEL, telegram_id, services.now())
+        return await wishes.see_through(services, membership)
+
+
+async def give_reason(offer_code: str, telegram_id: int, reason: LeaveReason) -> MembershipView:
+    membership = await _find(offer_code, telegram_id)
+    if membership.end_reason is Ending.CANCELLED or membership.wish is Wish.CANCEL:
+        await change(membership, leave_reason=reason)
+    return await membership_view(membership.id)
 
 
 async def keep(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
@@ -42,18 +49,34 @@ async def keep(services: Services, offer_code: str, telegram_id: int) -> Members
     async with _own(services, offer_code, telegram_id) as membership:
         if not (membership.resumable or membership.renews or membership.pending):
             raise Denied(Why.NOT_RESUMABLE)
-        return await _wish(services, membership, Wish.KEEP, telegram_id)
+        await wishes.make(membership, Wish.KEEP, telegram_id, services.now())
+        return await wishes.see_through(services, membership)
+
+
+async def other_plans(offer_code: str, telegram_id: int) -> list[PlanView]:
+    membership = await _find(offer_code, telegram_id)
+    return [plan_view(membership.offer, plan) for plan in await _other_plans(membership)]
+
+
+async def change_plan(services: Services, offer_code: str, telegram_id: int, plan_id: int) -> MembershipView:
+    """From their next renewal."""
+    async with _own(services, offer_code, telegram_id) as membership:
+        if plan_id == membership.plan_id and membership.wanted_price_id is None:
+            return await membership_view(membership.id)
+        plan = next((each for each in await _other_plans(membership) if each.id == plan_id and each.interval), None)
+        if plan is None:
+            raise Denied(Why.PLAN_GONE)
+        if not (membership.renews and membership.paid_through and services.now() < membership.paid_through):
+            raise Denied(Why.NOT_RENEWING)
+        if membership.card is None and plan.amount_minor:
+            raise Denied(Why.NO_CARD)
+        await wishes.choose_plan(membership, plan, telegram_id, services.now())
+        return await wishes.see_through(services, membership)
 
 
 async def invite_again(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
     async with _own(services, offer_code, telegram_id) as membership:
-        if not membership.standing.entitles:
-            raise Denied(Why.NOT_A_MEMBER)
-        for seat in await seats_of(membership):
-            if seat.wanted is Wanted.IN:
-                await change(seat, invite_owed=not seat.barred)
-                await keep_now(services, seat)
-        return await membership_view(membership.id)
+        return await wishes.invite(services, membership)
 
 
 async def drop_backup(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
@@ -96,16 +119,17 @@ async def _own(services: Services, offer_code: str, telegram_id: int) -> AsyncIt
         yield membership
 
 
-async def _wish(services: Services, membership: Membership, wish: Wish, by: int) -> MembershipView:
-    """The wish is stored first. If Stripe is silent, the view still shows it, and the worker sees it through."""
-    await _store_wish(services, membership, wish, by)
-    with suppress(TryLater):
-        await review_now(services, membership)
-    return await membership_view(membership.id)
-
-
-@atomic
-async def _store_wish(services: Services, membership: Membership, wish: Wish, by: int) -> None:
-    await change(membership, wish=wish, wished_at=services.now(), stripe_setup_id=None)
-    await timeline.note(membership, services.now(), f"asked to {wish}", by=by)
-    await wake(Membership.filter(id=membership.id), services.now())
+async def _other_plans(membership: Membership) -> list[Plan]:
+    """Those on sale in their currency, and the one that they last paid for, so that a change can be undone."""
+    await load_related(membership)
+    if membership.basis is not Basis.SUBSCRIPTION:
+        return []
+    last_paid = Payment.filter(membership=membership, basis=Basis.SUBSCRIPTION).order_by("-paid_at", "-id").limit(1)
+    held = [row.plan for row in await last_paid.select_related("plan") if row.plan]
+    by_term = {(plan.interval, plan.days): plan for plan in (*await plans.on_sale(membership.offer), *held)}
+    now = membership.plan
+    return [
+        plan
+        for plan in by_term.values()
+        if plan.currency == now.currency and plan.interval != now.interval and not plan.days
+    ]

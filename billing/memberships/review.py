@@ -1,31 +1,39 @@
 """The one way that a membership changes: read the collector, decide, commit, act. Callers hold the buyer's lane."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from billing import holds, timeline
+from billing import holds, plans, promos, timeline
 from billing.door import wanting
-from billing.memberships import intents, setups, store
-from billing.messages import alerts, notices
-from billing.ports import KeyRejected, Reason, Refused, TryLater
+from billing.figures import recording
+from billing.memberships import concerns, intents, periods, setups, store
+from billing.messages import notices
+from billing.ports import KeyRejected, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
-from billing.rules.actions import Action, Charge, Subscribe, UseCard
+from billing.rules.actions import Action, Charge, Subscribe, UseCard, Void
 from billing.rules.decide import Decision, decide
-from billing.rules.ledger import InvoiceState, Ledger
-from billing.rules.state import Ending, Facts, Standing, State
+from billing.rules.ledger import Basis, Ledger, Subscription
+from billing.rules.money import Interval, Money, Term
+from billing.rules.state import Ending, Facts, State
 from billing.services import Services
-from billing.views import AlertKind, HoldReason, Resolution
-from billing.work.due import or_at_audit, rest, wake
+from billing.views import HoldReason
+from billing.work.due import or_at_audit, put_off, rest, wake
+
+ECHO = timedelta(seconds=3)
+"""A payment comes as several events. Those that arrive during its review wait this long, so the payer gets in first."""
 
 
 async def review_due(services: Services, membership: Membership) -> datetime | None:
+    was_paid = membership.standing.owes_nothing
     decision = await review(services, membership)
+    if decision.state.standing.owes_nothing and not was_paid:
+        await put_off(membership, services.now() + ECHO)
     if decision.actions:
         raise TryLater(
             f"Stripe has not carried out {type(decision.actions[0]).__name__} for {membership.stripe_customer_id}"
         )
-    return _next_look(decision, services.now())
+    return _next_look(membership, decision, services.now())
 
 
 async def review_now(services: Services, membership: Membership) -> Decision:
@@ -34,7 +42,7 @@ async def review_now(services: Services, membership: Membership) -> Decision:
     await membership.refresh_from_db()
     decision = await review(services, membership)
     if not decision.actions:
-        await rest(membership, _next_look(decision, services.now()))
+        await rest(membership, _next_look(membership, decision, services.now()))
     return decision
 
 
@@ -56,20 +64,31 @@ async def review(services: Services, membership: Membership) -> Decision:
         await intents.perform(services, membership, action)
 
 
-def _next_look(decision: Decision, now: datetime) -> datetime | None:
-    return or_at_audit(decision.look_at, now) if decision.position.live else decision.look_at
+def _next_look(membership: Membership, decision: Decision, now: datetime) -> datetime | None:
+    look_at = min((at for at in (decision.look_at, membership.code_held_until) if at and at > now), default=None)
+    return or_at_audit(look_at, now) if decision.position.live else look_at
 
 
 async def _read(services: Services, membership: Membership) -> Facts:
-    ledger, saved_card, asked_to_renew = Ledger(), None, False
+    ledger, saved_card, order = Ledger(), None, None
     if membership.stripe_customer_id:
-        saved_card, asked_to_renew = await setups.finished(services, membership)
-        ledger = await services.collector.read(await store.account_of(services, membership))
+        saved_card, order = await setups.finished(services, membership)
+        ledger = await _ledger_of(services, membership)
+        await setups.recall_trial(membership, ledger)
     else:
         await store.load_related(membership)
     attempts = await intents.settled_attempts(membership, ledger, services.now())
     facts = await store.load_facts(membership, ledger, attempts)
-    return replace(facts, saved_card=saved_card, asked_to_renew=asked_to_renew) if saved_card else facts
+    return replace(facts, saved_card=saved_card, order=order) if saved_card else facts
+
+
+async def _ledger_of(services: Services, membership: Membership) -> Ledger:
+    account = await store.account_of(services, membership)
+    ledger = await services.collector.read(account)
+    for customer_id in membership.former_customer_ids:
+        former = await services.collector.read(replace(account, customer_id=customer_id))
+        ledger = Ledger(former.subscriptions + ledger.subscriptions, former.invoices + ledger.invoices)
+    return ledger
 
 
 @atomic
@@ -79,28 +98,48 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
         await store.save_recovery(membership, decision.recovered)
         await timeline.note(membership, now, "recovered", decision.recovered.cause)
     await store.save_state(membership, after)
+    await change(membership, would=list(decision.would) or None)
     await _note_collectors_attempts(membership, before, after, now)
-    just_cancelled = after.end_reason is Ending.CANCELLED and before.end_reason is None
-    if after.paid_through != before.paid_through or just_cancelled:
+    for invoice in await periods.copy_from(facts.ledger, membership, now):
+        if facts.ledger.is_first_payment(invoice):
+            await promos.redeem(membership, now)
+    await promos.release_if_abandoned(membership, facts.ledger, now)
+    await _follow_plan(membership, decision)
+    await recording.record(membership, before, after, now)
+    just_stopped = after.end_reason not in (None, Ending.UNPAID) and before.end_reason is None
+    if after.paid_through != before.paid_through or just_stopped:
         await change(membership, link_serial=membership.link_serial + 1)
     if after.paid_through != before.paid_through:
-        await _follow_plan(membership, decision)
         await timeline.note(membership, now, "paid through", after.paid_through)
+    if after.dispute and after.dispute != before.dispute:
+        await timeline.note(membership, now, f"dispute: {after.dispute.state}")
+    if before.end_reason and after.renews:
+        await change(membership, leave_reason=None)
     if after.standing is not before.standing:
         why = after.end_reason or (after.recovery and after.recovery.decline)
         await timeline.note(membership, now, f"standing: {after.standing}", why)
-    if facts.saved_card and not any(isinstance(action, UseCard | Charge | Subscribe) for action in decision.actions):
+    if facts.saved_card and not any(
+        isinstance(action, UseCard | Charge | Subscribe | Void) for action in decision.actions
+    ):
         await change(membership, stripe_setup_id=None)
     await wanting.update_seats(membership.creator_id, membership.person_id, now)
     await notices.queue(membership, after, decision.notices, now)
-    await _update_alerts(membership, decision, now)
+    await concerns.update(membership, decision, now)
 
 
 async def _follow_plan(membership: Membership, decision: Decision) -> None:
-    subscription = decision.position.subscription
-    plan = subscription and await Plan.get_or_none(offer_id=membership.offer_id, stripe_price_id=subscription.price_id)
+    position = decision.position
+    bought = position.subscription if position.basis is Basis.SUBSCRIPTION else position.furthest
+    if bought is None or position.followed or bought.price_id in (None, membership.plan.stripe_price_id):
+        return
+    plan = await Plan.get_or_none(offer_id=membership.offer_id, stripe_price_id=bought.price_id)
+    match bought:
+        case Subscription(price=Money() as price, interval=Interval() as interval) if plan is None:
+            # It was made in the Dashboard, or after the backup from which we were restored.
+            plan = await plans.add_off_sale(membership.offer, plans.Draft(price, Term(interval)), bought.price_id)
     if plan:
         await change(membership, plan_id=plan.id)
+        membership.plan = plan
 
 
 async def _note_collectors_attempts(membership: Membership, before: State, after: State, now: datetime) -> None:
@@ -108,21 +147,3 @@ async def _note_collectors_attempts(membership: Membership, before: State, after
     if after.recovery:
         for _ in range(before.recovery.collector_attempts if before.recovery else 0, after.recovery.collector_attempts):
             await timeline.note(membership, now, "attempt by the collector", after.recovery.decline)
-
-
-async def _update_alerts(membership: Membership, decision: Decision, now: datetime) -> None:
-    state, invoice = decision.state, decision.position.unpaid
-    obstacle = Refused(Reason.OTHER, invoice.obstacle) if invoice and invoice.obstacle and state.renews else None
-    collected = decision.ledger.invoice(state.recovery.invoice_id) if state.recovery and state.renews else None
-    voided = collected is not None and collected.state is InvoiceState.VOID and invoice is None
-    open_now = await alerts.open_about(membership)
-    for kind, holds_now in (
-        (AlertKind.REMOVAL_HELD, decision.held_too_long),
-        (AlertKind.NOT_ISSUED, obstacle is not None),
-        (AlertKind.VOIDED, voided),
-    ):
-        if holds_now or kind in open_now:
-            await alerts.keep(kind, membership, now, while_=holds_now, cause=obstacle)
-    if open_now and (state.end_reason or state.standing is Standing.PAID):
-        resolution = Resolution.ENDED if state.end_reason else Resolution.PAID
-        await alerts.resolve([AlertKind.UNREACHABLE, AlertKind.TIME_ASKED], membership, resolution, now)

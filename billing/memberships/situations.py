@@ -1,14 +1,15 @@
 """What a payment page should offer this visitor."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
-from billing import offers
 from billing.door.seats import look_at
 from billing.errors import Denied, Why
 from billing.links import Purpose
+from billing.memberships.proposals import Proposal, proposal_for
 from billing.memberships.store import can_admit, policies_of, seats_of
 from billing.ports import BrowserStep
-from billing.records.models import Membership, Plan
+from billing.records.models import Membership
 from billing.rules.checkout import Task, task_for
 from billing.rules.decide import Decision
 from billing.rules.declines import DeclineClass
@@ -16,9 +17,9 @@ from billing.rules.ledger import Card
 from billing.rules.money import DEBIT_SCHEMES, Money
 from billing.rules.policy import PolicyKind
 from billing.rules.seats import Presence
-from billing.rules.state import Debits, Recovery, Standing
+from billing.rules.state import Debits, Recovery
 from billing.services import Services
-from billing.showing import membership_view, plan_view
+from billing.showing import membership_view
 from billing.views import MembershipView, PlanView
 
 
@@ -38,6 +39,8 @@ class Situation:
     """None when there is nothing for this visit to do."""
     membership: MembershipView
     plan: PlanView
+    proposal: Proposal | None
+    """Given when the task is to buy something."""
     due_now: Money | None
     debit_currency: str | None
     """Given when a bank debit is accepted too."""
@@ -47,38 +50,57 @@ class Situation:
     takes_email: bool
     step: BrowserStep | None = None
 
+    @property
+    def terms(self) -> str:
+        """Changes with whatever the buyer should be shown again before they pay."""
+        due, paid_through = self.due_now and self.due_now.amount_minor, self.membership.state.paid_through
+        code = self.proposal and self.proposal.quote and self.proposal.quote.code
+        return f"{due} {code} {self.proposal and self.proposal.trial_days} {paid_through and paid_through.date()}"
 
-async def situation_of(services: Services, visit: Visit, membership: Membership, decision: Decision) -> Situation:
-    task: Task | None = task_for(decision)
-    if decision.state.standing is Standing.PAID and not _may_touch_paid(visit.purpose, task):
-        task = None
-    offer, plan, subscription = membership.offer, await Plan.get(id=membership.plan_id), decision.position.subscription
-    takes_debits = subscription is not None and subscription.takes_debits
-    if task is Task.SUBSCRIBE:
-        plan = await offers.plan_for(offer, membership, services.now())
-        takes_debits = offer.debits is not Debits.OFF and plan.currency in DEBIT_SCHEMES
-    state, card = decision.state, decision.position.card
-    if task in (Task.SUBSCRIBE, Task.RENEW_LATER, Task.REPAIR):
+
+async def situation_of(
+    services: Services, visit: Visit, membership: Membership, decision: Decision, plan_id: int | None = None
+) -> Situation:
+    state, position, offer = decision.state, decision.position, membership.offer
+    task, proposal = await _task(visit.purpose, membership, decision, plan_id, services.now())
+    if proposal or task is Task.REPAIR:
         await _require_way_in(services, membership, keeping=task is Task.REPAIR and state.standing.entitles)
-    shown = plan_view(offer, plan)
+    view = await membership_view(membership.id)
+    plan, card = proposal.plan if proposal else view.plan, position.card
+    takes_debits = position.subscription is not None and position.subscription.takes_debits
+    if proposal:
+        may_debit = offer.debits is not Debits.OFF and plan.price.currency in DEBIT_SCHEMES
+        takes_debits = may_debit and task in (Task.SUBSCRIBE, Task.RENEW_LATER)
     uses_backups = policies_of(offer).on(plan.interval).kind is not PolicyKind.STRIPE
     return Situation(
         task=task,
-        membership=await membership_view(membership.id),
-        plan=shown,
-        due_now=decision.payable.price if decision.payable else shown.price if task is Task.SUBSCRIBE else None,
-        debit_currency=plan.currency if takes_debits else None,
+        membership=view,
+        plan=plan,
+        proposal=proposal,
+        due_now=decision.payable.price if decision.payable else proposal.due_now if proposal else None,
+        debit_currency=plan.price.currency if takes_debits else None,
         saved_card=card if task is Task.REPAIR and _may_charge_saved(visit.purpose, state.recovery) else None,
         possible_backup=card if task is Task.CHANGE_CARD and uses_backups and card and not card.debit else None,
-        takes_email=task in (Task.SUBSCRIBE, Task.RENEW_LATER) and visit.purpose is not Purpose.REPAIR,
+        takes_email=proposal is not None and membership.adopted_id is None and visit.purpose is not Purpose.REPAIR,
     )
 
 
-def _may_touch_paid(purpose: Purpose, task: Task | None) -> bool:
-    return task is Task.WAIT or (purpose, task) in (
-        (Purpose.CARD, Task.CHANGE_CARD),
-        (Purpose.CHECKOUT, Task.RENEW_LATER),
-    )
+async def _task(
+    purpose: Purpose, membership: Membership, decision: Decision, plan_id: int | None, now: datetime
+) -> tuple[Task | None, Proposal | None]:
+    need, state = task_for(decision), decision.state
+    if state.followed and decision.position.live:
+        raise Denied(Why.FOLLOWED)
+    if decision.position.outside and not state.imported:
+        raise Denied(Why.PAYS_OUTSIDE)
+    if need in (Task.WAIT, Task.REPAIR) or (purpose, need) == (Purpose.CARD, Task.CHANGE_CARD):
+        return need, None
+    if state.standing.owes_nothing and purpose is not Purpose.CHECKOUT:
+        return None, None
+    if decision.position.disputed:
+        raise Denied(Why.DISPUTED)
+    proposal = await proposal_for(membership, state, need, plan_id, now)
+    return proposal.task if proposal else None, proposal
 
 
 def _may_charge_saved(purpose: Purpose, recovery: Recovery | None) -> bool:

@@ -3,18 +3,22 @@
 from datetime import datetime
 
 from billing import holds
-from billing.ports import Account, TryLater
+from billing.memberships import periods
+from billing.people import profile_of
+from billing.ports import Account, Adopted, TryLater
 from billing.records import models
-from billing.records.database import change
+from billing.records.database import atomic, change
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
 from billing.records.values import from_columns, from_json, to_columns
 from billing.rules.actions import Attempt
 from billing.rules.ledger import Ledger
+from billing.rules.money import Interval
 from billing.rules.policy import Policies
 from billing.rules.seats import Presence
 from billing.rules.state import Facts, Outage, Recovery, State
 from billing.services import Services
+from billing.work.due import wake
 
 
 async def load_state(membership: Membership) -> State:
@@ -25,6 +29,8 @@ async def load_state(membership: Membership) -> State:
 
 async def save_state(membership: Membership, state: State) -> None:
     started_at = state.recovery.started_at if state.recovery else None
+    if started_at and membership.recovery_started_at not in (None, started_at):
+        await models.Recovery.filter(membership_id=membership.id, ending=None).delete()  # It has begun again.
     await change(membership, **to_columns(state, without="recovery"), recovery_started_at=started_at)
     if state.recovery:
         await save_recovery(membership, state.recovery)
@@ -52,24 +58,29 @@ async def load_facts(membership: Membership, ledger: Ledger, attempts: tuple[Att
     outages = await models.Outage.filter(ended_at__gt=since).order_by("started_at") if since else []
     return Facts(
         state=await load_state(membership),
-        ledger=ledger,
+        ledger=await periods.with_our_own(ledger, membership),
         attempts=attempts,
+        had_trial=membership.trial_ends_at is not None,
         outages=tuple(from_columns(Outage, outage) for outage in outages),
         barred=any(seat.barred for seat in seats),
         can_admit=all(can_admit(seat) for seat in seats),
         locked_out_since=min((seat.removed_at for seat in seats if seat.removed_at), default=None),
-        interval=membership.plan.interval,
+        interval=membership.plan.interval or Interval.MONTH,
         debits=membership.offer.debits,
         on_hold=any(invoice.owed for invoice in ledger.invoices) and await holds.applies_to(membership),
+        shared_customer=membership.adopted_id is not None,
+        watching=membership.watching,
+        live_since=membership.live_since,
     )
 
 
 async def seats_of(membership: Membership) -> list[Seat]:
     """The buyer's seat in each of the offer's chats. One that we have no record of yet is unsaved."""
     known = {seat.chat_id: seat for seat in await find(Seat, person_id=membership.person_id)}
+    expelled = any(seat.expelled and seat.lane == membership.lane for seat in known.values())
     person, seats = await get(Person, membership.person_id), []
     for cover in await find(Cover, offer_id=membership.offer_id):
-        seat = known.get(cover.chat_id) or Seat(lane=membership.lane)
+        seat = known.get(cover.chat_id) or Seat(lane=membership.lane, expelled=expelled)
         seat.chat, seat.person = await get(Chat, cover.chat_id), person
         seats.append(seat)
     return seats
@@ -80,8 +91,12 @@ def can_admit(seat: Seat) -> bool:
 
 
 def labels_for(services: Services, offer_code: str) -> dict[str, str]:
+    return labels_of(services.installation_id, offer_code)
+
+
+def labels_of(installation_id: str, offer_code: str) -> dict[str, str]:
     """They let what we create be recognised after a restore, and told apart from a staging copy's."""
-    return {"doorkeep_installation": services.installation_id, "doorkeep_offer": offer_code}
+    return {"doorkeep_installation": installation_id, "doorkeep_offer": offer_code}
 
 
 async def load_related(membership: Membership) -> None:
@@ -97,7 +112,22 @@ async def account_of(services: Services, membership: Membership) -> Account:
     labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
     if membership.stripe_customer_id is None and await models.Installation.exists(restored_from__isnull=False):
         raise TryLater("This buyer may already have a subscription that the backup did not hold")
-    customer_id = membership.stripe_customer_id or await services.collector.create_customer(person.name, labels)
+    customer_id = membership.stripe_customer_id or await services.collector.create_customer(
+        person.name, labels, profile_of(person).language
+    )
     if membership.stripe_customer_id is None:
         await change(membership, stripe_customer_id=customer_id)
-    return Account(customer_id, offer.stripe_product_id, labels)
+    return Account(customer_id, offer.stripe_product_id, labels, tuple(membership.watched), _adopted(membership))
+
+
+def _adopted(membership: Membership) -> Adopted | None:
+    subscription_id, at = membership.adopted_id, membership.moved_in_at
+    return Adopted(subscription_id, membership.plan.stripe_price_id, at) if subscription_id and at else None
+
+
+@atomic
+async def watch(customer_id: str, subject_id: str, now: datetime) -> None:
+    """Something of this customer's may have been refunded or disputed."""
+    for membership in await find(Membership, stripe_customer_id=customer_id):
+        await change(membership, watched=sorted({*membership.watched, subject_id}))
+        await wake(Membership.filter(id=membership.id), now)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from billing.messages import groups
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.lookups import find
 from billing.records.models import Alert, Chat, Creator, Hold, Membership, Seat
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake
+from billing.work.lane_time import real
 
 Subject = Creator | Chat | Hold | Membership | Seat
 
@@ -20,21 +22,28 @@ async def raise_(
     """An alert that is already open is announced again only if its cause has changed, or `again` says so."""
     reason, detail = (cause.reason, cause.detail) if cause else (None, "")
     alert = await Alert.get_or_none(open_key=_key(kind, subject))
+    if alert and not again and alert.reason is reason:
+        return
+    group_id = await groups.join(kind, subject, cause) if isinstance(subject, Membership | Seat) else None
     if alert is None:
         about = _about(subject)
         await Alert.create(
             None,
             kind=kind,
             open_key=_key(kind, subject),
+            group_id=group_id,
             reason=reason,
             detail=detail,
             raised_at=now,
-            due_at=now,
+            due_at=real(now),
             lane=f"creator:{about['creator_id']}",
             **about,
         )
-    elif again or alert.reason is not reason:
-        await change(alert, reason=reason, detail=detail, announcements=alert.announcements + 1)
+    else:
+        await groups.note_change(alert.group_id)
+        await change(
+            alert, group_id=group_id, reason=reason, detail=detail, raised_at=now, announcements=alert.announcements + 1
+        )
         await wake(Alert.filter(id=alert.id), now)
 
 
@@ -47,6 +56,7 @@ async def resolve(kinds: Iterable[AlertKind], subject: Subject, resolution: Reso
 @atomic
 async def close(alert: Alert, resolution: Resolution, now: datetime) -> None:
     await change(alert, open_key=None, resolution=resolution, resolved_at=now)
+    await groups.note_change(alert.group_id)
     await wake(Alert.filter(id=alert.id), now)
 
 

@@ -1,23 +1,23 @@
-"""Sending notices and alerts, and recording whether they arrived."""
+"""Sending notices, and recording whether they arrived."""
 
 from dataclasses import replace
 from datetime import datetime
 
 from billing import people, timeline
-from billing.links import Grant, Purpose
 from billing.memberships.store import load_state, save_state
 from billing.messages import alerts
+from billing.messages.alert_views import repair_link
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.lookups import get
-from billing.records.models import Alert, Membership, Notice, Person, Unreachable
+from billing.records.models import Alert, Membership, Notice, Person
 from billing.records.values import from_json
 from billing.rules.ledger import Card
 from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind, once_told
 from billing.rules.state import State
 from billing.services import Services
-from billing.showing import chat_view, membership_view
-from billing.views import AlertKind, AlertView, MembershipView, NoticeView, Resolution
+from billing.showing import membership_view
+from billing.views import AlertKind, MembershipView, NoticeView, Resolution
 from billing.work.due import wake
 
 
@@ -38,54 +38,15 @@ async def send_notice(services: Services, notice: Notice) -> None:
         await _record(services, notice, membership, refused)
 
 
-async def send_alert(services: Services, alert: Alert) -> None:
-    """Each owner gets it as a new message. When it changes or closes, those messages are rewritten."""
-    view = await alert_view(services, alert)
-    for owner in await people.owners(alert.creator_id):
-        sent: list[int] = alert.messages.get(str(owner.telegram_id), [])
-        for message_id in sent:
-            await services.messenger.show_alert(view, owner.telegram_id, owner.language, message_id)
-        if alert.resolution is None and len(sent) < alert.announcements:
-            message = await services.messenger.show_alert(view, owner.telegram_id, owner.language, None)
-            if isinstance(message, Refused):
-                await _mark_unreachable(services, await Person.get(telegram_id=owner.telegram_id), message)
-            else:
-                await change(alert, messages=alert.messages | {str(owner.telegram_id): [*sent, message]})
-
-
-async def alert_view(services: Services, alert: Alert) -> AlertView:
-    await alert.fetch_related("chat", "person", "membership", "hold__offer")
-    membership = await membership_view(alert.membership.id) if alert.membership else None
-    unreached = alert.membership if alert.kind is AlertKind.UNREACHABLE else None
-    return AlertView(
-        id=alert.id,
-        kind=alert.kind,
-        cause=Refused(alert.reason, alert.detail) if alert.reason else None,
-        resolution=alert.resolution,
-        chat=chat_view(alert.chat) if alert.chat else None,
-        person=people.profile_of(alert.person) if alert.person else None,
-        membership=membership,
-        repair_link=_repair_link(services, unreached, membership) if unreached and membership else None,
-        emailed=bool(unreached) and await Notice.exists(membership=unreached, sent_at=None, emailed_at__isnull=False),
-        hold=alert.hold.reason if alert.hold else None,
-        held_offer=alert.hold.offer.name if alert.hold and alert.hold.offer else None,
-    )
-
-
 def _once_told(notice: Notice, state: State, now: datetime) -> State:
     return once_told(notice.kind, state, now, again=notice.reported_at is not None)
-
-
-def _repair_link(services: Services, membership: Membership, view: MembershipView) -> str:
-    grant = Grant(Purpose.REPAIR, view.offer_code, view.member.telegram_id, membership.link_serial)
-    return services.links.signed(grant, services.now())
 
 
 async def _email(services: Services, notice: Notice, membership: Membership, view: NoticeView) -> None:
     address = (await Person.get(id=membership.person_id)).email
     if services.mailer is None or address is None:
         return
-    link = _repair_link(services, membership, view.membership) if notice.kind in ASK_FOR_PAYMENT else None
+    link = repair_link(services, membership, view.membership) if notice.kind in ASK_FOR_PAYMENT else None
     if await services.mailer.send_notice(view, address, link):
         await _emailed(notice, membership, services.now())
 
@@ -114,14 +75,8 @@ async def _record(services: Services, notice: Notice, membership: Membership, re
         await change(notice, sent_at=now)
         await alerts.resolve([AlertKind.UNREACHABLE], membership, Resolution.REACHED, now)
         return
-    await _mark_unreachable(services, await Person.get(id=membership.person_id), refused)
+    await people.mark_unreachable(services, await Person.get(id=membership.person_id), refused)
     if notice.kind in ASK_FOR_PAYMENT and notice.reported_at is None:
         await change(notice, reported_at=now)
         last_chance = notice.kind is NoticeKind.LAST_WARNING
         await alerts.raise_(AlertKind.UNREACHABLE, membership, now, cause=refused, again=last_chance)
-
-
-@atomic
-async def _mark_unreachable(services: Services, person: Person, refused: Refused) -> None:
-    await Unreachable.filter(person=person, bot_id=services.bot_id).delete()
-    await Unreachable.create(person=person, bot_id=services.bot_id, reason=refused.reason)

@@ -9,6 +9,7 @@ from billing.records.models import Membership
 from billing.records.values import to_json
 from billing.rules.notices import Notice, NoticeKind, replaces, still_true
 from billing.rules.state import State
+from billing.work.lane_time import real
 
 
 async def queue(membership: Membership, state: State, notices: Iterable[Notice], now: datetime) -> None:
@@ -25,7 +26,7 @@ async def queue(membership: Membership, state: State, notices: Iterable[Notice],
             kind=notice.kind,
             key=notice.key,
             card=to_json(notice.card),
-            due_at=now,
+            due_at=real(now),
         )
         ever.append(row)
 

@@ -92,5 +92,12 @@ async def insert_many(table: str, columns: Sequence[str], rows: list[list[Any]])
     )
 
 
+async def insert_like(first: Any, columns: Sequence[str], rows: list[list[Any]]) -> None:
+    """Copies of an unsaved row that differ in these columns. A model for each would cost many times more."""
+    fields = {name: first._meta.fields_map[name] for name in first._meta.db_fields - {"id", *columns}}
+    same = [field.to_db_value(getattr(first, name), first) for name, field in fields.items()]
+    await insert_many(first._meta.db_table, [*columns, *fields], [row + same for row in rows])
+
+
 def _in_dialect(sql: str) -> str:
     return sql.replace("$", "?") if get_connection("default").capabilities.dialect == "sqlite" else sql

@@ -9,11 +9,11 @@ from typing import Any
 from tortoise import fields
 from tortoise.exceptions import IntegrityError
 
-from billing.records import archive, migrating, models
+from billing.records import archive, migrating
 from billing.records.archive import BadBackup, Batch, Header
 from billing.records.database import atomic, insert_many, query
 from billing.records.engine import Engine
-from billing.records.models import Alert, Hold, Record
+from billing.records.models import Due, Record
 
 
 def checked(path: Path) -> Header:
@@ -37,14 +37,13 @@ async def load(engine: Engine, path: Path, now: datetime) -> Counter[str]:
         except (KeyError, TypeError, ValueError, IntegrityError):
             raise BadBackup(f"its table {batch.table!r} does not fit this version of Doorkeep") from None
         counts[batch.table] += len(batch.rows)
-    for table, model in tables.items():
-        # Buttons for the alerts and holds made since the backup are still in the chat, and must name no new one.
-        await _continue_ids(engine, table, at_least=int(now.timestamp()) if model in (Alert, Hold) else 0)
+    for table in tables:
+        await _skip_ids(engine, table, now)
     return counts
 
 
 def _tables() -> dict[str, type[Record]]:
-    records = [each for each in vars(models).values() if isinstance(each, type) and issubclass(each, Record)]
+    records = [*Record.__subclasses__(), *Due.__subclasses__()]
     return {model._meta.db_table: model for model in records if not model._meta.abstract}
 
 
@@ -62,7 +61,12 @@ def _reader_for(field: fields.Field[Any]) -> Callable[[Any], object]:
     return bool if isinstance(field, fields.BooleanField) else lambda value: value
 
 
-async def _continue_ids(engine: Engine, table: str, at_least: int) -> None:
+async def _skip_ids(engine: Engine, table: str, now: datetime) -> None:
+    """Buttons for the rows made since the backup are still in the chats, and must name no new row.
+
+    The file cannot say how far the ids went, nor whether it was restored before. The time in milliseconds outruns
+    them, and its 13 digits fit both a button and a JavaScript number.
+    """
     (row,) = await query(f'SELECT coalesce(max(id), 0) AS last FROM "{table}"')
-    for statement in engine.continuing(table, max(row["last"], at_least)):
+    for statement in engine.continuing(table, max(row["last"], int(now.timestamp() * 1000))):
         await query(statement)

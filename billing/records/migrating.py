@@ -10,7 +10,7 @@ import structlog
 from tortoise.context import TortoiseContext
 from tortoise.migrations.api import migrate
 
-from billing.records import migrations
+from billing.records import migrations, models
 from billing.records.dumping import applied_migrations, dump
 from billing.records.engine import Engine
 
@@ -26,7 +26,10 @@ class NoSnapshot(Exception):
 
 
 def orm_config(connection: str | dict[str, Any]) -> dict[str, Any]:
-    app = {"models": ["billing.records.models"], "migrations": migrations.__name__}
+    modules = [
+        f"{models.__name__}.{each.name}" for each in pkgutil.iter_modules(models.__path__) if each.name != "base"
+    ]
+    app = {"models": modules, "migrations": migrations.__name__}
     return {"connections": {"default": connection}, "apps": {"billing": app}}
 
 

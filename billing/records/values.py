@@ -14,7 +14,8 @@ T = TypeVar("T")
 def to_columns(value: Any, *, without: str = "") -> dict[str, Any]:
     parts = {field.name: getattr(value, field.name) for field in fields(value) if field.name != without}
     return {
-        name: to_json(part) if is_dataclass(part) or isinstance(part, Mapping) else part for name, part in parts.items()
+        name: to_json(part) if is_dataclass(part) or isinstance(part, Mapping | tuple) else part
+        for name, part in parts.items()
     }
 
 

@@ -17,6 +17,8 @@ class Cause(StrEnum):
     BY_HAND = auto()
     FORGIVEN = auto()
     NEW_SUBSCRIPTION = auto()
+    GIFT = auto()
+    OUTSIDE = auto()
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Void:
 @dataclass(frozen=True)
 class Refund:
     invoice_id: str
+    by_creator: bool = False
+    """Otherwise the payment should never have been taken."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,28 @@ class Subscribe:
     first_charge_at: datetime | None = None
     debit_currency: str | None = None
     """Given when it can be paid by bank debit too."""
+    promo: str | None = None
+    """The code that it was bought with."""
+    coupon_id: str | None = None
+    """That code's discount, if it is on the first payment alone."""
+    trial_ends_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Sell:
+    """A checkout for a single payment, which buys a pass of this many days or, with none, a lifetime."""
+
+    price_id: str
+    currency: str
+    starts_at: datetime
+    days: int | None
+
+
+@dataclass(frozen=True)
+class ChangePlan:
+    subscription_id: str
+    price_id: str
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -89,7 +115,20 @@ class Cancel:
     """For want of payment, so it will read as dropped."""
 
 
-Action = Charge | SetAutomatic | Void | Refund | Subscribe | UseCard | SetRenewal | MoveRenewal | Resume | Cancel
+Action = (
+    Charge
+    | SetAutomatic
+    | Void
+    | Refund
+    | Subscribe
+    | Sell
+    | UseCard
+    | SetRenewal
+    | MoveRenewal
+    | ChangePlan
+    | Resume
+    | Cancel
+)
 
 
 class Outcome(StrEnum):

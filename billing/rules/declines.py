@@ -21,6 +21,8 @@ class DeclineClass(StrEnum):
     """The renewal was never tried."""
     UNTRIED = auto()
     """The card that failed has been replaced."""
+    OUTSIDE = auto()
+    """They pay the creator directly, and no payment has been recorded."""
 
     @property
     def worth_retrying(self) -> bool:

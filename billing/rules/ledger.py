@@ -2,12 +2,17 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from enum import Enum, auto
+from datetime import UTC, datetime, timedelta
+from enum import Enum, StrEnum, auto
 from functools import cached_property
+from itertools import takewhile
 
 from billing.rules.declines import DeclineClass
-from billing.rules.money import Money
+from billing.rules.money import Interval, Money
+
+FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
+"""Where a lifetime ends."""
+_BEYOND_A_RACE = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,29 @@ class Subscription:
     ended_at: datetime | None = None
     card: Card | None = None
     takes_debits: bool = False
+    created_at: datetime | None = None
+    promo: str | None = None
+    ours: bool = False
+    """It was made through our pages."""
+    trial_ends_at: datetime | None = None
+    """Of the free trial that we gave with it."""
+    price: Money | None = None
+    interval: Interval | None = None
+    """None for one that we do not sell by."""
+    adopted_at: datetime | None = None
+    """Given for one that the creator sold before, or without us."""
+    followed: bool = False
+    """It is billed by invoice or with something that is not ours, or the creator has paused it. We only read it."""
+    adjusted: bool = False
+    """It has a discount, a tax or a quantity that we did not give it, so its price does not say what it costs."""
 
     @property
     def live(self) -> bool:
         return self.phase in (Phase.RUNNING, Phase.PAUSED)
+
+    def sold_knowing(self, moment: datetime) -> bool:
+        """We sold it well after that moment, and so for a reason, even if a restore has since lost the reason."""
+        return self.ours and self.created_at is not None and self.created_at > moment + _BEYOND_A_RACE
 
 
 class InvoiceState(Enum):
@@ -84,16 +108,52 @@ class Decline:
     """Of the card that was declined."""
 
 
+class Basis(StrEnum):
+    """What a period rests on."""
+
+    SUBSCRIPTION = auto()
+    PASS = auto()
+    LIFETIME = auto()
+    GIFT = auto()
+    OUTSIDE = auto()
+    """Paid to the creator directly."""
+
+
+class DisputeState(StrEnum):
+    INQUIRY = auto()
+    OPEN = auto()
+    WON = auto()
+    """Or an inquiry that came to nothing."""
+    LOST = auto()
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """Of a card payment. A debit that is taken back leaves nothing to argue."""
+
+    id: str
+    state: DisputeState
+    amount: Money
+    reason: str
+    opened_at: datetime
+    answer_by: datetime | None
+
+
 @dataclass(frozen=True)
 class Invoice:
+    """A period and its price. A gift and an outside payment are settled ones, from our own records."""
+
     id: str
-    subscription_id: str
+    subscription_id: str | None
     state: InvoiceState
     renewal: bool
     price: Money
     period_start: datetime
     period_end: datetime
     issued_at: datetime | None = None
+    due_at: datetime | None = None
+    """For one that is sent, and not charged."""
+    paid_at: datetime | None = None
     first_failed_at: datetime | None = None
     decline: Decline | None = None
     """The latest one."""
@@ -106,10 +166,35 @@ class Invoice:
     """Its latest payment is a bank debit."""
     obstacle: str | None = None
     """Why the collector cannot issue it."""
+    basis: Basis = Basis.SUBSCRIPTION
+    price_id: str | None = None
+    deferral: bool = False
+    """It buys nothing. It only puts the next charge off, until time that is already held runs out."""
+    collected: bool = False
+    """The collector took the money, as opposed to being told that it was paid."""
+    refunded_minor: int = 0
+    dispute: Dispute | None = None
+    taken_back_at: datetime | None = None
+    """When it was refunded in full, or disputed by someone who went on to win."""
+    receipt_url: str | None = None
 
     @property
     def settled(self) -> bool:
         return self.state in (InvoiceState.PAID, InvoiceState.FORGIVEN)
+
+    @property
+    def settled_at(self) -> datetime:
+        return self.paid_at or self.period_start
+
+    @property
+    def refundable(self) -> bool:
+        contested = self.dispute is not None and self.dispute.state is DisputeState.OPEN
+        return self.collected and self.state is InvoiceState.PAID and self.taken_back_at is None and not contested
+
+    @property
+    def revoked(self) -> bool:
+        """Taken back while it still had time to run."""
+        return self.taken_back_at is not None and self.taken_back_at < self.period_end
 
     @property
     def owed(self) -> bool:
@@ -126,8 +211,32 @@ class Ledger:
     def invoice(self, invoice_id: str | None) -> Invoice | None:
         return next((invoice for invoice in self.invoices if invoice.id == invoice_id), None)
 
+    def subscription(self, subscription_id: str | None) -> Subscription | None:
+        return next((each for each in self.subscriptions if each.id == subscription_id), None)
+
+    @cached_property
+    def purchases(self) -> list[Invoice]:
+        """The invoices that bought time or gave it, in the order in which they were settled."""
+        return sorted(
+            (each for each in self.invoices if each.settled and not each.deferral), key=lambda each: each.settled_at
+        )
+
+    @property
+    def left_to_pay(self) -> list[Invoice]:
+        """The invoices that someone could pay now, of those that are ours to void."""
+        owed = (each for each in self.invoices if each.owed and each.state is not InvoiceState.DRAFT)
+        return [each for each in owed if not self.only_follows(each.subscription_id)]
+
+    def only_follows(self, subscription_id: str | None) -> bool:
+        return any(each.followed for each in self.subscriptions if each.id == subscription_id)
+
     def invoices_of(self, subscription: Subscription) -> list[Invoice]:
         return [invoice for invoice in self.invoices if invoice.subscription_id == subscription.id]
+
+    def is_first_payment(self, invoice: Invoice) -> bool:
+        """Or would be, if it were paid. A renewal can be, when a debit that was slower than the plan has failed."""
+        before = takewhile(lambda each: each.id != invoice.id, self.invoices)
+        return not (invoice.renewal and any(e.settled for e in before if e.subscription_id == invoice.subscription_id))
 
     def failed_to_start(self, subscription: Subscription) -> bool:
         return any(not each.renewal and each.state is InvoiceState.VOID for each in self.invoices_of(subscription))

@@ -17,13 +17,24 @@ MAXIMUM_MINOR = 99_999_999
 _WITHOUT_DECIMALS = {"jpy"}
 _SYMBOLS = {
     "€": "eur", "euro": "eur", "euros": "eur", "£": "gbp", "pound": "gbp", "pounds": "gbp", "us$": "usd", "c$": "cad",
-    "a$": "aud", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk", "yen": "jpy",
+    "a$": "aud", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk", "yen": "jpy", "yenes": "jpy", "libras": "gbp",
+    "евро": "eur", "фунт": "gbp", "фунта": "gbp", "фунтов": "gbp", "иен": "jpy", "йен": "jpy",
 }  # fmt: skip
-_SHARED_SYMBOLS = {"$", "dollar", "dollars", "¥", "kr"}
-"""Several currencies use each, so the currency is asked for."""
+_DOLLARS = "$", "dollar", "dollars", "dólar", "dólares", "dolar", "dolares", "доллар", "доллара", "долларов"
+_SHARED_SYMBOLS = {
+    **dict.fromkeys(_DOLLARS, ("usd", "cad", "aud", "sgd", "hkd", "mxn")),
+    "¥": ("jpy",),
+    "pesos": ("mxn",),
+    "kr": ("dkk", "sek", "nok"),
+}
+"""Several of the world's currencies use each, so the currency is asked for."""
 
-_CURRENCY = r"[^\d\s.,+-]{1,7}"
-_PERIOD = re.compile(r"(/|\bper |\ban? |\bevery )\s*(wk|week|mo|month|quarter|yr|year)\.?$|\b(week|month|year)ly$")
+_CURRENCY = r"[^\d\s.,+-]{1,8}"
+_PERIOD = re.compile(
+    r"(/|\b(per|an?|every|al|a la|por|cada|в|за) )\s*"
+    r"(wk|week|mo|month|quarter|yr|year|semana|mes|trimestre|año|неделю|мес|месяц|квартал|год)\.?$"
+    r"|\b(week|month|year)ly$"
+)
 _PRICE = re.compile(rf"(?P<before>{_CURRENCY})?\s*(?P<number>\d[\d\s.,'’]*?)\s*(?P<after>{_CURRENCY})?")
 _NUMBER = re.compile(
     r"(?P<whole>\d+|[1-9]\d{0,2}(?P<group>[\s.,'’])\d{3}(?:(?P=group)\d{3})*)"
@@ -40,6 +51,21 @@ class Interval(StrEnum):
     @property
     def shortest(self) -> timedelta:
         return timedelta(days={"week": 7, "month": 28, "quarter": 89, "year": 365}[self])
+
+
+@dataclass(frozen=True)
+class Term:
+    """What one payment buys: a period that renews, a pass of some days, or with neither, a lifetime."""
+
+    interval: Interval | None = None
+    days: int | None = None
+
+    @property
+    def rank(self) -> tuple[bool, timedelta]:
+        """Subscriptions come before single payments, and the short before the long."""
+        if self.interval:
+            return False, self.interval.shortest
+        return True, timedelta(self.days) if self.days else timedelta.max
 
 
 class PriceFault(StrEnum):
@@ -71,8 +97,11 @@ class TypedPrice:
     currency: str | None
 
 
-def read_price(text: str) -> TypedPrice | PriceFault:
-    """Read "9.99", "9,99", "€1 200,50" or "5 usd". "1,200" could mean two things, so it is not guessed at."""
+def read_price(text: str, usual: str | None = None) -> TypedPrice | PriceFault:
+    """Read "9.99", "9,99", "€1 200,50" or "5 usd". "1,200" could mean two things, so it is not guessed at.
+
+    The currency is the `usual` one unless the text points to another.
+    """
     text = _PERIOD.sub("", text.strip().lower()).strip()
     price = _PRICE.fullmatch(re.sub(r"(?<![\d.,])\.(?=\d)", "0.", re.sub(r"(?<=\d)[.,]-", "", text)))
     number = price and _NUMBER.fullmatch(price["number"])
@@ -80,12 +109,13 @@ def read_price(text: str) -> TypedPrice | PriceFault:
         return PriceFault.NOT_A_NUMBER
     if re.fullmatch(r"\d+[.,]\d{3}", number[0]):
         return PriceFault.AMBIGUOUS
-    marks = [mark for mark in (price["before"], price["after"]) if mark and mark not in _SHARED_SYMBOLS]
-    currencies = {read_currency(mark) for mark in marks}
+    marks = [mark for mark in (price["before"], price["after"]) if mark]
+    currencies = {read_currency(mark) for mark in marks if mark not in _SHARED_SYMBOLS}
     if None in currencies or len(currencies) > 1:
         return PriceFault.UNKNOWN_CURRENCY
+    implied = usual if all(usual in _SHARED_SYMBOLS.get(mark, ()) for mark in marks) else None
     whole = re.sub(r"\D", "", number["whole"])
-    return TypedPrice(Decimal(f"{whole}.{number['fraction'] or 0}"), next(iter(currencies), None))
+    return TypedPrice(Decimal(f"{whole}.{number['fraction'] or 0}"), next(iter(currencies), implied))
 
 
 def read_currency(text: str) -> str | None:
@@ -93,15 +123,16 @@ def read_currency(text: str) -> str | None:
     return typed if typed in MINIMUM_MINOR else _SYMBOLS.get(typed)
 
 
-def chargeable(amount: Decimal, currency: str) -> Money | PriceFault:
+def exactly(amount: Decimal, currency: str) -> Money | PriceFault:
     minor = amount.scaleb(_decimals(currency))
     if minor > MAXIMUM_MINOR:
         return PriceFault.TOO_LARGE
-    if minor != int(minor):
-        return PriceFault.NO_DECIMALS
-    if minor < MINIMUM_MINOR[currency]:
-        return PriceFault.TOO_SMALL
-    return Money(int(minor), currency)
+    return Money(int(minor), currency) if minor == int(minor) else PriceFault.NO_DECIMALS
+
+
+def chargeable(amount: Decimal, currency: str) -> Money | PriceFault:
+    price = exactly(amount, currency)
+    return PriceFault.TOO_SMALL if isinstance(price, Money) and price.amount_minor < MINIMUM_MINOR[currency] else price
 
 
 def _decimals(currency: str) -> int:

@@ -6,16 +6,23 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import assert_never
 
-from billing.rules.actions import Cause, Outcome, Refund
-from billing.rules.ledger import Card, InvoiceState
-from billing.rules.state import Facts, Recovery, Standing, State
+from billing.rules.actions import Cause
+from billing.rules.ledger import Basis, Card, Invoice, InvoiceState
+from billing.rules.position import Position, refunded_by_us
+from billing.rules.state import Ending, Facts, Recovery, Standing, State
 
 
 class NoticeKind(StrEnum):
     CLEARING = auto()
     NOT_CLEARED = auto()
     WELCOME = auto()
+    MOVED_IN = auto()
+    ASKED_TO_SUBSCRIBE = auto()
+    EXTENDED = auto()
+    SHORTENED = auto()
     INVITE = auto()
+    TRIAL_ENDING = auto()
+    PAYMENT_DUE = auto()
     CARD_EXPIRING = auto()
     RENEWING_SOON = auto()
     FAILED = auto()
@@ -51,7 +58,7 @@ class Notice:
 
 
 def still_true(kind: NoticeKind, state: State) -> bool:
-    paying = state.pending or state.standing is Standing.PAID
+    paying = state.pending or state.standing.owes_nothing
     match kind:
         case NoticeKind.FAILED | NoticeKind.REMINDER | NoticeKind.TIME_GIVEN | NoticeKind.LAST_WARNING:
             return state.standing is Standing.GRACE and state.end_reason is None and not paying
@@ -65,16 +72,22 @@ def still_true(kind: NoticeKind, state: State) -> bool:
             return not paying
         case NoticeKind.ENDED:
             return state.standing is Standing.ENDED
-        case NoticeKind.WELCOME:
-            return state.standing is Standing.PAID
+        case NoticeKind.WELCOME | NoticeKind.MOVED_IN | NoticeKind.EXTENDED | NoticeKind.SHORTENED:
+            return state.standing.owes_nothing
+        case NoticeKind.ASKED_TO_SUBSCRIBE:
+            return state.basis is Basis.GIFT and state.standing.entitles and not (state.renews or state.endless)
+        case NoticeKind.TRIAL_ENDING:
+            return state.standing is Standing.TRIAL and state.renews
+        case NoticeKind.PAYMENT_DUE:
+            return state.basis is Basis.OUTSIDE and state.renews and state.recovery is None
         case NoticeKind.RECOVERED | NoticeKind.COLLECTED | NoticeKind.PAID_BY_BACKUP:
-            return state.standing is Standing.PAID and not state.pending
+            return state.standing.owes_nothing and not state.pending
         case NoticeKind.INVITE:
             return state.standing.entitles
         case NoticeKind.CANCELLED | NoticeKind.ENDING_SOON:
             return state.standing.entitles and state.end_reason is not None and not state.pending
         case NoticeKind.RENEWING | NoticeKind.RENEWING_SOON:
-            return state.renews and state.recovery is None
+            return state.basis is Basis.SUBSCRIPTION and state.renews and state.recovery is None
         case NoticeKind.CARD_EXPIRING:
             expiring = state.card and state.paid_through and state.card.expires_by(state.paid_through)
             return bool(expiring) and state.renews and state.recovery is None
@@ -86,6 +99,10 @@ def still_true(kind: NoticeKind, state: State) -> bool:
 
 def replaces(kind: NoticeKind) -> frozenset[NoticeKind]:
     """The unsent notices that this one makes pointless, so that a backlog arrives as one message."""
+    if kind is NoticeKind.EXTENDED:
+        return frozenset({kind, NoticeKind.TRIAL_ENDING, NoticeKind.PAYMENT_DUE, NoticeKind.ENDING_SOON})
+    if kind is NoticeKind.ASKED_TO_SUBSCRIBE:
+        return frozenset({kind, NoticeKind.WELCOME})
     if kind is NoticeKind.ENDING_SOON:
         return frozenset({kind, NoticeKind.CANCELLED})
     return ASK_FOR_PAYMENT if kind in ASK_FOR_PAYMENT else frozenset({kind})
@@ -105,33 +122,55 @@ def once_told(kind: NoticeKind, state: State, now: datetime, *, again: bool = Fa
     return replace(state, access_until=access_until, recovery=replace(recovery, told_at=now, warned_at=now))
 
 
-def changes(facts: Facts, after: State, recovered: Recovery | None) -> Iterator[Notice]:
+def changes(facts: Facts, position: Position, after: State, recovered: Recovery | None) -> Iterator[Notice]:
     """Some of these will not be true of the new state, and the caller drops those."""
     before = facts.state
-    unasked = before.wish is None  # Someone who has just pressed a button is answered there.
+    unasked = (
+        before.wish is None or before.wished_by_creator
+    )  # Someone who has just pressed a button is answered there.
     if recovered:
         yield _on_recovery(recovered, before)
-    elif after.standing is not before.standing:
-        kinds = [NoticeKind.WELCOME] if facts.barred else [NoticeKind.WELCOME, NoticeKind.LAPSED, NoticeKind.ENDED]
+    elif before.standing.owes_nothing and after.standing.owes_nothing and _topped_up(before, position):
+        yield Notice(NoticeKind.EXTENDED)
+    elif before.standing.owes_nothing and after.standing.owes_nothing and _shortened(before, position):
+        yield Notice(NoticeKind.SHORTENED)
+    elif after.standing is not before.standing and not (before.standing.owes_nothing and after.standing.owes_nothing):
+        adopted = position.live is not None and position.live.adopted_at is not None
+        welcome = NoticeKind.MOVED_IN if adopted and before.standing is Standing.PENDING else NoticeKind.WELCOME
+        kinds = [welcome] if facts.barred else [welcome, NoticeKind.LAPSED, NoticeKind.ENDED]
         yield from map(Notice, kinds)
     elif before.end_reason and not after.end_reason and unasked:
         yield Notice(NoticeKind.RENEWING)
     if (
         after.pending != before.pending
-        and before.standing is not Standing.PAID
+        and not before.standing.owes_nothing
         and after.paid_through == before.paid_through
     ):
         yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
-    if after.end_reason and not before.end_reason and not facts.barred and unasked:
+    if after.end_reason not in (None, Ending.EXPIRED) and not before.end_reason and not facts.barred and unasked:
         yield Notice(NoticeKind.CANCELLED)
     if before.card and after.card and not after.card.is_same_as(before.card) and before.standing is not Standing.ENDED:
         yield Notice(NoticeKind.CARD_CHANGED, card=before.card)
-    for attempt in facts.attempts:
-        if isinstance(attempt.action, Refund) and attempt.outcome is Outcome.DONE:
-            yield Notice(NoticeKind.REFUNDED, key=attempt.action.invoice_id)
+    for invoice_id in sorted(refunded_by_us(facts)):
+        yield Notice(NoticeKind.REFUNDED, key=invoice_id)
     for invoice in facts.ledger.invoices:
         if invoice.state is InvoiceState.REVERSED:
             yield Notice(NoticeKind.REVERSED, key=invoice.id)
+
+
+def _topped_up(before: State, position: Position) -> bool:
+    """By anything but a renewal."""
+    match position.furthest:
+        case Invoice(subscription_id=None, period_end=end):
+            return before.paid_through is not None and end > before.paid_through
+    return False
+
+
+def _shortened(before: State, position: Position) -> bool:
+    """A payment that is taken back has notices of its own."""
+    if position.revoked or position.reversed or before.paid_through is None or position.paid_through is None:
+        return False
+    return position.paid_through < before.paid_through
 
 
 def _on_recovery(recovered: Recovery, before: State) -> Notice:

@@ -68,7 +68,7 @@ class Policies:
     monthly: Policy = WEAVE
     yearly: Policy = WEAVE
 
-    def on(self, interval: Interval) -> Policy:
+    def on(self, interval: Interval | None) -> Policy:
         return self.yearly if interval is Interval.YEAR else self.monthly
 
 

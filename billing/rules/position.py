@@ -3,16 +3,34 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from billing.rules import duplicates, periods
 from billing.rules.actions import Attempt, Charge, Outcome, Refund
-from billing.rules.ledger import Card, Invoice, InvoiceState, Ledger, Phase, Subscription
-from billing.rules.state import Facts, Wish
+from billing.rules.ledger import (
+    FOREVER,
+    Basis,
+    Card,
+    Dispute,
+    DisputeState,
+    Invoice,
+    InvoiceState,
+    Ledger,
+    Phase,
+    Subscription,
+)
+from billing.rules.state import Facts, Standing, State, Wish
 
 
 @dataclass(frozen=True)
 class Position:
     subscription: Subscription | None
-    """The one that counts."""
+    """The one that counts. None does for a member who pays outside or has access for good."""
+    card: Card | None
     paid_through: datetime | None
+    furthest: Invoice | None
+    """The purchase that reaches furthest."""
+    outside: bool
+    """The next payment is expected outside."""
+    needs_no_collector: bool
     unpaid: Invoice | None
     """The newest unpaid renewal."""
     to_refund: tuple[Invoice, ...]
@@ -20,17 +38,32 @@ class Position:
     cancelled: bool
     reversed: bool
     """The buyer's bank took back a payment on the subscription that counts."""
+    revoked: Invoice | None
+    """The latest payment, if it was refunded or lost in a dispute while it still had time to run."""
+    undone: bool
+    """The creator has taken away what the membership rested on."""
+    dispute: Dispute | None
     processing: Invoice | None
     unanswered: Charge | None
     """A charge of ours whose outcome is unknown."""
 
     @property
-    def card(self) -> Card | None:
-        return self.subscription.card if self.subscription else None
-
-    @property
     def live(self) -> Subscription | None:
         return self.subscription if self.subscription and self.subscription.live else None
+
+    @property
+    def followed(self) -> bool:
+        return bool(self.subscription and self.subscription.followed and (self.live or self.unpaid))
+
+    @property
+    def basis(self) -> Basis:
+        if self.outside or self.followed:
+            return Basis.OUTSIDE
+        return self.furthest.basis if self.furthest and not self.live else Basis.SUBSCRIPTION
+
+    @property
+    def disputed(self) -> bool:
+        return self.dispute is not None and self.dispute.state is DisputeState.OPEN
 
     @property
     def in_flight(self) -> bool:
@@ -39,31 +72,55 @@ class Position:
 
 
 def position_of(facts: Facts, now: datetime) -> Position:
-    ledger = facts.ledger
-    subscription = _the_one_that_counts(ledger, now)
-    refunded = {
-        a.action.invoice_id for a in facts.attempts if isinstance(a.action, Refund) and a.outcome is Outcome.DONE
-    }
-    wrongly_paid = dict.fromkeys([*_paid_twice(ledger, subscription), *_paid_after_cancelling(facts)])
-    to_refund = tuple(invoice for invoice in wrongly_paid if invoice.id not in refunded)
-    uncounted = refunded | {invoice.id for invoice in to_refund}
-    bought = [ledger.bought_through(each, uncounted) for each in ledger.subscriptions]
+    state, refunded = facts.state, refunded_by_us(facts)
+    as_sold = periods.with_gifts_last(facts.ledger, state.forfeited)
+    twice = duplicates.paid_twice(as_sold, state.forfeited, refunded)
+    wrongly_paid = {each.id: each for each in (*twice, *duplicates.paid_too_late(as_sold, state))}
+    uncounted = refunded | wrongly_paid.keys()
+    sales = [each for each in as_sold.purchases if each.id not in uncounted]
+
+    ledger = periods.still_standing(as_sold, state.forfeited, uncounted)
+    purchases = [each for each in ledger.purchases if each.id not in uncounted]
+    furthest = max(reversed(purchases), key=lambda each: each.period_end, default=None)
+    endless = furthest is not None and furthest.period_end == FOREVER
+    outside = not endless and _pays_outside(purchases, ledger, state, now)
+    subscription = None if endless or outside else _the_one_that_counts(ledger, twice, now)
+
+    revoked, dispute = _revoked(sales, subscription), _pressing_dispute(ledger)
     is_reversed = subscription is not None and any(
-        invoice.state is InvoiceState.REVERSED for invoice in ledger.invoices_of(subscription)
+        each.state is InvoiceState.REVERSED for each in ledger.invoices_of(subscription)
     )
-    # Only a reversal takes time back, and not a ledger that has lost sight of a payment, as after an edit by hand.
-    held = [] if is_reversed else [facts.state.credited_until, None if uncounted else facts.state.paid_through]
-    paid_through = max(filter(None, [*bought, *held]), default=None)
+    # Time is lost only to something that took it back, and not to a ledger that has lost sight of a payment.
+    shrunk = uncounted or any(each.revoked for each in sales)
+    held = [] if is_reversed or revoked else [state.credited_until, None if shrunk else state.paid_through]
+    bought = [ledger.bought_through(each, uncounted) for each in ledger.subscriptions]
+    bought += [each.period_end for each in purchases if each.subscription_id is None]
+    bought.append(_on_credit(ledger, subscription))
+    stopped = revoked is not None or (dispute is not None and dispute.state is DisputeState.OPEN and not outside)
+    processing = (each for each in ledger.invoices if each.state is InvoiceState.PROCESSING)
     return Position(
         subscription=subscription,
-        paid_through=paid_through,
-        unpaid=_newest_unpaid_renewal(ledger, subscription),
-        to_refund=to_refund,
-        cancelled=facts.state.wish is Wish.CANCEL or (subscription is not None and _cancelled(subscription)),
+        card=_card(subscription, facts),
+        paid_through=max(filter(None, [*bought, *held]), default=None),
+        furthest=furthest,
+        outside=outside,
+        needs_no_collector=endless or (outside and not state.imported),
+        unpaid=_newest_unpaid_renewal(ledger, subscription, furthest, now),
+        to_refund=tuple(each for each in wrongly_paid.values() if each.refundable and each.id not in refunded),
+        cancelled=stopped or state.wish is Wish.CANCEL or (subscription is not None and _cancelled(subscription)),
         reversed=is_reversed,
-        processing=next((invoice for invoice in ledger.invoices if invoice.state is InvoiceState.PROCESSING), None),
+        revoked=revoked,
+        undone=_undone(sales, furthest, state),
+        dispute=dispute,
+        processing=next((each for each in processing if each.id not in state.unwanted), None),
         unanswered=next((charge for charge, a in charges(facts) if a.outcome is Outcome.UNKNOWN), None),
     )
+
+
+def refunded_by_us(facts: Facts) -> set[str]:
+    """The invoices that we refunded unasked, because they should never have been paid."""
+    done = (attempt.action for attempt in facts.attempts if attempt.outcome is Outcome.DONE)
+    return {action.invoice_id for action in done if isinstance(action, Refund) and not action.by_creator}
 
 
 def charges(facts: Facts, invoice_id: str | None = None) -> list[tuple[Charge, Attempt]]:
@@ -77,37 +134,70 @@ def charges(facts: Facts, invoice_id: str | None = None) -> list[tuple[Charge, A
     ]
 
 
-def _the_one_that_counts(ledger: Ledger, now: datetime) -> Subscription | None:
-    """The oldest live subscription, one that is paid up if there is one. With none live, the last to end."""
-    if live := [subscription for subscription in ledger.subscriptions if subscription.live]:
-        return min(live, key=lambda subscription: (ledger.bought_through(subscription) or now) <= now)
-    ended = [subscription for subscription in reversed(ledger.subscriptions) if subscription.ended_at]
+def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], now: datetime) -> Subscription | None:
+    """Of the live ones, the adopted one, or else the oldest that is paid up. With none live, the last to end.
+
+    One whose latest payment is a duplicate never counts.
+    """
+    latest = {invoice.subscription_id: invoice.id for invoice in ledger.invoices if invoice.settled}
+    genuine = [each for each in ledger.subscriptions if all(latest.get(each.id) != twice.id for twice in paid_twice)]
+    if live := [subscription for subscription in genuine if subscription.live]:
+        return min(live, key=lambda each: (each.adopted_at is None, (ledger.bought_through(each) or now) <= now))
+    ended = [subscription for subscription in reversed(genuine) if subscription.ended_at]
     return max(ended, key=lambda subscription: subscription.ended_at or now, default=None)
 
 
-def _paid_twice(ledger: Ledger, kept: Subscription | None) -> list[Invoice]:
-    if kept is None or not kept.live or (bought_through := ledger.bought_through(kept)) is None:
-        return []
-    later = ledger.subscriptions[ledger.subscriptions.index(kept) + 1 :]
-    return [
-        invoice
-        for subscription in later
-        for invoice in ledger.invoices_of(subscription)
-        if invoice.state is InvoiceState.PAID and invoice.price.amount_minor and invoice.period_start < bought_through
-    ]
+def _on_credit(ledger: Ledger, subscription: Subscription | None) -> datetime | None:
+    """Whoever is billed by invoice has until the first one is due."""
+    invoices = ledger.invoices_of(subscription) if subscription else []
+    return None if any(each.settled for each in invoices) else next((each.due_at for each in invoices), None)
 
 
-def _paid_after_cancelling(facts: Facts) -> list[Invoice]:
-    """The collector could not be told in time."""
-    since = facts.state.wished_at
-    if facts.state.wish is not Wish.CANCEL or since is None:
-        return []
-    return [i for i in facts.ledger.invoices if i.renewal and i.state is InvoiceState.PAID and i.period_start > since]
-
-
-def _newest_unpaid_renewal(ledger: Ledger, subscription: Subscription | None) -> Invoice | None:
-    """Only the newest renewal can be collected: an older one is for time that has passed."""
+def _card(subscription: Subscription | None, facts: Facts) -> Card | None:
     if subscription is None:
+        return None
+    remembered = facts.shared_customer and not subscription.live
+    return (remembered and (facts.saved_card or facts.state.card)) or subscription.card
+
+
+def _pays_outside(purchases: list[Invoice], ledger: Ledger, state: State, now: datetime) -> bool:
+    """From the creator's record until the membership ends, or the member buys or brings a subscription."""
+    paying = {each.subscription_id for each in ledger.invoices if each.settled or each.state is InvoiceState.PROCESSING}
+    sold_at = [each.created_at for each in ledger.subscriptions if each.ours and each.id in paying]
+    sold_at += [each.adopted_at for each in ledger.subscriptions]
+    sold_at += [each.issued_at for each in purchases if each.basis is Basis.PASS]
+    recorded = [each for each in purchases if each.basis is Basis.OUTSIDE and each.period_start < each.period_end]
+    latest = [each for each in recorded if all(at <= each.settled_at for at in sold_at if at)]
+    goes_on = state.basis is Basis.OUTSIDE and state.standing is not Standing.ENDED
+    return any(goes_on or now < each.period_end for each in latest)
+
+
+def _revoked(sales: list[Invoice], subscription: Subscription | None) -> Invoice | None:
+    """A subscription that was started afterwards is a fresh start."""
+    match [each for each in sales if each.basis is not Basis.GIFT][-1:]:
+        case [Invoice(collected=True, revoked=True, taken_back_at=datetime() as at) as latest]:
+            return None if subscription and subscription.created_at and subscription.created_at > at else latest
+    return None
+
+
+def _undone(sales: list[Invoice], furthest: Invoice | None, state: State) -> bool:
+    """An outside payment or a gift for good has cancelled the subscription, however far that had been paid."""
+    ours = [each for each in sales[-1:] if each.basis is Basis.OUTSIDE or each.period_end == FOREVER]
+    rested_on = [*ours, furthest] if furthest else ours
+    return any(each.id in state.forfeited or (each.taken_back_at and not each.collected) for each in rested_on)
+
+
+def _pressing_dispute(ledger: Ledger) -> Dispute | None:
+    disputes = [invoice.dispute for invoice in ledger.invoices if invoice.dispute]
+    pressing = (each for state in (DisputeState.OPEN, DisputeState.INQUIRY) for each in disputes if each.state is state)
+    return next(pressing, None)
+
+
+def _newest_unpaid_renewal(
+    ledger: Ledger, subscription: Subscription | None, furthest: Invoice | None, now: datetime
+) -> Invoice | None:
+    """Only the newest renewal can be collected, since an older one is for time that has passed. A gift excuses it."""
+    if subscription is None or (furthest and furthest.subscription_id is None and now < furthest.period_end):
         return None
     renewals = [invoice for invoice in ledger.invoices_of(subscription) if invoice.renewal]
     return renewals[-1] if renewals and renewals[-1].owed else None

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from billing.rules import grace, retries
 from billing.rules.actions import Cause, Charge, Outcome
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Card, Invoice, InvoiceState
+from billing.rules.ledger import Basis, Card, Invoice, InvoiceState, Phase
 from billing.rules.policy import RENEWAL_MARGIN, Policy
 from billing.rules.position import Position, charges
 from billing.rules.state import Ending, Facts, Recovery
@@ -19,31 +19,47 @@ ISSUING = timedelta(hours=2)
 def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Recovery | None:
     """A new recovery, if the paid time is over and its renewal has failed or been taken back."""
     paid_through, invoice, before = position.paid_through, position.unpaid, facts.state
-    if paid_through is None or now < paid_through:
+    if paid_through is None or now + (policy.warning if position.reversed else timedelta()) < paid_through:
         return None
     if position.reversed:
-        if not before.standing.entitles or paid_through == before.paid_through:
+        expected = before.end_reason is not None and paid_through == before.paid_through
+        if expected or not before.standing.entitles:
             return None
         ends_at, only_a_warning = now + policy.warning, replace(policy, grace=policy.warning)
         return Recovery(paid_through, now, only_a_warning, ends_at, collection_ends_at=now)
-    if position.cancelled or not (position.live or invoice) or (invoice and invoice.obstacle):
+    # The collector can give up, and the creator void what was owed, before we have heard of any failure.
+    dropped = position.subscription is not None and position.subscription.phase is Phase.DROPPED and before.renews
+    if (
+        position.cancelled
+        or not (position.live or invoice or position.outside or dropped)
+        or (invoice and invoice.obstacle)
+    ):
         return None
     due_at = due_since(paid_through, facts, position)
-    started_at = due_at + PATIENCE
+    charge_expected = invoice.due_at is None if invoice else position.live is not None
+    started_at = due_at + PATIENCE if charge_expected else due_at
     if invoice and invoice.first_failed_at:
         started_at = min(started_at, max(invoice.first_failed_at, due_at))
     elif position.in_flight or now < started_at:
         return None
+    started_at = max(started_at, facts.live_since or started_at)
     ends_at = _collection_end(started_at, policy, position)
     cap_at = max(ends_at, started_at + policy.grace_on(facts.interval))  # The buyer was shown this much.
     return Recovery(paid_through, started_at, policy, grace_cap_at=cap_at, collection_ends_at=ends_at)
 
 
+def once_live(recovery: Recovery, facts: Facts, position: Position, policy: Policy, now: datetime) -> Recovery:
+    """One that began while the membership was watched begins again, and keeps the time that was given."""
+    watched = recovery.ending is None and facts.live_since is not None and recovery.started_at < facts.live_since
+    afresh = begin(facts, position, policy, now) if watched else None
+    return replace(afresh, given_until=recovery.given_until) if afresh else recovery
+
+
 def due_since(paid_through: datetime, facts: Facts, position: Position) -> datetime:
-    """Nobody is late with an invoice that the collector had yet to issue."""
+    """Nobody is late with an invoice that the collector had yet to issue, or that is not yet due."""
     invoices = facts.ledger.invoices_of(position.subscription) if position.subscription else []
     oldest = next((invoice for invoice in invoices if invoice.renewal and invoice.owed), None)
-    issued_at = oldest.issued_at if oldest else None
+    issued_at = oldest.due_at or oldest.issued_at if oldest else None
     return issued_at if issued_at and issued_at > paid_through + ISSUING else paid_through
 
 
@@ -53,6 +69,8 @@ def follow(recovery: Recovery, facts: Facts, position: Position, now: datetime) 
         return recovery
     invoice = position.unpaid
     recovery = _note_decline(_note_invoice(recovery, position), facts, position, now)
+    if facts.watching:
+        recovery = replace(recovery, collection_ends_at=now + recovery.policy.collection_window)
     if collecting(recovery, position, now):
         may_retry = invoice and recovery.decline is not DeclineClass.AUTHENTICATION and not recovery.decline.is_final
         return replace(
@@ -65,21 +83,22 @@ def follow(recovery: Recovery, facts: Facts, position: Position, now: datetime) 
             extended_until=grace.extension(recovery, facts, position),
         )
     recovery = replace(recovery, retry=None, collector_retry_at=None)
-    if position.live or position.in_flight or (invoice and invoice.state is not InvoiceState.DRAFT):
+    left_to_close = position.live or (invoice and invoice.state is not InvoiceState.DRAFT)
+    if position.in_flight or (left_to_close and not position.followed):
         return recovery
     return replace(recovery, ending=Ending.CANCELLED if position.cancelled else Ending.UNPAID, closed_at=now)
 
 
-def recovered(recovery: Recovery, facts: Facts, now: datetime) -> Recovery:
+def recovered(recovery: Recovery, facts: Facts, position: Position, now: datetime) -> Recovery:
     """The one place where a recovery is recorded as paid: its cause, its amount and, by `closed_at`, its duration."""
     invoice = facts.ledger.invoice(recovery.invoice_id)
     if invoice is None or not invoice.settled:
-        invoice = next(invoice for invoice in reversed(facts.ledger.invoices) if invoice.settled)
+        invoice = position.furthest or next(invoice for invoice in reversed(facts.ledger.invoices) if invoice.settled)
     return replace(
         recovery,
         ending=Ending.RECOVERED,
         cause=_cause(recovery, invoice, facts),
-        collected=None if invoice.state is InvoiceState.FORGIVEN else invoice.price,
+        collected=invoice.price if invoice.state is InvoiceState.PAID and invoice.price.amount_minor else None,
         closed_at=now,
         retry=None,
         collector_retry_at=None,
@@ -95,7 +114,7 @@ def payable(recovery: Recovery | None, position: Position, now: datetime) -> Inv
     """The invoice that would repair the membership if it were paid."""
     if recovery is None or not collecting(recovery, position, now) or position.unpaid is None:
         return None
-    return None if position.unpaid.state is InvoiceState.UNPAYABLE else position.unpaid
+    return None if position.followed or position.unpaid.state is InvoiceState.UNPAYABLE else position.unpaid
 
 
 def due_charge(recovery: Recovery | None, facts: Facts, position: Position, now: datetime) -> Charge | None:
@@ -122,7 +141,8 @@ def charge_for(invoice: Invoice, card: Card, cause: Cause, *, by_member: bool) -
 def _collection_end(started_at: datetime, policy: Policy, position: Position) -> datetime:
     ends_at = started_at + policy.collection_window
     next_renewal = position.unpaid.period_end if position.unpaid else position.live and position.live.renews_at
-    return min(ends_at, next_renewal - RENEWAL_MARGIN) if next_renewal and next_renewal > started_at else ends_at
+    last_moment = next_renewal and next_renewal - RENEWAL_MARGIN
+    return min(ends_at, last_moment) if last_moment and last_moment > started_at else ends_at
 
 
 def _note_invoice(recovery: Recovery, position: Position) -> Recovery:
@@ -139,6 +159,8 @@ def _note_invoice(recovery: Recovery, position: Position) -> Recovery:
 def _note_decline(recovery: Recovery, facts: Facts, position: Position, now: datetime) -> Recovery:
     """Remember each card's answer. A final one stands, whatever that card says later."""
     card, invoice = position.card, position.unpaid
+    if position.basis is Basis.OUTSIDE:
+        return replace(recovery, decline=DeclineClass.OUTSIDE)
     if position.reversed or card is None:
         return replace(recovery, decline=DeclineClass.REVERSED if position.reversed else DeclineClass.NO_CARD)
     declines = dict(recovery.declines)
@@ -162,6 +184,8 @@ def _note_decline(recovery: Recovery, facts: Facts, position: Position, now: dat
 def _cause(recovery: Recovery, paid: Invoice, facts: Facts) -> Cause:
     if paid.state is InvoiceState.FORGIVEN:
         return Cause.FORGIVEN
+    if paid.basis in (Basis.GIFT, Basis.OUTSIDE):
+        return Cause(paid.basis)
     if paid.id != recovery.invoice_id:
         return Cause.COLLECTOR_RETRY if paid.renewal else Cause.NEW_SUBSCRIPTION
     match charges(facts, paid.id)[-1:]:

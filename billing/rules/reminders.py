@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from billing.rules import grace
+from billing.rules.ledger import Basis
 from billing.rules.money import Interval
 from billing.rules.notices import Notice, NoticeKind
 from billing.rules.policy import Policy, PolicyKind
-from billing.rules.state import Facts, Recovery, Standing, State
+from billing.rules.state import Ending, Facts, Recovery, Standing, State
 
 BEFORE_THE_END = timedelta(days=2)
+BEFORE_A_PAYMENT = timedelta(days=3)
+"""The first after a trial, or one that is made outside."""
 BEFORE_A_YEARLY_RENEWAL = timedelta(days=14)
 BEFORE_A_CARD_FAILS = timedelta(days=7)
 
@@ -48,6 +51,8 @@ def _calendar(facts: Facts, state: State) -> list[Dated]:
     if state.end_reason:
         if state.access_until is None or not state.standing.entitles or facts.barred:
             return []
+        if state.end_reason is Ending.EXPIRED:
+            return [(_ahead_of(state.access_until, BEFORE_THE_END, facts), NoticeKind.ENDING_SOON)]
         at = state.access_until - BEFORE_THE_END
         return [] if state.wished_at and state.wished_at >= at else [(at, NoticeKind.ENDING_SOON)]
     if state.recovery:
@@ -56,10 +61,22 @@ def _calendar(facts: Facts, state: State) -> list[Dated]:
 
 
 def _before(renewal: datetime, facts: Facts, state: State) -> Iterator[Dated]:
-    if facts.interval is Interval.YEAR:
+    if state.followed:
+        return  # Whoever bills them reminds them.
+    if state.basis is Basis.OUTSIDE:
+        yield _ahead_of(renewal, BEFORE_A_PAYMENT, facts), NoticeKind.PAYMENT_DUE
+    elif state.standing is Standing.TRIAL:
+        yield _ahead_of(renewal, BEFORE_A_PAYMENT, facts), NoticeKind.TRIAL_ENDING
+    elif facts.interval is Interval.YEAR:
         yield renewal - BEFORE_A_YEARLY_RENEWAL, NoticeKind.RENEWING_SOON
     if state.card and state.card.expires_by(renewal):
         yield renewal - min(BEFORE_A_CARD_FAILS, facts.interval.shortest / 2), NoticeKind.CARD_EXPIRING
+
+
+def _ahead_of(end: datetime, lead: timedelta, facts: Facts) -> datetime:
+    """Or halfway through a period that is too short for that."""
+    began_at = max((invoice.settled_at for invoice in facts.ledger.invoices if invoice.settled), default=end - 2 * lead)
+    return end - min(lead, (end - began_at) / 2)
 
 
 def _during(recovery: Recovery, facts: Facts, state: State) -> Iterator[Dated]:

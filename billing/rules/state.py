@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from billing.rules.actions import Attempt, Cause
+from billing.rules.actions import Attempt, Cause, Subscribe
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Card, Ledger
+from billing.rules.ledger import FOREVER, Basis, Card, Dispute, Ledger
 from billing.rules.money import Interval, Money
 from billing.rules.policy import Policy
 
@@ -16,6 +16,7 @@ class Standing(StrEnum):
     PENDING = auto()
     CLEARING = auto()
     """Let in on trust, while a first bank debit clears."""
+    TRIAL = auto()
     PAID = auto()
     GRACE = auto()
     LAPSED = auto()
@@ -26,20 +27,30 @@ class Standing(StrEnum):
     def entitles(self) -> bool:
         return self in ENTITLED
 
+    @property
+    def owes_nothing(self) -> bool:
+        """They hold time that has yet to run out, whether it was bought, given or is on trial."""
+        return self in (Standing.TRIAL, Standing.PAID)
 
-ENTITLED = Standing.CLEARING, Standing.PAID, Standing.GRACE
+
+ENTITLED = Standing.CLEARING, Standing.TRIAL, Standing.PAID, Standing.GRACE
 
 
 class Ending(StrEnum):
-    """How a recovery closed and, for the last two, why a membership ended."""
+    """Why a membership ends. A recovery closes as one of the first three."""
 
     RECOVERED = auto()
     UNPAID = auto()
     CANCELLED = auto()
+    BY_CREATOR = auto()
+    EXPIRED = auto()
+    """A pass or a gift."""
+    REFUNDED = auto()
+    DISPUTED = auto()
 
 
 class Wish(StrEnum):
-    """What the member asked for, kept until the collector shows it."""
+    """What the member or the creator asked for, kept until the collector shows it."""
 
     CANCEL = auto()
     KEEP = auto()
@@ -114,9 +125,31 @@ class State:
     """One that the member agreed to keep for when the other fails."""
     wish: Wish | None = None
     wished_at: datetime | None = None
+    wished_by_creator: bool = False
+    wanted_price_id: str | None = None
+    """A change of plan, kept until the collector shows it."""
+    basis: Basis = Basis.SUBSCRIPTION
+    dispute: Dispute | None = None
+    """One that awaits the creator's answer or the bank's."""
+    forfeited: tuple[str, ...] = ()
+    """The invoices whose remaining time the creator took away."""
+    unwanted: tuple[str, ...] = ()
+    """Those whose payment was on its way at that moment, and is refunded if it arrives."""
     renewal_held: bool = False
     """We stopped the renewal because of a moderator's ban, and restore it if the ban is lifted."""
+    imported: bool = False
+    """They came by a list, so although they pay outside they are invited to subscribe."""
+    followed: bool = False
+    """They have a subscription that we only read."""
+    bills_on: bool = False
+    """Their subscription should stop, and we leave it running because it is followed or watched."""
+    own_price: Money | None = None
+    """What an adopted subscription last cost, where its plan does not say."""
     recovery: Recovery | None = None
+
+    @property
+    def endless(self) -> bool:
+        return self.paid_through == FOREVER
 
 
 @dataclass(frozen=True)
@@ -132,13 +165,19 @@ class Facts:
     attempts: tuple[Attempt, ...] = ()
     saved_card: Card | None = None
     """A card that the member has just given us."""
-    asked_to_renew: bool = False
-    """They gave it in order to take up a cancelled membership."""
+    order: Subscribe | None = None
+    """The subscription that they gave it for, which costs nothing today."""
+    had_trial: bool = False
     outages: tuple[Outage, ...] = ()
     barred: bool = False
-    """A moderator has banned the member from one of the offer's chats."""
+    """A moderator or the creator has banned the member from one of the offer's chats."""
     can_admit: bool = True
     on_hold: bool = False
     locked_out_since: datetime | None = None
     interval: Interval = Interval.MONTH
     debits: Debits = Debits.OFF
+    shared_customer: bool = False
+    """We did not create the customer, so a card can be given only to a subscription."""
+    watching: bool = False
+    live_since: datetime | None = None
+    """For a membership that was moved in. No grace starts before it."""

@@ -7,23 +7,24 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 
 import stripe
-from stripe.params import PriceCreateParamsRecurring, SetupIntentCreateParams, SubscriptionListParams
+from stripe.params import (
+    CouponCreateParams,
+    CustomerCreateParams,
+    InvoiceListParams,
+    PriceCreateParams,
+    SetupIntentCreateParams,
+    SubscriptionListParams,
+)
 
-from billing.ports import Account, BrowserStep, Event, Marked, TryLater
+from billing.ports import Account, BrowserStep, Clawback, Event, Marked, TryLater
 from billing.rules.actions import Action, Outcome
 from billing.rules.ledger import Card, Ledger
 from billing.rules.money import Interval, Money
-from billing.stripe import methods, reading, writing
+from billing.stripe import clawbacks, methods, reading, writing
 from billing.stripe.client import answered
-from billing.stripe.events import EVENT_TYPES, event_from
+from billing.stripe.events import CAUGHT_UP_ON, event_from
+from billing.stripe.intervals import RECURRING
 from billing.stripe.objects import dig, id_of
-
-_RECURRING: dict[Interval, PriceCreateParamsRecurring] = {
-    Interval.WEEK: {"interval": "week"},
-    Interval.MONTH: {"interval": "month"},
-    Interval.QUARTER: {"interval": "month", "interval_count": 3},
-    Interval.YEAR: {"interval": "year"},
-}
 
 
 class StripeCollector:
@@ -37,9 +38,12 @@ class StripeCollector:
     async def perform(self, account: Account, action: Action, key: str) -> Outcome:
         return await writing.perform(self._client, account, action, key)
 
-    async def create_customer(self, name: str, labels: dict[str, str]) -> str:
+    async def create_customer(self, name: str, labels: dict[str, str], language: str = "") -> str:
+        params: CustomerCreateParams = {"name": name, "metadata": labels}
+        if language:
+            params["preferred_locales"] = [language]
         with answered():
-            created = await self._client.v1.customers.create_async({"name": name, "metadata": labels})
+            created = await self._client.v1.customers.create_async(params)
         return created.id
 
     async def payment_step(self, invoice_id: str, card_id: str | None = None) -> BrowserStep:
@@ -54,6 +58,18 @@ class StripeCollector:
     async def set_email(self, account: Account, email: str) -> None:
         with answered():
             await self._client.v1.customers.update_async(account.customer_id, {"email": email})
+
+    async def forget(self, account: Account) -> None:
+        """A customer that we did not create is left alone. A language cannot be unset, only replaced."""
+        api = self._client.v1
+        with answered():
+            customer = await api.customers.retrieve_async(account.customer_id)
+            if dig(customer, "metadata", "doorkeep_installation") != account.labels["doorkeep_installation"]:
+                return
+            await api.customers.update_async(customer.id, {"name": "", "email": "", "preferred_locales": ["en"]})
+            saved = await api.payment_methods.list_async({"customer": customer.id, "limit": 100})
+            for method in [each async for each in saved.auto_paging_iter()]:
+                await api.payment_methods.detach_async(method.id)
 
     async def customer_of(self, charge_id: str) -> str | None:
         with answered():
@@ -95,35 +111,64 @@ class StripeCollector:
         with answered():
             await self._client.v1.products.update_async(product_id, {"name": name})
 
-    async def create_price(self, product_id: str, price: Money, interval: Interval, labels: dict[str, str]) -> str:
+    async def create_price(
+        self, product_id: str, price: Money, interval: Interval | None, labels: dict[str, str]
+    ) -> str:
+        params: PriceCreateParams = {
+            "product": product_id,
+            "unit_amount": price.amount_minor,
+            "currency": price.currency,
+            "metadata": labels,
+        }
+        if interval:
+            params["recurring"] = RECURRING[interval]
         with answered():
-            created = await self._client.v1.prices.create_async(
-                {
-                    "product": product_id,
-                    "unit_amount": price.amount_minor,
-                    "currency": price.currency,
-                    "recurring": _RECURRING[interval],
-                    "metadata": labels,
-                }
-            )
-        return created.id
+            return (await self._client.v1.prices.create_async(params)).id
+
+    async def create_coupon(self, name: str, off: Money | int, labels: dict[str, str]) -> str:
+        params: CouponCreateParams = {"name": name, "duration": "once", "metadata": labels}
+        if isinstance(off, Money):
+            params |= {"amount_off": off.amount_minor, "currency": off.currency}
+        else:
+            params["percent_off"] = off
+        with answered():
+            return (await self._client.v1.coupons.create_async(params)).id
 
     async def marked(self, installation_id: str, since: datetime | None) -> AsyncIterator[Marked]:
-        """Those that have not ended, and those that have but were made since that moment."""
-        query: SubscriptionListParams = {"limit": 100, "expand": ["data.customer"]}
-        if since:
-            query |= {"status": "all", "created": {"gte": int(since.timestamp())}}
+        """Each once: those with a running subscription or a paid pass or lifetime, or with any made since then."""
+        seen: set[str] = set()
         with answered():
-            async for each in (await self._client.v1.subscriptions.list_async(query)).auto_paging_iter():
-                match each.metadata.to_dict():
+            async for each in self._purchases(since):
+                customer_id = id_of(each.customer) or ""
+                match each.metadata and each.metadata.to_dict():
                     case {"doorkeep_installation": mark, "doorkeep_offer": code, "telegram_id": user} if (
-                        mark == installation_id and user.isdecimal() and each.status != "incomplete_expired"
+                        mark == installation_id and user.isdecimal() and customer_id not in seen
                     ):
-                        yield Marked(id_of(each.customer) or "", dig(each.customer, "name") or "", code, int(user))
+                        seen.add(customer_id)
+                        shared = dig(each.customer, "metadata", "doorkeep_installation") != installation_id
+                        yield Marked(customer_id, dig(each.customer, "name") or "", code, int(user), shared)
+
+    async def _purchases(self, since: datetime | None) -> AsyncIterator[stripe.Subscription | stripe.Invoice]:
+        subscriptions: SubscriptionListParams = {"limit": 100, "expand": ["data.customer"]}
+        invoices: InvoiceListParams = {"limit": 100, "expand": ["data.customer"]}
+        if since:
+            subscriptions |= {"status": "all", "created": {"gte": int(since.timestamp())}}
+            invoices["created"] = {"gte": int(since.timestamp())}
+        else:
+            invoices["status"] = "paid"
+        async for subscription in (await self._client.v1.subscriptions.list_async(subscriptions)).auto_paging_iter():
+            if subscription.status != "incomplete_expired":
+                yield subscription
+        async for invoice in (await self._client.v1.invoices.list_async(invoices)).auto_paging_iter():
+            if dig(invoice, "metadata", reading.BASIS_LABEL) and invoice.status != "void":
+                yield invoice
+
+    def clawbacks(self, since: datetime | None) -> AsyncIterator[Clawback]:
+        return clawbacks.made_since(self._client, since)
 
     async def events_since(self, moment: datetime) -> AsyncIterator[Event]:
         """As plain JSON: only two ids are wanted of each, and the SDK's objects cost far more than the call."""
-        query = {"types": list(EVENT_TYPES), "created": {"gte": int(moment.timestamp())}, "limit": 100}
+        query = {"types": list(CAUGHT_UP_ON), "created": {"gte": int(moment.timestamp())}, "limit": 100}
         while True:
             with answered():
                 page = (await self._client.raw_request_async("get", "/v1/events", **query)).data

@@ -10,15 +10,20 @@ from billing.ports import Event
 
 _HEADS_UP = "invoice.created", "invoice.upcoming"
 _PAYMENTS = "invoice.paid", "payment_intent.processing", "setup_intent.succeeded"
-_DISPUTED = "charge.dispute.created"
+_AFTERMATH = (
+    "charge.dispute.created",
+    "charge.dispute.updated",
+    "charge.dispute.closed",
+    "charge.refunded",
+    "refund.failed",
+)
 EVENT_TYPES = (
     *_HEADS_UP,
     *_PAYMENTS,
-    _DISPUTED,
+    *_AFTERMATH,
     "customer.subscription.created",
     "customer.subscription.deleted",
     "customer.subscription.paused",
-    "customer.subscription.resumed",
     "customer.subscription.updated",
     "customer.updated",
     "invoice.finalization_failed",
@@ -28,6 +33,8 @@ EVENT_TYPES = (
     "invoice.voided",
     "payment_method.automatically_updated",
 )
+CAUGHT_UP_ON = tuple(kind for kind in EVENT_TYPES if kind != "invoice.upcoming")
+"""Stripe's list of events takes at most twenty types, and another heads-up follows that one."""
 TOLERANCE_SECONDS = 300
 _DRAFTED = {"latest_invoice"}
 _ROLLED = {*_DRAFTED, "items", "current_period_start", "current_period_end"}
@@ -52,12 +59,22 @@ def event_from(payload: Any) -> Event:
     """These ids have stood in the same place in every API version."""
     match payload:
         case {"object": "event", "id": str(key), "type": str(kind), "data": {"object": dict(subject)}} if _is_id(key):
-            if kind == _DISPUTED and _is_id(subject.get("charge")):
-                return Event(key, charge_id=subject["charge"])
+            charge = subject.get("id" if subject.get("object") == "charge" else "charge")
+            if kind in _AFTERMATH and _is_id(charge):
+                return Event(key, charge_id=charge)
             customer = subject.get("id" if subject.get("object") == "customer" else "customer")
             wanted = kind in EVENT_TYPES and _is_id(customer)
             heads_up = kind in _HEADS_UP or _only_rolls_the_period(kind, payload["data"])
-            return Event(key, customer if wanted else None, heads_up=heads_up, payment=kind in _PAYMENTS)
+            clock = subject.get("test_clock") if _is_id(subject.get("test_clock")) else None
+            return Event(
+                key,
+                customer if wanted else None,
+                heads_up=heads_up,
+                payment=kind in _PAYMENTS,
+                price_ids=_price_ids(subject),
+                kind=kind,
+                test_clock_id=clock,
+            )
     raise BadEvent("The body is not a Stripe snapshot event.")
 
 
@@ -65,6 +82,20 @@ def _only_rolls_the_period(kind: str, data: dict[str, Any]) -> bool:
     """As a renewal's draft is made. How its payment went is another event's news, or is found by a look."""
     changed = data.get("previous_attributes")
     return kind == "customer.subscription.updated" and isinstance(changed, dict) and _DRAFTED < set(changed) <= _ROLLED
+
+
+def _price_ids(subject: dict[str, Any]) -> tuple[str, ...]:
+    match subject:
+        case {"object": "subscription", "items": {"data": list(items)}}:
+            return tuple(filter(None, map(_price_id, items)))
+    return ()
+
+
+def _price_id(item: object) -> str | None:
+    match item:
+        case {"price": {"id": str(price_id)}}:
+            return price_id
+    return None
 
 
 def _is_id(value: object) -> bool:

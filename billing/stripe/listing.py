@@ -5,7 +5,9 @@ from typing import Any, TypeVar, cast
 
 import stripe
 
-Resource = TypeVar("Resource", stripe.Invoice, stripe.InvoicePayment, stripe.Subscription)
+Resource = TypeVar(
+    "Resource", stripe.Charge, stripe.Dispute, stripe.Invoice, stripe.InvoicePayment, stripe.Refund, stripe.Subscription
+)
 
 
 class _Fields:

@@ -27,3 +27,7 @@ def is_a(found: object, kind: type[Kind]) -> TypeGuard[Kind]:
 
 def time_of(unix: int) -> datetime:
     return datetime.fromtimestamp(unix, UTC)
+
+
+def parent_of(invoice: stripe.Invoice) -> str | None:
+    return id_of(dig(invoice, "parent", "subscription_details", "subscription"))

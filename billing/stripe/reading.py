@@ -4,14 +4,18 @@ from dataclasses import replace
 
 import stripe
 
-from billing.ports import Account
-from billing.rules.ledger import Invoice, InvoiceState, Ledger, Phase, Subscription
+from billing.ports import Account, Adopted
+from billing.rules.ledger import FOREVER, Basis, Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.money import Money
+from billing.stripe import aftermath, owning
+from billing.stripe.aftermath import Aftermath
+from billing.stripe.intervals import interval_of
 from billing.stripe.listing import listed
 from billing.stripe.methods import by_debit, card_of, decline_of, is_debit
-from billing.stripe.objects import dig, id_of, is_a, time_of
+from billing.stripe.objects import dig, id_of, is_a, parent_of, time_of
 
 DROPPED_BY_US = "Doorkeep stopped collecting an unpaid renewal."
+BASIS_LABEL, PROMO_LABEL, TRIAL_LABEL = "doorkeep_basis", "doorkeep_promo", "doorkeep_trial_end"
 PAID_INVOICES_READ = 4
 """Older ones decide nothing, so a membership costs two reads however old it is."""
 
@@ -21,17 +25,23 @@ async def read_ledger(client: stripe.StripeClient, account: Account) -> Ledger:
     invoices = await _recent_invoices(client, account)
     expand = ["data.default_payment_method", "data.customer.invoice_settings.default_payment_method"]
     found = listed(client, stripe.Subscription, customer=account.customer_id, status="all", limit=100, expand=expand)
-    subscriptions = [_subscription(each) async for each in found if _is_ours(each, account)]
-    ours = {subscription.id for subscription in subscriptions}
-    taken_back = await _reversed(client, account) if any(each.takes_debits for each in subscriptions) else set()
-    older = [await client.v1.invoices.retrieve_async(each) for each in taken_back - {each.id for each in invoices}]
+    ours = {each.id: each async for each in found if owning.has_subscription(account, each)}
+    subscriptions = tuple(_subscription(each, account.adopted) for each in reversed(ours.values()))
+    watched = account.watched or any(each.takes_debits for each in subscriptions)
+    since = await aftermath.by_invoice(client, account) if watched else {}
+    older = [
+        await client.v1.invoices.retrieve_async(each, {"expand": ["payments"]})
+        for each in sorted(since.keys() - {each.id for each in invoices})
+    ]
     invoices = [*sorted(older, key=lambda invoice: invoice.created), *reversed(invoices)]
+    entries = [
+        await _invoice(client, each, account, ours.get(parent_of(each) or ""), since.get(each.id, Aftermath()))
+        for each in invoices
+        if parent_of(each) in ours or (_is_single_payment(each) and owning.has_invoice(account, each))
+    ]
     return _without_false_starts(
-        Ledger(
-            tuple(reversed(subscriptions)),
-            tuple([await _invoice(client, each, each.id in taken_back) for each in invoices if _parent(each) in ours]),
-        ),
-        {_parent(each) for each in invoices if each.billing_reason == "subscription_create" and _is_unpaid(each)},
+        Ledger(subscriptions, tuple(entries)),
+        {parent_of(each) for each in invoices if _is_unpaid_checkout(each)},
     )
 
 
@@ -46,51 +56,48 @@ async def payment_of(client: stripe.StripeClient, invoice_id: str) -> stripe.Pay
 
 async def _recent_invoices(client: stripe.StripeClient, account: Account) -> list[stripe.Invoice]:
     invoices, paid = [], 0
-    async for invoice in listed(client, stripe.Invoice, customer=account.customer_id, limit=12):
-        if any(_product(line) == account.product_id for line in invoice.lines.data):
+    async for invoice in listed(
+        client, stripe.Invoice, customer=account.customer_id, limit=12, expand=["data.payments"]
+    ):
+        if owning.has_invoice(account, invoice):
             invoices.append(invoice)
-            if (paid := paid + (invoice.status == "paid")) == PAID_INVOICES_READ:
+            paid += invoice.status == "paid" and invoice.billing_reason != "subscription_update"
+            if paid == PAID_INVOICES_READ:
                 break
     return invoices
 
 
-async def _reversed(client: stripe.StripeClient, account: Account) -> set[str]:
-    """The invoices whose bank debit was taken back. They stay paid, so only the charge's dispute shows it."""
-    invoice_ids: set[str | None] = set()
-    charges = await client.v1.charges.list_async({"customer": account.customer_id, "limit": 100})
-    for charge in charges.data:
-        if charge.disputed and by_debit(charge) and (intent_id := id_of(charge.payment_intent)):
-            rows = await client.v1.invoice_payments.list_async(
-                {"payment": {"type": "payment_intent", "payment_intent": intent_id}}
-            )
-            invoice_ids |= {id_of(row.invoice) for row in rows.data}
-    return set(filter(None, invoice_ids))
+def _is_single_payment(invoice: stripe.Invoice) -> bool:
+    """A draft is what a crash left of a checkout, and nobody can pay it."""
+    return parent_of(invoice) is None and bool(dig(invoice, "metadata", BASIS_LABEL)) and invoice.status != "draft"
 
 
-def _is_unpaid(invoice: stripe.Invoice) -> bool:
-    return _state(invoice) not in (InvoiceState.PAID, InvoiceState.FORGIVEN)
+def _is_unpaid_checkout(invoice: stripe.Invoice) -> bool:
+    is_checkout = invoice.billing_reason == "subscription_create" and invoice.due_date is None
+    return is_checkout and _state(invoice) not in (InvoiceState.PAID, InvoiceState.FORGIVEN)
 
 
 def _without_false_starts(ledger: Ledger, never_paid: set[str | None]) -> Ledger:
     """Stripe calls a subscription active while its first debit clears, and even after that has failed."""
     given_up = {each.id for each in ledger.subscriptions if each.ended_at and ledger.failed_to_start(each)}
     subscriptions = [
-        replace(each, phase=Phase.STARTING, ended_at=None) if each.id in never_paid - given_up else each
+        replace(each, phase=Phase.STARTING, ended_at=None, ending=each.ending or each.ended_at is not None)
+        if each.id in never_paid - given_up
+        else each
         for each in ledger.subscriptions
         if not (each.id in never_paid and each.ended_at and ledger.never_paid(each))
     ]
-    kept = {each.id for each in subscriptions}
+    kept = {None, *(each.id for each in subscriptions)}
     return Ledger(tuple(subscriptions), tuple(each for each in ledger.invoices if each.subscription_id in kept))
 
 
-def _is_ours(subscription: stripe.Subscription, account: Account) -> bool:
-    products = {id_of(item.price.product) for item in subscription["items"].data}
-    return account.product_id in products and subscription.status != "incomplete_expired"
-
-
-def _subscription(subscription: stripe.Subscription) -> Subscription:
-    item = subscription["items"].data[0]
+def _subscription(subscription: stripe.Subscription, adopted: Adopted | None) -> Subscription:
+    item, *other_items = subscription["items"].data
+    adopted_at = adopted.at if adopted and adopted.subscription_id == subscription.id else None
+    invoiced = subscription.collection_method == "send_invoice"
     cancels = subscription.cancel_at is not None and subscription.cancel_at <= item.current_period_end
+    on_trial = adopted_at and subscription.status == "trialing"
+    trial_end = str(subscription.trial_end if on_trial else dig(subscription, "metadata", TRIAL_LABEL))
     return Subscription(
         id=subscription.id,
         phase=_phase(subscription),
@@ -98,9 +105,28 @@ def _subscription(subscription: stripe.Subscription) -> Subscription:
         renews_at=time_of(item.current_period_end),
         ending=subscription.cancel_at_period_end or cancels,
         ended_at=time_of(subscription.ended_at or subscription.created) if subscription.status == "canceled" else None,
-        card=card_of(_payment_method(subscription)),
+        card=None if invoiced else card_of(_payment_method(subscription)),
         takes_debits=any(map(is_debit, dig(subscription, "payment_settings", "payment_method_types") or ())),
+        created_at=time_of(subscription.created),
+        promo=dig(subscription, "metadata", PROMO_LABEL),
+        ours=dig(subscription, "metadata", "doorkeep_installation") is not None,
+        trial_ends_at=time_of(int(trial_end)) if trial_end.isdecimal() else None,
+        price=None if other_items else Money(item.price.unit_amount or 0, item.price.currency),
+        interval=interval_of(item.price),
+        adopted_at=adopted_at,
+        followed=invoiced or bool(other_items or dig(subscription, "pause_collection")),
+        adjusted=adopted_at is not None and _costs_other_than_its_price(subscription, item),
     )
+
+
+def _costs_other_than_its_price(subscription: stripe.Subscription, item: stripe.SubscriptionItem) -> bool:
+    discounts = subscription.discounts, dig(item, "discounts"), dig(subscription, "customer", "discount")
+    taxes = (
+        dig(subscription, "default_tax_rates"),
+        dig(item, "tax_rates"),
+        dig(subscription, "automatic_tax", "enabled"),
+    )
+    return any(discounts) or any(taxes) or dig(item, "quantity") != 1
 
 
 def _phase(subscription: stripe.Subscription) -> Phase:
@@ -135,8 +161,14 @@ def _payment_method(subscription: stripe.Subscription) -> object:
     return next(iter(methods), None)
 
 
-async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice, taken_back: bool) -> Invoice:
-    state = InvoiceState.REVERSED if taken_back else _state(invoice)
+async def _invoice(
+    client: stripe.StripeClient,
+    invoice: stripe.Invoice,
+    account: Account,
+    parent: stripe.Subscription | None,
+    since: Aftermath,
+) -> Invoice:
+    state = InvoiceState.REVERSED if since.reversed else _state(invoice)
     intent = await payment_of(client, invoice.id) if state is InvoiceState.OPEN else None
     if intent and intent.status in ("processing", "succeeded"):
         state = InvoiceState.PROCESSING
@@ -147,16 +179,27 @@ async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice, taken_b
         decline_of(invoice, intent, finalized_at) if state in (InvoiceState.OPEN, InvoiceState.UNPAYABLE) else None
     )
     next_attempt = invoice.next_payment_attempt
-    period = max((line.period for line in invoice.lines.data), key=lambda period: period.end)
+    lines = owning.lines_of(account, invoice) or invoice.lines.data
+    line = max(lines, key=lambda line: line.period.end)
+    shared = parent is not None and len(parent["items"].data) > 1 and invoice.subtotal > 0
+    amount = (
+        invoice.amount_due * sum(each.amount for each in lines) // invoice.subtotal if shared else invoice.amount_due
+    )
+    basis = Basis.SUBSCRIPTION if parent else Basis(dig(invoice, "metadata", BASIS_LABEL))
+    renewal = invoice.billing_reason == "subscription_cycle" or bool(parent and invoice.due_date and invoice.subtotal)
+    settled_at = invoice.status_transitions.paid_at or invoice.status_transitions.marked_uncollectible_at
+    payments = dig(invoice, "payments", "data") or []
     return Invoice(
         id=invoice.id,
-        subscription_id=_parent(invoice) or "",
+        subscription_id=parent_of(invoice),
         state=state,
-        renewal=invoice.billing_reason == "subscription_cycle",
-        price=Money(invoice.amount_due, invoice.currency),
-        period_start=time_of(period.start),
-        period_end=time_of(period.end),
+        renewal=renewal,
+        price=Money(amount, invoice.currency),
+        period_start=time_of(line.period.start),
+        period_end=FOREVER if basis is Basis.LIFETIME else time_of(line.period.end),
         issued_at=None if state is InvoiceState.DRAFT else finalized_at,
+        due_at=time_of(invoice.due_date) if invoice.due_date else None,
+        paid_at=time_of(settled_at) if settled_at else None,
         first_failed_at=finalized_at if decline else None,
         decline=decline,
         automatic=bool(invoice.auto_advance),
@@ -164,7 +207,20 @@ async def _invoice(client: stripe.StripeClient, invoice: stripe.Invoice, taken_b
         collector_attempts=invoice.attempt_count,
         by_debit=by_debit(dig(intent, "latest_charge")),
         obstacle=dig(invoice, "last_finalization_error", "message") if state is InvoiceState.DRAFT else None,
+        basis=basis,
+        price_id=id_of(dig(line, "pricing", "price_details", "price")),
+        deferral=parent is not None and not renewal and not invoice.subtotal and not _is_free(parent, invoice),
+        collected=any(row.status == "paid" and row.payment.type == "payment_intent" for row in payments),
+        refunded_minor=since.refunded_minor,
+        dispute=since.dispute,
+        taken_back_at=since.taken_back_at,
+        receipt_url=dig(invoice, "hosted_invoice_url"),
     )
+
+
+def _is_free(subscription: stripe.Subscription, invoice: stripe.Invoice) -> bool:
+    """Its first invoice is for nothing because its price is."""
+    return invoice.billing_reason == "subscription_create" and not subscription["items"].data[0].price.unit_amount
 
 
 def _state(invoice: stripe.Invoice) -> InvoiceState:
@@ -175,11 +231,3 @@ def _state(invoice: stripe.Invoice) -> InvoiceState:
         return InvoiceState.FORGIVEN
     named = {"draft": InvoiceState.DRAFT, "paid": InvoiceState.PAID, "void": InvoiceState.VOID}
     return named.get(invoice.status or "", InvoiceState.OPEN)
-
-
-def _parent(invoice: stripe.Invoice) -> str | None:
-    return id_of(dig(invoice, "parent", "subscription_details", "subscription"))
-
-
-def _product(line: stripe.InvoiceLineItem) -> str | None:
-    return id_of(dig(line, "pricing", "price_details", "product"))

@@ -72,6 +72,21 @@ async def complete(client: stripe.StripeClient, registration: Registration) -> N
             await client.v1.webhook_endpoints.delete_async(endpoint_id)
 
 
+def signs_with(endpoint: stripe.WebhookEndpoint, held: Collection[str]) -> bool | None:
+    """Whether its secret is one of these. None for an endpoint that we did not make."""
+    return label in map(_fingerprint, held) if (label := _label(endpoint)) else None
+
+
+async def retire(client: stripe.StripeClient, held: Collection[str]) -> bool:
+    """Remove the endpoints that these secrets belong to, and say whether there were any."""
+    with _asking():
+        endpoints = (await client.v1.webhook_endpoints.list_async({"limit": 100})).data
+        ours = [each for each in endpoints if signs_with(each, held)]
+        for endpoint in ours:
+            await client.v1.webhook_endpoints.delete_async(endpoint.id)
+    return bool(ours)
+
+
 async def _create(client: stripe.StripeClient, url: str) -> Registration:
     version: Any = stripe.api_version
     created = await client.v1.webhook_endpoints.create_async(

@@ -1,29 +1,38 @@
 """From an action to the calls that carry it out."""
 
-from typing import assert_never
+from datetime import timedelta
+from typing import Literal, assert_never
 
 import stripe
 import structlog
-from stripe.params import SubscriptionCancelParams, SubscriptionCreateParams, SubscriptionUpdateParams
+from stripe.params import (
+    InvoiceItemCreateParams,
+    SubscriptionCancelParams,
+    SubscriptionCreateParams,
+    SubscriptionUpdateParams,
+)
 
 from billing.ports import Account
 from billing.rules.actions import (
     Action,
     Cancel,
+    ChangePlan,
     Charge,
     MoveRenewal,
     Outcome,
     Refund,
     Resume,
+    Sell,
     SetAutomatic,
     SetRenewal,
     Subscribe,
     UseCard,
     Void,
 )
+from billing.rules.ledger import Basis
 from billing.stripe.client import FAILURES, describe
 from billing.stripe.methods import method_options, method_types
-from billing.stripe.reading import DROPPED_BY_US, payment_of
+from billing.stripe.reading import BASIS_LABEL, DROPPED_BY_US, PROMO_LABEL, TRIAL_LABEL, payment_of
 
 log = structlog.get_logger()
 
@@ -66,17 +75,35 @@ async def _call(client: stripe.StripeClient, account: Account, action: Action, k
             await invoices.update_async(invoice_id, {"auto_advance": automatic}, once)
         case Void(invoice_id):
             await invoices.void_invoice_async(invoice_id, options=once)
-        case Refund(invoice_id):
+        case Refund(invoice_id, by_creator):
             payment = await payment_of(client, invoice_id)
             if payment and payment.status == "succeeded":
-                await client.v1.refunds.create_async({"payment_intent": payment.id, "reason": "duplicate"}, once)
+                reason: Literal["requested_by_customer", "duplicate"] = (
+                    "requested_by_customer" if by_creator else "duplicate"
+                )
+                await client.v1.refunds.create_async({"payment_intent": payment.id, "reason": reason}, once)
         case Subscribe():
             await subscriptions.create_async(_new_subscription(account, action), once)
-        case UseCard(card_id, subscription_id):
-            # The subscription's default outranks the customer's, so both are set.
-            await client.v1.customers.update_async(
-                account.customer_id, {"invoice_settings": {"default_payment_method": card_id}}, _beside(key)
+        case Sell():
+            await _sell(client, account, action, key)
+        case ChangePlan(subscription_id, price_id, at):
+            # Without the trial, a change of interval would be charged at once.
+            item = (await subscriptions.retrieve_async(subscription_id))["items"].data[0]
+            await subscriptions.update_async(
+                subscription_id,
+                {
+                    "items": [{"id": item.id, "price": price_id}],
+                    "trial_end": int(at.timestamp()),
+                    "proration_behavior": "none",
+                },
+                once,
             )
+        case UseCard(card_id, subscription_id):
+            # The subscription's default outranks the customer's, so both are set, if the customer is ours.
+            if account.adopted is None:
+                await client.v1.customers.update_async(
+                    account.customer_id, {"invoice_settings": {"default_payment_method": card_id}}, _beside(key)
+                )
             if subscription_id:
                 await subscriptions.update_async(subscription_id, {"default_payment_method": card_id}, once)
         case SetRenewal(subscription_id, renews):
@@ -97,22 +124,52 @@ async def _call(client: stripe.StripeClient, account: Account, action: Action, k
 
 
 def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreateParams:
+    notes = {PROMO_LABEL: action.promo, TRIAL_LABEL: action.trial_ends_at and int(action.trial_ends_at.timestamp())}
     params: SubscriptionCreateParams = {
         "customer": account.customer_id,
         "items": [{"price": action.price_id}],
-        "metadata": account.labels,
+        "metadata": account.labels | {label: str(note) for label, note in notes.items() if note},
         "payment_settings": {
             "save_default_payment_method": "on_subscription",
             "payment_method_types": method_types(action.debit_currency),
         },
     }
     params["payment_settings"].update(method_options(action.debit_currency))
-    if action.card_id and action.first_charge_at:
+    if action.coupon_id:
+        params["discounts"] = [{"coupon": action.coupon_id}]
+    if action.card_id:
         params["default_payment_method"] = action.card_id
+    if action.first_charge_at:
         params["trial_end"] = int(action.first_charge_at.timestamp())
     else:
         params["payment_behavior"] = "default_incomplete"
     return params
+
+
+async def _sell(client: stripe.StripeClient, account: Account, action: Sell, key: str) -> None:
+    """An invoice and not a bare payment, so that it has a period and a receipt, and is read with the others."""
+    invoice = await client.v1.invoices.create_async(
+        {
+            "customer": account.customer_id,
+            "currency": action.currency,
+            "auto_advance": False,
+            "collection_method": "charge_automatically",
+            "pending_invoice_items_behavior": "exclude",
+            "payment_settings": {"payment_method_types": ["card"]},
+            "metadata": account.labels | {BASIS_LABEL: (Basis.PASS if action.days else Basis.LIFETIME).value},
+        },
+        _beside(key),
+    )
+    item: InvoiceItemCreateParams = {
+        "customer": account.customer_id,
+        "invoice": invoice.id,
+        "pricing": {"price": action.price_id},
+    }
+    if action.days:
+        ends_at = action.starts_at + timedelta(days=action.days)
+        item["period"] = {"start": int(action.starts_at.timestamp()), "end": int(ends_at.timestamp())}
+    await client.v1.invoice_items.create_async(item, _beside(key, "item"))
+    await client.v1.invoices.finalize_invoice_async(invoice.id, {"auto_advance": False}, {"idempotency_key": key})
 
 
 async def _renewal(client: stripe.StripeClient, subscription_id: str, renews: bool) -> SubscriptionUpdateParams:
@@ -122,6 +179,6 @@ async def _renewal(client: stripe.StripeClient, subscription_id: str, renews: bo
     return {"cancel_at_period_end": not renews}
 
 
-def _beside(key: str) -> stripe.RequestOptions:
-    """A key for the first of an action's two calls."""
-    return {"idempotency_key": f"{key}-first"}
+def _beside(key: str, step: str = "first") -> stripe.RequestOptions:
+    """A key for a call that comes before an action's last."""
+    return {"idempotency_key": f"{key}-{step}"}

@@ -95,18 +95,21 @@ class Worker:
         return lane not in self._running and sum(place == taken for taken, _ in self._running.values()) < LANES_PER_JOB
 
     def _start(self, place: int, lane: str) -> None:
-        with urgency(place == _HURRIED or self._jobs[place].urgent):
+        with urgency(urgent := place == _HURRIED or self._jobs[place].urgent):
             task = asyncio.create_task(self._work_lane(lane))
+        if urgent:
+            self._services.urgent_work.add(task)
+            task.add_done_callback(self._services.urgent_work.discard)
         task.add_done_callback(lambda _: self._services.work_arrived.set())
         self._running[lane] = place, task
 
     async def _work_lane(self, lane: str) -> None:
         with suppress(LaneBusy):
             async with holding(self._services, lane, patience=timedelta()):
-                while not self.stopping and (due := await self._agenda.next_in(lane, self._services.now())):
+                while not self.stopping and (due := await self._agenda.next_in(lane, self._services.clock.now())):
                     job = self._jobs[due[0]]
                     await self._work_row(job, await get(job.model, due[1]))
-                    self.last_worked_at = self._services.now()
+                    self.last_worked_at = self._services.clock.now()
 
     async def _work_row(self, job: Job[Any], row: Due) -> None:
         try:

@@ -6,9 +6,10 @@ import asyncio
 import json
 import sys
 from collections.abc import Callable, Coroutine
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -21,8 +22,19 @@ AFTER_RESTORE = """\
 Removals and card retries are on hold. Next:
 1. Make sure that the old installation is stopped, and give this one its settings and its SECRET_KEY.
 2. Run `doorkeep serve`. It reads every membership from Stripe again, and finds those who joined since the backup.
-3. The bot sends the owners an alert that shows what is waiting. Read it, then lift the hold there or with /hold."""
+3. Stripe knows nothing of these, so redo in the bot any that were made or undone since the backup:
+   - gifts, time given and outside payments (/gift, /members, /outside)
+   - bars, and cancellations with immediate effect (/members)
+   - changes to the team (/team): an assistant who was removed since is back
+   - offers, plans and promo codes (/offers)
+   - moving in (/adopt, /import, /watch), and claims: /unclaimed has new links, and the old ones no longer work
+   - erasures: that data is back, and only its owner can erase it again (/mydata)
+4. Send /hold to the bot. It shows who would be removed, and has the button that lifts the hold."""
+REVOKED = """\
+Links that were unused then may have been used since, so they are revoked. Make new ones for whoever still needs them.
+Gift links: {gift_links}. Team invitations: {invitations}."""
 
+Result = TypeVar("Result", bound="Summary")
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 app = typer.Typer()
 
@@ -45,13 +57,18 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")
     from bot import backups
 
     loaded = _run(backups.restore, file, as_json)
-    said = f"Restored {_contents(loaded)}, as of {loaded.made_at:%Y-%m-%d %H:%M} UTC.\n{AFTER_RESTORE}"
-    print(_document(loaded, on_hold=True) if as_json else said)
+    revoked = asdict(loaded.revoked)
+    said = [
+        f"Restored {_contents(loaded)}, as of {loaded.made_at:%Y-%m-%d %H:%M} UTC.",
+        *([REVOKED.format(**revoked)] if any(revoked.values()) else []),
+        AFTER_RESTORE,
+    ]
+    print(_document(loaded, on_hold=True, revoked=revoked) if as_json else "\n".join(said))
 
 
 def _run(
-    job: Callable[[DataSettings, Path, datetime], Coroutine[Any, Any, Summary]], path: Path, as_json: bool
-) -> Summary:
+    job: Callable[[DataSettings, Path, datetime], Coroutine[Any, Any, Result]], path: Path, as_json: bool
+) -> Result:
     from bot import logs
     from bot.backups import Failed
     from bot.settings import BadSettings, DataSettings, read

@@ -42,7 +42,12 @@ def owner_ids(ids: tuple[int, ...], *, token: str, api_url: str | None) -> str:
     return ",".join(map(str, ids))
 
 
-def secret_key(key: str, *, api_url: str | None) -> str:
+def secret_key(key: str, *, live_data: bool | None, api_url: str | None) -> str:
+    if live_data and not is_live(key):
+        raise WrongAnswer(
+            "This is a test key, and the database holds live members, so give a live one. "
+            "To test again, set up another bot in another folder."
+        )
     at_stripe(key, api_url, setup.check_key)
     print(f"  Stripe accepts this {_mode_of(key)} key.")
     return key

@@ -2,22 +2,24 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import partial
 
 from billing.ports import TryLater
-from billing.stripe.setup import Registration, complete
-from bot.settings import ENV_FILE, Address, FromEnvironment, read, unwrapped
-from bot.setup import checks, env_file, questions
+from billing.stripe.setup import Registration, complete, retire
+from bot.settings import ENV_FILE, Address, FromEnvironment, is_live, read, unwrapped
+from bot.setup import checks, env_file, going_live, questions
+from bot.setup.questions import Unfinished, WrongAnswer
 
 NEXT_STEPS = """
 Next:
   1. Have {PUBLIC_URL} forwarded to this machine's HOST and PORT (127.0.0.1:8080 unless you set them).
   2. Run `doorkeep serve` in this folder, or restart it if it is running.
   3. Send /start to the bot, then /connect and /newoffer."""
-
-
-class Unfinished(Exception):
-    """Says how far it got, and what to do."""
+NEXT_STEPS_LIVE = """
+Next:
+  1. Start Doorkeep again. Your offers' links are the same, and now take real payments.
+  2. Run `doorkeep doctor` to check the live keys and their webhook."""
 
 
 class Current(FromEnvironment):
@@ -32,41 +34,74 @@ class Current(FromEnvironment):
     telegram_api_url: Address | None = None
     stripe_api_url: Address | None = None
 
+    @property
+    def has_test_key(self) -> bool:
+        return self.stripe_secret_key.startswith(("sk_test_", "rk_test_"))
+
+    @property
+    def webhook_secrets(self) -> list[str]:
+        return re.findall(r"whsec_[^\s,;]+", self.stripe_webhook_secret)
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        given = {"TELEGRAM_API_URL": self.telegram_api_url, "STRIPE_API_URL": self.stripe_api_url}
+        return {name: address for name, address in given.items() if address}
+
 
 def set_up() -> None:
-    current = read(Current)
-    values, registration = _ask(current)
+    current, live_data = read(Current), going_live.holds_live_data()
+    values = _ask_for_keys(current, live_data)
+    key, stripe = values["STRIPE_SECRET_KEY"], current.stripe_api_url
+    if goes_live := live_data is False and is_live(key):
+        going_live.confirm()
+    url, registration = _ask_for_address(current, key)
+    values |= {"STRIPE_WEBHOOK_SECRET": ",".join(registration.secrets), "PUBLIC_URL": url, **current.addresses}
     _tell_of(registration)
-    _save(values, registration)
-    _complete(registration, values["STRIPE_SECRET_KEY"], current.stripe_api_url)
+    if goes_live:
+        going_live.carry_over(key, stripe, partial(_save, values, registration))
+        _retire_test_webhook(current)
+    else:
+        _save(values, registration)
+    _complete(registration, key, stripe)
     _warn_of_overrides(values)
-    print(NEXT_STEPS.format_map(values))
+    print(NEXT_STEPS_LIVE if goes_live else NEXT_STEPS.format_map(values))
 
 
-def _ask(current: Current) -> tuple[dict[str, str], Registration]:
+def _ask_for_keys(current: Current, live_data: bool | None) -> dict[str, str]:
     telegram, stripe = current.telegram_api_url, current.stripe_api_url
-    held = re.findall(r"whsec_[^\s,;]+", current.stripe_webhook_secret)
-
     token = questions.BOT_TOKEN.ask(current.bot_token, partial(checks.bot_token, api_url=telegram))
     owners = questions.OWNER_IDS.ask(current.owner_ids, partial(checks.owner_ids, token=token, api_url=telegram))
-    key = questions.STRIPE_SECRET_KEY.ask(current.stripe_secret_key, partial(checks.secret_key, api_url=stripe))
+    key = questions.STRIPE_SECRET_KEY.ask(
+        current.stripe_secret_key, partial(checks.secret_key, live_data=live_data, api_url=stripe)
+    )
     publishable_key = questions.STRIPE_PUBLISHABLE_KEY.ask(
         current.stripe_publishable_key, partial(checks.publishable_key, secret_key=key)
     )
-    url, registration = questions.PUBLIC_URL.ask(
-        current.public_url, partial(checks.public_url, secret_key=key, held=held, api_url=stripe)
-    )
-    values = {
+    return {
         "BOT_TOKEN": token,
         "OWNER_IDS": owners,
         "STRIPE_SECRET_KEY": key,
         "STRIPE_PUBLISHABLE_KEY": publishable_key,
-        "STRIPE_WEBHOOK_SECRET": ",".join(registration.secrets),
-        "PUBLIC_URL": url,
-        "TELEGRAM_API_URL": telegram,
-        "STRIPE_API_URL": stripe,
     }
-    return {name: value for name, value in values.items() if value}, registration
+
+
+def _ask_for_address(current: Current, key: str) -> tuple[str, Registration]:
+    """A test endpoint's secret must not go on being accepted in live mode."""
+    held = [] if is_live(key) and current.has_test_key else current.webhook_secrets
+    return questions.PUBLIC_URL.ask(
+        current.public_url, partial(checks.public_url, secret_key=key, held=held, api_url=current.stripe_api_url)
+    )
+
+
+def _retire_test_webhook(current: Current) -> None:
+    """Its events would be refused from now on, and Stripe would write to say that it is failing."""
+    if current.has_test_key:
+        with suppress(TryLater, WrongAnswer):
+            remove = partial(retire, held=current.webhook_secrets)
+            if checks.at_stripe(current.stripe_secret_key, current.stripe_api_url, remove):
+                print("Removed the webhook of test mode.")
+                return
+    print("If Stripe's Dashboard still has a webhook for this address in test mode, delete it there.")
 
 
 def _tell_of(registration: Registration) -> None:

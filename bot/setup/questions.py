@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from getpass import getpass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from bot import settings
 from bot.settings import BadSettings, problems_in, unwrapped
@@ -16,6 +16,10 @@ T = TypeVar("T")
 
 class WrongAnswer(Exception):
     """Says why, without quoting it."""
+
+
+class Unfinished(Exception):
+    """Says how far it got, and what to do."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,12 @@ class Question:
         return "Enter keeps the current one" if self.secret else current
 
 
+def _yes_or_no(answer: str) -> bool:
+    if answer.lower() not in ("y", "yes", "n", "no"):
+        raise ValueError("should be yes or no")
+    return answer.lower().startswith("y")
+
+
 BOT_TOKEN = Question(
     "BOT_TOKEN",
     settings.BotToken,
@@ -84,4 +94,9 @@ PUBLIC_URL = Question(
     "PUBLIC_URL",
     settings.PublicUrl,
     "The https address at which buyers and Stripe will reach this server, such as https://pay.example.com.",
+)
+GO_LIVE = Question(
+    "GO_LIVE",
+    Annotated[bool, BeforeValidator(_yes_or_no)],
+    "From then on your links charge real cards. Go live? Answer yes or no.",
 )

@@ -3,9 +3,9 @@
 from aiogram import Bot
 from aiogram.enums import ChatType
 from aiogram.exceptions import TelegramBadRequest
-from aiogram.types import ChatMemberAdministrator, ChatMemberBanned, ChatMemberLeft, ChatMemberOwner
+from aiogram.types import ChatMemberAdministrator, ChatMemberBanned, ChatMemberLeft, ChatMemberMember, ChatMemberOwner
 
-from billing.ports import ChatInfo, Reason, TryLater
+from billing.ports import ChatInfo, Heads, Reason, TryLater
 from billing.rules.seats import Presence
 from bot.telegram.client import REFUSALS
 from bot.telegram.refusals import refusable
@@ -54,6 +54,18 @@ class TelegramDoor:
         # Someone restricted is inside only if `is_member` says so.
         inside = not isinstance(member, ChatMemberLeft) and getattr(member, "is_member", True)
         return Presence.INSIDE if inside else Presence.OUTSIDE
+
+    @in_a_chat
+    async def is_exempt(self, chat_id: int, user_id: int) -> bool:
+        """Only someone who pays Telegram for the channel is a plain member until a date."""
+        member = await self._bot.get_chat_member(chat_id, user_id)
+        subscribes = isinstance(member, ChatMemberMember) and member.until_date is not None
+        return subscribes or member.user.is_bot or isinstance(member, ChatMemberOwner | ChatMemberAdministrator)
+
+    @in_a_chat
+    async def count_heads(self, chat_id: int) -> Heads:
+        admins = await self._bot.get_chat_administrators(chat_id, return_bots=True)
+        return Heads(await self._bot.get_chat_member_count(chat_id), [admin.user.id for admin in admins])
 
     @in_a_chat
     async def ban(self, chat_id: int, user_id: int) -> None:

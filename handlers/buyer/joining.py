@@ -6,7 +6,7 @@ from aiogram import Router
 from aiogram.exceptions import TelegramBadRequest
 from aiogram.types import ChatJoinRequest
 
-from billing import offers
+from billing import arrivals, offers
 from billing.door import seats
 from billing.errors import Denied
 from billing.services import Services
@@ -29,6 +29,6 @@ async def asked_to_join(request: ChatJoinRequest, talk: Talk, services: Services
     screen = shelf(talk.voice, lead, on_sale)
     if len(on_sale) == 1:
         with suppress(Denied):
-            screen = await offer_or_status(talk, services, on_sale[0].code, lead=lead)
+            screen = await offer_or_status(talk, services, arrivals.Link(on_sale[0].code), lead=lead)
     with suppress(TelegramBadRequest):  # A stranger can be messaged for only five minutes after they ask.
         await screen.send(talk.bot, request.user_chat_id)

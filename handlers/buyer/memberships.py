@@ -5,12 +5,15 @@ from aiogram.dispatcher.event.handler import CallbackType
 from aiogram.filters import Command
 
 from billing import offers
+from billing.errors import Denied, Why
 from billing.memberships import requests
 from billing.rules.seats import Presence
 from billing.services import Services
-from handlers.buttons import AboutMembership, Ask
+from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
 from handlers.screens import memberships as screens
 from handlers.screens.offers import shelf
+from handlers.screens.screen import Screen
+from handlers.screens.wording import about
 from handlers.talk import Talk
 
 
@@ -25,9 +28,13 @@ def router() -> Router:
         Ask.INVITE: invite,
         Ask.MORE_TIME: more_time,
         Ask.DROP_BACKUP: drop_backup,
+        Ask.OTHER_PLANS: other_plans,
     }
     for ask, handler in handlers.items():
         router.callback_query.register(handler, AboutMembership.filter(F.ask == ask))
+    router.callback_query.register(change_plan, ChoosePlan.filter(F.sure))
+    router.callback_query.register(confirm_plan, ChoosePlan.filter())
+    router.callback_query.register(give_reason, GiveReason.filter())
     return router
 
 
@@ -50,7 +57,35 @@ async def confirm_cancel(_: object, callback_data: AboutMembership, talk: Talk) 
 
 
 async def cancel(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
-    await talk.show(screens.status(talk.voice, await requests.cancel(services, callback_data.code, talk.user_id)))
+    await talk.show(
+        screens.just_cancelled(talk.voice, await requests.cancel(services, callback_data.code, talk.user_id))
+    )
+
+
+async def give_reason(_: object, callback_data: GiveReason, talk: Talk) -> None:
+    membership = await requests.give_reason(callback_data.code, talk.user_id, callback_data.reason)
+    await talk.show(screens.status(talk.voice, membership))
+    await talk.remark("status.reason_noted")
+
+
+async def other_plans(_: object, callback_data: AboutMembership, talk: Talk) -> None:
+    membership = await requests.membership_in(callback_data.code, talk.user_id)
+    await talk.show(
+        screens.other_plans(talk.voice, membership, await requests.other_plans(callback_data.code, talk.user_id))
+    )
+
+
+async def confirm_plan(_: object, callback_data: ChoosePlan, talk: Talk) -> None:
+    membership = await requests.membership_in(callback_data.code, talk.user_id)
+    plans = {plan.id: plan for plan in await requests.other_plans(callback_data.code, talk.user_id)}
+    if callback_data.plan_id not in plans:
+        raise Denied(Why.PLAN_GONE)
+    await talk.show(screens.confirm_plan(talk.voice, membership, plans[callback_data.plan_id]))
+
+
+async def change_plan(_: object, callback_data: ChoosePlan, talk: Talk, services: Services) -> None:
+    membership = await requests.change_plan(services, callback_data.code, talk.user_id, callback_data.plan_id)
+    await talk.show(screens.status(talk.voice, membership))
 
 
 async def keep(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
@@ -68,9 +103,10 @@ async def drop_backup(_: object, callback_data: AboutMembership, talk: Talk, ser
 
 async def invite(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
     """The link itself comes as a notice."""
-    seats = (await requests.invite_again(services, callback_data.code, talk.user_id)).seats
+    membership = await requests.invite_again(services, callback_data.code, talk.user_id)
+    seats = membership.seats
     if barred := [seat.chat for seat in seats if seat.barred]:
-        await talk.say("status.barred", chats=barred)
+        await talk.send(Screen(about(talk.words, "status.barred", membership, chats=barred)))
     elif all(seat.presence is Presence.INSIDE for seat in seats):
         await talk.remark("status.already_in")
     elif any(seat.stuck for seat in seats):

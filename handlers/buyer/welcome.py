@@ -2,16 +2,17 @@
 
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
-from aiogram.fsm.context import FSMContext
 
-from billing import offers, people
+from billing import arrivals, offers, people
 from billing.memberships import requests
 from billing.rules.state import Standing
 from billing.services import Services
 from handlers import menus
-from handlers.buttons import ShowOffer
+from handlers.buttons.offers import ShowOffer, ShowTerms
+from handlers.buyer import paying_already
 from handlers.screens import memberships as membership_screens
 from handlers.screens import offers as offer_screens
+from handlers.screens import shopping
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 
@@ -25,46 +26,55 @@ def router() -> Router:
     router.message.register(pay_support, Command("paysupport", ignore_case=True))
     router.message.register(cancel, Command("cancel", ignore_case=True))
     router.callback_query.register(chose_offer, ShowOffer.filter())
+    router.callback_query.register(offers_terms, ShowTerms.filter())
     return router
 
 
-async def start(_: object, talk: Talk, creator_id: int | None) -> None:
-    if creator_id:
-        await menus.publish_for_creator(talk.bot, talk.user_id, talk.words)
-        await talk.say("start.creator")
-    else:
-        await talk.send(offer_screens.shelf(talk.voice, talk.words("start.buyer"), await offers.on_sale()))
+async def start(_: object, talk: Talk, creator_id: int | None, is_owner: bool) -> None:
+    if creator_id is None:
+        return await talk.send(offer_screens.shelf(talk.voice, talk.words("start.buyer"), await offers.on_sale()))
+    await menus.publish_for(talk.bot, talk.user_id, talk.words)
+    if is_owner:
+        return await talk.say("start.creator")
+    return await talk.send(Screen(talk.words("start.assistant"), talk.words("help.assistant")))
 
 
 async def followed_link(_: object, command: CommandObject, talk: Talk, services: Services) -> None:
-    await talk.send(await offer_or_status(talk, services, (command.args or "").strip().lower()))
+    await talk.send(await offer_or_status(talk, services, arrivals.Link.read(command.args or "")))
 
 
 async def chose_offer(_: object, callback_data: ShowOffer, talk: Talk, services: Services) -> None:
-    await talk.send(await offer_or_status(talk, services, callback_data.code))
+    await talk.send(await offer_or_status(talk, services, arrivals.Link(callback_data.code)))
 
 
-async def offer_or_status(talk: Talk, services: Services, code: str, *, lead: str = "") -> Screen:
-    """Someone who already has the offer, or owes for it, is not asked to buy it again."""
-    for membership in await requests.memberships_of(talk.user_id):
-        if membership.offer_code == code and membership.state.standing is not Standing.ENDED:
-            return membership_screens.status(talk.voice, membership)
-    return offer_screens.for_buyer(talk.voice, await offers.as_offered(services, code, talk.user_id), lead=lead)
+async def offer_or_status(talk: Talk, services: Services, link: arrivals.Link, *, lead: str = "") -> Screen:
+    """Someone who already has the offer, or owes for it, is not asked to buy it again unless a code can serve them."""
+    for held in await requests.memberships_of(talk.user_id):
+        takes_code = link.promo_key and membership_screens.can_buy_more(held)
+        if held.offer_code == link.offer_code and held.state.standing is not Standing.ENDED and not takes_code:
+            unused = talk.words("status.code_not_applied") if link.promo_key else ""
+            return membership_screens.status(talk.voice, held, lead=unused)
+    lead = "\n\n".join(filter(None, (lead, await paying_already.hint(talk, link.offer_code))))
+    return shopping.pitch(talk.voice, await arrivals.arrive(link, talk.user_id, services.now()), lead=lead)
 
 
-async def help_(_: object, talk: Talk, creator_id: int | None) -> None:
-    await talk.send(Screen(talk.words("help.buyer"), talk.words("help.creator") if creator_id else ""))
+async def help_(_: object, talk: Talk, creator_id: int | None, is_owner: bool) -> None:
+    for_staff = talk.words("help.creator" if is_owner else "help.assistant") if creator_id else ""
+    await talk.send(Screen(for_staff, talk.words("help.buyer")))
 
 
 async def terms(_: object, talk: Talk) -> None:
-    await talk.say("terms")
+    await talk.send(shopping.terms(talk.voice, await arrivals.offers_concerning(talk.user_id)))
+
+
+async def offers_terms(_: object, callback_data: ShowTerms, talk: Talk) -> None:
+    await talk.send(shopping.terms(talk.voice, [await arrivals.offer_coded(callback_data.code)]))
 
 
 async def pay_support(_: object, talk: Talk) -> None:
-    await talk.say("paysupport", owners=await people.owners())
+    await talk.send(shopping.support(talk.voice, await arrivals.offers_concerning(talk.user_id), await people.owners()))
 
 
-async def cancel(_: object, talk: Talk, state: FSMContext) -> None:
-    in_dialog = await state.get_state() is not None
-    await state.clear()
-    await talk.set_keyboard(talk.words("cancel.done" if in_dialog else "cancel.nothing"), None)
+async def cancel(_: object, talk: Talk, was_in_dialog: bool) -> None:
+    """Like any command, it has ended the dialog already."""
+    await talk.set_keyboard(talk.words("cancel.done" if was_in_dialog else "cancel.nothing"), None)

@@ -14,7 +14,7 @@ from aiogram.types import (
 from billing.door import chats
 from billing.errors import Denied, Why
 from billing.services import Services
-from handlers.buttons import ConnectAgain
+from handlers.buttons.offers import ConnectAgain
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 

@@ -6,7 +6,7 @@ from aiogram.filters import Command
 from billing import holds
 from billing.services import Services
 from billing.views import HoldReason
-from handlers.buttons import LiftHolds, PlaceHold, ShowHolds
+from handlers.buttons.alerts import LiftHolds, PlaceHold, ShowHolds
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 

@@ -1,6 +1,5 @@
 """/newoffer, and editing an offer: ask for whatever the form lacks, echo it back, and save it."""
 
-from dataclasses import dataclass
 from typing import assert_never
 
 from aiogram import F, Router
@@ -8,16 +7,21 @@ from aiogram.filters import Command, StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import offers
+from billing import offers, plans
 from billing.door import chats
-from billing.rules.money import MINIMUM_MINOR, Interval, Money, PriceFault
-from billing.services import Services
-from handlers.buttons import AboutOffer, Choice, Edit, InDialog
+from billing.errors import Denied
+from billing.rules.money import MINIMUM_MINOR, Interval, Money, PriceFault, Term
+from handlers.buttons.offers import AboutOffer, Choice, Edit, InDialog, Reprice
+from handlers.creator.counts import read_days
+from handlers.creator.desk import Desk
+from handlers.creator.dialog import Dialog
 from handlers.creator.offer_form import Form, Question
 from handlers.creator.offers import show
+from handlers.creator.spans import letters, means, read_interval
+from handlers.screens import plans as plan_screens
 from handlers.screens import questions
+from handlers.screens.questions import PaidOnce
 from handlers.screens.screen import Screen
-from handlers.talk import Talk
 
 FILLING = "filling in an offer"
 
@@ -25,44 +29,69 @@ FILLING = "filling in an offer"
 def router() -> Router:
     router = Router()
     router.message.register(new_offer, Command("newoffer", ignore_case=True))
-    router.callback_query.register(edit_offer, AboutOffer.filter(F.edit.in_({Edit.NAME, Edit.PRICE, Edit.CHATS})))
-    router.message.register(typed, StateFilter(FILLING), ~F.text.startswith("/"))
+    router.callback_query.register(edit_offer, AboutOffer.filter(F.edit.in_({Edit.NAME, Edit.CHATS})))
+    router.callback_query.register(change_price, AboutOffer.filter(F.edit == Edit.PRICE))
+    router.callback_query.register(add_plan, AboutOffer.filter(F.edit == Edit.ADD_PLAN))
+    router.callback_query.register(reprice, Reprice.filter())
+    router.message.register(typed, StateFilter(FILLING))
     router.callback_query.register(pressed, InDialog.filter())
     return router
 
 
-async def new_offer(_: object, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    connected = await chats.all_of(creator_id)
+async def new_offer(_: object, state: FSMContext, desk: Desk) -> None:
+    connected = await chats.all_of(desk.creator_id)
     if not any(chat.can_invite for chat in connected):
-        return await talk.say("dialog.no_chats")
+        return await desk.talk.say("dialog.no_chats")
     form = Form(chat_ids=[connected[0].id], chats_done=True) if len(connected) == 1 else Form()
-    return await Dialog(talk, state, creator_id, form).go_on()
+    return await OfferDialog(desk, state, form).go_on()
 
 
-async def edit_offer(_: object, callback_data: AboutOffer, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    form = Form.to_edit(await offers.one(creator_id, callback_data.code), callback_data.edit)
-    await Dialog(talk, state, creator_id, form).go_on()
+async def edit_offer(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
+    offer = await offers.one(desk.creator_id, callback_data.code)
+    form = Form.to_edit(offer, name=None) if callback_data.edit is Edit.NAME else Form.to_edit(offer, chats_done=False)
+    await OfferDialog(desk, state, form).go_on()
 
 
-async def typed(message: Message, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    await Dialog(talk, state, creator_id, Form.model_validate(await state.get_data())).answer(message.text or "")
+async def change_price(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
+    offer = await offers.one(desk.creator_id, callback_data.code)
+    if len(offer.plans) > 1:
+        return await desk.talk.show(plan_screens.listing(desk.talk.voice, offer))
+    return await OfferDialog(desk, state, Form.for_plan(offer, instead_of=offer.plans[0].id)).go_on()
 
 
-async def pressed(
-    _: object, callback_data: InDialog, talk: Talk, state: FSMContext, services: Services, creator_id: int
-) -> None:
-    data = await state.get_data()
-    if await state.get_state() != FILLING or data["code"] != callback_data.code:
-        return await talk.remark("dialog.over")
-    return await Dialog(talk, state, creator_id, Form.model_validate(data)).choose(callback_data, services)
+async def add_plan(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
+    offer = await offers.one(desk.creator_id, callback_data.code)
+    if len(offer.plans) >= plans.MOST_ON_SALE:
+        raise Denied(plans.PlanFault.TOO_MANY)
+    await OfferDialog(desk, state, Form.for_plan(offer)).go_on()
 
 
-@dataclass(frozen=True)
-class Dialog:
-    talk: Talk
-    state: FSMContext
-    creator_id: int
-    form: Form
+async def reprice(_: object, callback_data: Reprice, state: FSMContext, desk: Desk) -> None:
+    offer = await offers.one(desk.creator_id, callback_data.code)
+    plan = next((plan for plan in offer.plans if plan.id == callback_data.plan_id), None)
+    if plan is None:
+        raise Denied(plans.PlanFault.OFF_SALE)
+    await OfferDialog(desk, state, Form.for_plan(offer, plan.id, Term(plan.interval, plan.days))).go_on()
+
+
+async def typed(message: Message, state: FSMContext, desk: Desk) -> None:
+    await (await OfferDialog.resumed(desk, state)).answer(message.text or "")
+
+
+async def pressed(_: object, callback_data: InDialog, state: FSMContext, desk: Desk) -> None:
+    if dialog := await OfferDialog.behind_button(desk, state, callback_data.code):
+        await dialog.choose(callback_data)
+    else:
+        await desk.talk.remark("dialog.over")
+
+
+class OfferDialog(Dialog[Form]):
+    name = FILLING
+    form_type = Form
+
+    @property
+    def key(self) -> str:
+        return self.form.code
 
     async def answer(self, text: str) -> None:
         text = " ".join(text.split())
@@ -76,15 +105,21 @@ class Dialog:
                 await self._priced(self.form.take_amount(text))
             case Question.CURRENCY:
                 await self._priced(self.form.take_currency(text))
-            case Question.INTERVAL if interval := self._interval_named(text):
-                self.form.interval = interval
+            case Question.INTERVAL if kind := self._kind_named(text):
+                self.form.is_pass = kind is PaidOnce.PASS
+                self.form.term = None if self.form.is_pass else Term(kind if isinstance(kind, Interval) else None)
                 await self.go_on()
+            case Question.DAYS if days := read_days(text, most=plans.LONGEST_PASS_DAYS):
+                self.form.term = Term(days=days)
+                await self.go_on()
+            case Question.DAYS:
+                await self.talk.remark("dialog.how_many_days", most=plans.LONGEST_PASS_DAYS)
             case step:
                 await self.talk.remark("dialog.use_text" if step is Question.NAME else "dialog.use_buttons")
 
-    async def choose(self, button: InDialog, services: Services) -> None:
+    async def choose(self, button: InDialog) -> None:
         match button.choice, self.form.next_step():
-            case Choice.TYPE, Question.CURRENCY | Question.INTERVAL:
+            case Choice.TYPE, Question.CURRENCY | Question.INTERVAL | Question.DAYS:
                 await self.answer(button.value)
             case Choice.CHAT, Question.CHATS:
                 connected = await chats.all_of(self.creator_id)
@@ -98,33 +133,30 @@ class Dialog:
                 self.form.chats_done = True
                 await self.go_on()
             case Choice.SAVE, offers.Draft() as draft:
-                offer = await offers.save(services, self.creator_id, draft)
+                offer = await offers.save(self.desk.services, self.creator_id, draft)
                 await self.state.clear()
                 await show(self.talk, self.creator_id, offer)
             case Choice.DISCARD, _:
-                await self.state.clear()
-                await self.talk.show(Screen(self.talk.words("cancel.done")))
+                await self.discard()
             case _:
                 await self.go_on()
 
     async def go_on(self) -> None:
-        await self._remember()
+        await self.remember()
         await self.talk.show(await self._question())
 
-    async def _priced(self, fault: PriceFault | None) -> None:
+    async def _priced(self, fault: PriceFault | plans.PlanFault | None) -> None:
         if fault is None:
             return await self.go_on()
-        await self._remember()
+        await self.remember()
         currency = self.form.currency
         least = Money(MINIMUM_MINOR[currency], currency) if currency else None
         return await self.talk.say(fault, least=least, currencies=sorted(map(str.upper, MINIMUM_MINOR)))
 
-    def _interval_named(self, text: str) -> Interval | None:
-        return next((each for each in Interval if text.lower() in (each, self.talk.words.plain(each).lower())), None)
-
-    async def _remember(self) -> None:
-        await self.state.set_data(self.form.model_dump(mode="json"))
-        await self.state.set_state(FILLING)
+    def _kind_named(self, text: str) -> Interval | PaidOnce | None:
+        kinds: list[Interval | PaidOnce] = [*Interval, *PaidOnce]
+        names = {letters(name): each for each in kinds for name in (each, self.talk.words.plain(each))}
+        return PaidOnce.LIFETIME if means(text, "endless") else names.get(letters(text)) or read_interval(text)
 
     async def _question(self) -> Screen:
         voice, form = self.talk.voice, self.form
@@ -137,7 +169,10 @@ class Dialog:
                 return questions.currency(voice, form.code)
             case Question.INTERVAL:
                 return questions.interval(voice, form.code)
+            case Question.DAYS:
+                return questions.days(voice, form.code)
             case offers.Draft():
-                return questions.confirm(voice, step, await chats.all_of(self.creator_id), is_edit=form.is_edit)
+                before = await offers.one(self.creator_id, form.code) if form.is_edit else None
+                return questions.confirm(voice, step, await chats.all_of(self.creator_id), before)
             case _:
                 assert_never(step)

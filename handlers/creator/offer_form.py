@@ -6,10 +6,9 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from billing import offers
-from billing.rules.money import Interval, Money, PriceFault, chargeable, read_currency, read_price
-from billing.views import OfferView
-from handlers.buttons import Edit
+from billing import offers, plans
+from billing.offer_views import OfferView
+from billing.rules.money import Money, PriceFault, Term, chargeable, read_currency, read_price
 
 
 class Question(StrEnum):
@@ -18,6 +17,7 @@ class Question(StrEnum):
     AMOUNT = auto()
     CURRENCY = auto()
     INTERVAL = auto()
+    DAYS = auto()
 
 
 class Form(BaseModel):
@@ -26,21 +26,27 @@ class Form(BaseModel):
     name: str | None = None
     chat_ids: list[int] = []
     chats_done: bool = False
+    needs_plan: bool = True
+    instead_of: int | None = None
     amount: Decimal | None = None
     currency: str | None = None
+    only_currency: str | None = None
+    """That of the plans which stay on sale beside this one."""
     price: Money | None = None
-    interval: Interval | None = None
+    is_pass: bool = False
+    term: Term | None = None
 
     @classmethod
-    def to_edit(cls, offer: OfferView, part: Edit) -> Self:
-        return cls(
-            code=offer.code,
-            is_edit=True,
-            name=None if part is Edit.NAME else offer.name,
-            chat_ids=[chat.id for chat in offer.chats],
-            chats_done=part is not Edit.CHATS,
-            price=None if part is Edit.PRICE else offer.plan.price,
-            interval=None if part is Edit.PRICE else offer.plan.interval,
+    def to_edit(cls, offer: OfferView, **changes: object) -> Self:
+        chat_ids = [chat.id for chat in offer.chats]
+        full = cls(code=offer.code, is_edit=True, name=offer.name, chat_ids=chat_ids, chats_done=True, needs_plan=False)
+        return full.model_copy(update=changes)
+
+    @classmethod
+    def for_plan(cls, offer: OfferView, instead_of: int | None = None, term: Term | None = None) -> Self:
+        only = offer.currency if any(plan.id != instead_of for plan in offer.plans) else None
+        return cls.to_edit(
+            offer, needs_plan=True, instead_of=instead_of, term=term, currency=offer.currency, only_currency=only
         )
 
     def next_step(self) -> Question | offers.Draft:
@@ -48,17 +54,21 @@ class Form(BaseModel):
             return Question.NAME
         if not self.chats_done:
             return Question.CHATS
+        if not self.needs_plan:
+            return offers.Draft(self.code, self.name, self.chat_ids, None)
         if self.price is None:
             return Question.AMOUNT if self.amount is None else Question.CURRENCY
-        if self.interval is None:
-            return Question.INTERVAL
-        return offers.Draft(self.code, self.name, self.chat_ids, self.price, self.interval)
+        if self.term is None:
+            return Question.DAYS if self.is_pass else Question.INTERVAL
+        return offers.Draft(self.code, self.name, self.chat_ids, plans.Draft(self.price, self.term, self.instead_of))
 
-    def take_amount(self, text: str) -> PriceFault | None:
-        typed = read_price(text)
+    def take_amount(self, text: str) -> PriceFault | plans.PlanFault | None:
+        typed = read_price(text, usual=self.currency)
         if isinstance(typed, PriceFault):
             return typed
-        self.amount, self.currency = typed.amount, typed.currency or self.currency
+        if self.only_currency not in (None, typed.currency):
+            return plans.PlanFault.OTHER_CURRENCY
+        self.amount, self.currency = typed.amount, typed.currency
         return self._take_price()
 
     def take_currency(self, text: str) -> PriceFault | None:

@@ -1,34 +1,44 @@
 """A membership as its member sees it, and the buttons that act on one."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from billing.links import Purpose
 from billing.rules.declines import DeclineClass
+from billing.rules.ledger import Basis, DisputeState
 from billing.rules.state import Ending, Standing, State, Wish
-from billing.views import MembershipView
-from handlers.buttons import AboutMembership, Ask
+from billing.views import LeaveReason, MembershipView, PlanView
+from handlers.buttons.account import ShowReceipts
+from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
 from handlers.screens.screen import Row, Screen, Voice
+from handlers.screens.wording import about, how_to_pay
 
 
-def status(voice: Voice, membership: MembershipView) -> Screen:
+def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Screen:
     words, state = voice.words, membership.state
     backup = state.backup if state.backup and state.renews and not state.backup.is_same_as(state.card) else None
     barred = [seat.chat for seat in membership.seats if seat.barred]
     outside = [seat.chat for seat in membership.seats if seat.invite_link]
     lines = [
-        words(_headline(state), **facts_of(membership)),
+        about(words, _headline(state), membership),
         words("status.card", card=state.card) if state.card and state.renews else "",
         words("status.backup", card=backup) if backup else "",
     ]
     return Screen(
+        lead,
         "\n".join(filter(None, lines)),
         words(state.wish) if state.wish and not _shows(state.wish, state) else "",
-        words("status.barred", chats=barred) if barred else "",
+        words("status.changing_plan") if state.wanted_price_id else "",
+        how_to_pay(words, membership) if state.renews and not barred else "",
+        words("status.disputed") if state.dispute and state.dispute.state is DisputeState.OPEN else "",
+        about(words, "status.barred", membership, chats=barred) if barred else "",
         words("status.outside", chats=outside) if outside else "",
         rows=[
             *next_steps(voice, membership),
+            _ask(voice, membership, Ask.OTHER_PLANS, "button.change_plan") if _can_change_plan(membership) else [],
             _ask(voice, membership, Ask.DROP_BACKUP, "button.drop_backup") if backup else [],
             _ask(voice, membership, Ask.INVITE, "button.fresh_link") if state.standing.entitles else [],
+            [voice.press(ShowReceipts(code=membership.offer_code), "button.receipts")] if state.paid_through else [],
         ],
     )
 
@@ -38,39 +48,57 @@ def confirm_cancel(voice: Voice, membership: MembershipView) -> Screen:
     key = "status.confirm_cancel" if state.standing.entitles else "status.confirm_give_up"
     key = "status.confirm_cancel.pending" if state.pending else key
     yes = _ask(voice, membership, Ask.REALLY_CANCEL, "button.confirm_cancel")
+    return Screen(about(voice.words, key, membership), rows=[yes + _ask(voice, membership, Ask.SHOW, "button.back")])
+
+
+def just_cancelled(voice: Voice, membership: MembershipView) -> Screen:
+    """The reason is asked for afterwards, so that it stands in nobody's way."""
+    reasons = [[voice.press(GiveReason(reason=reason, code=membership.offer_code), reason)] for reason in LeaveReason]
+    shown = status(voice, membership)
+    return Screen(shown.text, voice.words("status.why_leaving"), rows=[*reasons, *next_steps(voice, membership)])
+
+
+def other_plans(voice: Voice, membership: MembershipView, plans: Sequence[PlanView]) -> Screen:
+    code = membership.offer_code
+    rows = [
+        [voice.press(ChoosePlan(code=code, plan_id=plan.id), "button.plan_choice", plan=plan)]
+        if plan.interval
+        else [voice.page(f"{voice.links.page(Purpose.CHECKOUT, code)}?plan={plan.id}", "button.plan_choice", plan=plan)]
+        for plan in plans
+    ]
+    text = about(voice.words, "status.other_plans" if plans else "status.no_other_plans", membership)
+    return Screen(text, rows=[*rows, _ask(voice, membership, Ask.SHOW, "button.back")])
+
+
+def confirm_plan(voice: Voice, membership: MembershipView, plan: PlanView) -> Screen:
+    yes = voice.press(ChoosePlan(code=membership.offer_code, plan_id=plan.id, sure=True), "button.confirm_plan")
     return Screen(
-        voice.words(key, **facts_of(membership)), rows=[yes + _ask(voice, membership, Ask.SHOW, "button.back")]
+        about(voice.words, "status.confirm_plan", membership, new=plan),
+        rows=[[yes, *_ask(voice, membership, Ask.OTHER_PLANS, "button.back")]],
     )
-
-
-def facts_of(membership: MembershipView) -> dict[str, object]:
-    """The blanks that any text about a membership can use."""
-    state, recovery = membership.state, membership.state.recovery
-    return {
-        "offer": membership.offer_name,
-        "plan": membership.plan,
-        "card": state.card,
-        "paid_through": state.paid_through,
-        "until": state.access_until,
-        "owed": (recovery and recovery.owed) or membership.plan.price,
-        "why": recovery and recovery.decline,
-    }
 
 
 def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     """What the member can do about their money now."""
     state = membership.state
-    stop = "button.stop" if state.standing is Standing.LAPSED else "button.cancel"
+    is_being_tried = state.standing is Standing.LAPSED and state.basis is not Basis.OUTSIDE
+    stop = "button.stop" if is_being_tried else "button.cancel"
     cancel = _ask(voice, membership, Ask.CANCEL, stop) if can_cancel(state) else []
-    subscribe = [voice.page(voice.links.page(Purpose.CHECKOUT, membership.offer_code), "button.subscribe_again")]
-    if state.end_reason is Ending.CANCELLED and not (membership.offer_is_open or state.standing.entitles):
-        subscribe = []
+    again = (
+        "button.stay" if state.end_reason is Ending.EXPIRED and state.standing.entitles else "button.subscribe_again"
+    )
+    again = "button.subscribe_by_card" if state.imported and state.basis is Basis.OUTSIDE else again
+    subscribe = (
+        [voice.page(voice.links.page(Purpose.CHECKOUT, membership.offer_code), again)] if _can_buy(membership) else []
+    )
     if any(seat.barred for seat in membership.seats) or (state.pending and not state.resumable):
         return [cancel]
-    if state.end_reason:
+    if state.end_reason or state.endless:
         return [_ask(voice, membership, Ask.KEEP, "button.keep") if state.resumable else subscribe]
+    if state.basis is Basis.OUTSIDE:
+        return [subscribe, _more_time(voice, membership), cancel]
     match state.standing:
-        case Standing.PAID:
+        case Standing.TRIAL | Standing.PAID:
             return [[voice.page(card_page(voice, membership), "button.change_card")], cancel]
         case Standing.GRACE | Standing.LAPSED:
             return [*_ways_to_pay(voice, membership), cancel]
@@ -90,7 +118,18 @@ def card_page(voice: Voice, membership: MembershipView) -> str:
 
 def can_cancel(state: State) -> bool:
     awaits_first_debit = state.pending and (state.end_reason is None or state.standing is Standing.ENDED)
-    return state.wish is not Wish.CANCEL and (state.renews or state.renewal_held or awaits_first_debit)
+    return (
+        state.wish is not Wish.CANCEL
+        and not state.followed
+        and (state.renews or state.renewal_held or awaits_first_debit)
+    )
+
+
+def can_buy_more(membership: MembershipView) -> bool:
+    """Their time is running out, and only a new purchase can follow it."""
+    state = membership.state
+    is_free = not (state.resumable or state.pending or any(seat.barred for seat in membership.seats))
+    return state.end_reason is not None and is_free and _can_buy(membership)
 
 
 def _headline(state: State) -> str:
@@ -102,7 +141,7 @@ def _headline(state: State) -> str:
         return "status.cancelled"
     if state.pending:
         return "status.pending.inside" if state.standing.entitles else "status.pending.outside"
-    return f"status.{state.standing}"
+    return "status.paid" if state.standing.owes_nothing else f"status.{state.standing}"
 
 
 def _ways_to_pay(voice: Voice, membership: MembershipView) -> list[Row]:
@@ -112,8 +151,39 @@ def _ways_to_pay(voice: Voice, membership: MembershipView) -> list[Row]:
     return [
         [] if decline.needs_another_card else [voice.page(page, pay)],
         [voice.page(f"{page}?card=new", "button.another_card")],
-        [] if recovery and recovery.time_asked_at else _ask(voice, membership, Ask.MORE_TIME, "button.more_time"),
+        _more_time(voice, membership),
     ]
+
+
+def _more_time(voice: Voice, membership: MembershipView) -> Row:
+    recovery = membership.state.recovery
+    return _ask(voice, membership, Ask.MORE_TIME, "button.more_time") if recovery and not recovery.time_asked_at else []
+
+
+def _can_buy(membership: MembershipView) -> bool:
+    state = membership.state
+    if (
+        state.endless
+        or (state.basis is Basis.OUTSIDE and not state.imported)
+        or (state.dispute and state.dispute.state is DisputeState.OPEN)
+    ):
+        return False
+    if state.end_reason is Ending.BY_CREATOR and state.standing.entitles:
+        return False
+    holds_a_price = state.basis is Basis.SUBSCRIPTION and (
+        state.standing.entitles or state.end_reason in (None, Ending.UNPAID)
+    )
+    return membership.offer_is_open or holds_a_price
+
+
+def _can_change_plan(membership: MembershipView) -> bool:
+    state = membership.state
+    return (
+        membership.has_other_plans
+        and state.standing.owes_nothing
+        and state.renews
+        and state.basis is Basis.SUBSCRIPTION
+    )
 
 
 def _ask(voice: Voice, membership: MembershipView, ask: Ask, key: str) -> Row:

@@ -7,11 +7,13 @@ from billing.rules.policy import PolicyKind
 from billing.rules.seats import Presence
 from billing.rules.state import Recovery, Standing
 from billing.views import NoticeView
-from handlers.screens.memberships import card_page, facts_of, next_steps, ways_in
+from handlers.screens.memberships import card_page, next_steps, ways_in
 from handlers.screens.screen import Screen, Voice
+from handlers.screens.wording import about, facts_of, how_to_pay
 from locales import Words
 
 _WITH_NEXT_STEPS = {
+    NoticeKind.ASKED_TO_SUBSCRIBE,
     NoticeKind.NOT_CLEARED,
     NoticeKind.CARD_EXPIRING,
     NoticeKind.RENEWING,
@@ -19,18 +21,23 @@ _WITH_NEXT_STEPS = {
     NoticeKind.TIME_REFUSED,
     NoticeKind.CANCELLED,
     NoticeKind.ENDING_SOON,
-    NoticeKind.ENDED,
+    NoticeKind.TRIAL_ENDING,
 }
 
 
 def notice(voice: Voice, view: NoticeView) -> Screen:
     words, membership, state = voice.words, view.membership, view.membership.state
-    news = words(f"notice.{view.kind}", **facts_of(membership), that_card=view.card)
+    news = about(words, f"notice.{view.kind}", membership, that_card=view.card)
     inside = [seat.chat for seat in membership.seats if seat.presence is Presence.INSIDE]
     already_in = words("notice.inside", chats=inside) if inside else ""
     match view.kind:
-        case NoticeKind.WELCOME:
-            return Screen(news, already_in)
+        case NoticeKind.WELCOME | NoticeKind.MOVED_IN:
+            return Screen(
+                news,
+                words.show(membership.presentation.welcome),
+                already_in,
+                rows=next_steps(voice, membership)[:1] if state.imported else [],
+            )
         case NoticeKind.CLEARING if state.standing is Standing.CLEARING:
             return Screen(news, words("next.on_trust"))
         case NoticeKind.CLEARING:
@@ -45,9 +52,13 @@ def notice(voice: Voice, view: NoticeView) -> Screen:
             ]
             return Screen(news, words("notice.on_old_card", card=view.card), rows=rows)
         case NoticeKind.LAST_WARNING if barred := [seat.chat for seat in membership.seats if seat.barred]:
-            return Screen(words("notice.ends", **facts_of(membership)), words("status.barred", chats=barred))
+            why = about(words, "status.barred", membership, chats=barred)
+            return Screen(words("notice.ends", **facts_of(membership)), why)
         case kind if kind in ASK_FOR_PAYMENT and state.recovery:
-            return Screen(news, _what_next(words, state.recovery, state.standing), rows=next_steps(voice, membership))
+            advice = how_to_pay(words, membership) or _what_next(words, state.recovery, state.standing)
+            return Screen(news, advice, rows=next_steps(voice, membership))
+        case NoticeKind.PAYMENT_DUE | NoticeKind.ENDED:
+            return Screen(news, how_to_pay(words, membership), rows=next_steps(voice, membership))
         case kind:
             return Screen(news, rows=next_steps(voice, membership) if kind in _WITH_NEXT_STEPS else [])
 

@@ -1,29 +1,21 @@
-"""An offer: as a buyer sees it, and as its creator does."""
+"""An offer as its creator sees it, and lists of offers."""
 
 from collections.abc import Sequence
 
-from billing.links import Purpose
-from billing.views import OfferView
-from handlers.buttons import AboutOffer, Edit, ListOffers, ShowOffer
+from aiogram.filters.callback_data import CallbackData
+from aiogram.types import InlineKeyboardButton
+
+from billing.offer_views import OfferView
+from handlers.buttons.offers import AboutOffer, Edit, ListOffers, ShowOffer, TagLink
+from handlers.screens.listing import pager
 from handlers.screens.screen import Row, Screen, Voice
 
 PAGE = 10
-
-
-def for_buyer(voice: Voice, offer: OfferView, *, lead: str = "") -> Screen:
-    words, plan = voice.words, offer.plan
-    terms = words("offer.renewal", plan=plan), words("offer.cancelling"), words("offer.grace", grace=plan.grace)
-    checkout = voice.links.page(Purpose.CHECKOUT, offer.code)
-    return Screen(
-        lead,
-        words("offer", name=offer.name, plan=plan, chats=offer.chats),
-        " ".join(terms),
-        rows=[[voice.page(checkout, "button.subscribe", plan=plan)]],
-    )
+_QUESTIONS = {Edit.POLICY: "policy.which_offer", Edit.PROMOS: "promos.which_offer"}
 
 
 def shelf(voice: Voice, lead: str, offers: Sequence[OfferView]) -> Screen:
-    rows = [[voice.press(ShowOffer(code=o.code), "button.offer", name=o.name, plan=o.plan)] for o in offers]
+    rows = [[_named(voice, ShowOffer(code=offer.code), offer)] for offer in offers]
     return Screen(lead, voice.words("start.on_sale" if offers else "start.nothing_on_sale"), rows=rows)
 
 
@@ -34,15 +26,17 @@ def for_creator(voice: Voice, offer: OfferView, members: int) -> Screen:
     link = voice.links.bot(start=offer.code)
     key = "offers.open" if offer.is_open else "offers.closed"
     switch = (Edit.CLOSE, "button.close_offer") if offer.is_open else (Edit.REOPEN, "button.reopen_offer")
+    shut = [chat for chat in offer.chats if not chat.can_invite]
     return Screen(
-        voice.words(key, name=offer.name, plan=offer.plan, chats=offer.chats, members=members, link=link),
-        voice.words("offers.cannot_admit", chats=shut)
-        if (shut := [c for c in offer.chats if not c.can_invite])
-        else "",
+        voice.words(key, name=offer.name, plan=offer.plans, chats=offer.chats, members=members, link=link),
+        voice.words("offers.trial", count=offer.trial_days) if offer.trial_days and offer.subscriptions else "",
+        voice.words("offers.cannot_admit", chats=shut) if shut else "",
         rows=[
-            [voice.copy(link)] if offer.is_open else [],
+            [voice.copy(link), voice.press(TagLink(code=offer.code), "button.tag_link")] if offer.is_open else [],
             edits((Edit.NAME, "button.edit_name"), (Edit.PRICE, "button.edit_price")),
             edits((Edit.CHATS, "button.edit_chats"), switch),
+            edits((Edit.PLANS, "button.plans"), (Edit.TRIAL, "button.trial")),
+            edits((Edit.DETAILS, "button.details"), (Edit.PROMOS, "button.promos")),
             edits((Edit.POLICY, "button.edit_policy"), (Edit.DEBITS, "button.edit_debits")),
             [voice.press(ListOffers(), "button.all_offers")],
         ],
@@ -50,18 +44,17 @@ def for_creator(voice: Voice, offer: OfferView, members: int) -> Screen:
 
 
 def listing(voice: Voice, offers: Sequence[OfferView], skip: int, then: Edit) -> Screen:
-    rows = [
-        [
-            voice.press(
-                AboutOffer(edit=then, code=offer.code),
-                "button.offer" if offer.is_open else "button.closed_offer",
-                name=offer.name,
-                plan=offer.plan,
-            )
-        ]
-        for offer in offers[skip : skip + PAGE]
-    ]
-    back = [voice.press(ListOffers(skip=max(skip - PAGE, 0), then=then), "button.back")] if skip else []
-    more = [voice.press(ListOffers(skip=skip + PAGE, then=then), "button.more")] if offers[skip + PAGE :] else []
-    question = "policy.which_offer" if then is Edit.POLICY else "offers.list"
-    return Screen(voice.words(question if offers else "offers.none"), rows=[*rows, back + more])
+    rows = [[_named(voice, AboutOffer(edit=then, code=offer.code), offer)] for offer in offers[skip : skip + PAGE]]
+    pages = pager(voice, lambda at: ListOffers(skip=at, then=then), skip, PAGE, len(offers))
+    question = _QUESTIONS.get(then, "offers.list")
+    return Screen(voice.words(question if offers else "offers.none"), rows=[*rows, pages])
+
+
+def back_to(voice: Voice, code: str, where: Edit = Edit.SHOW) -> Row:
+    return [voice.press(AboutOffer(edit=where, code=code), "button.back")]
+
+
+def _named(voice: Voice, data: CallbackData, offer: OfferView) -> InlineKeyboardButton:
+    key = "button.offer" if len(offer.plans) == 1 else "button.offer_from"
+    cheapest = min(offer.plans, key=lambda plan: plan.price.amount_minor)
+    return voice.press(data, key if offer.is_open else "button.closed_offer", name=offer.name, plan=cheapest)

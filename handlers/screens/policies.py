@@ -4,12 +4,13 @@ from datetime import timedelta
 
 from aiogram.types import InlineKeyboardButton
 
+from billing.offer_views import OfferView
 from billing.rules.money import DEBIT_SCHEMES, Interval
 from billing.rules.outline import outline
 from billing.rules.policy import FIXED_PRESETS, Policies, Policy, PolicyKind
 from billing.rules.state import Debits
-from billing.views import OfferView
-from handlers.buttons import AboutOffer, AboutPolicy, Edit, SetDebits, Setting
+from handlers.buttons.offers import AboutPolicy, SetDebits, Setting
+from handlers.screens.offers import back_to
 from handlers.screens.screen import Row, Screen, Voice
 from locales import Words
 
@@ -53,8 +54,13 @@ def draft(voice: Voice, offer: OfferView, policies: Policies, term: Interval) ->
 
 
 def interval_for(offer: OfferView, term: Interval) -> Interval:
-    """The plan on sale, if these settings are the ones that it follows."""
-    return offer.plan.interval if (offer.plan.interval is Interval.YEAR) == (term is Interval.YEAR) else term
+    """Of the plans on sale that follow these settings, the one that they are shown for."""
+    following = [
+        plan.interval
+        for plan in offer.plans
+        if plan.interval and (plan.interval is Interval.YEAR) == (term is Interval.YEAR)
+    ]
+    return term if term in following or not following else following[0]
 
 
 def in_words(words: Words, offer: OfferView, policy: Policy, term: Interval) -> str:
@@ -74,8 +80,8 @@ def in_words(words: Words, offer: OfferView, policy: Policy, term: Interval) -> 
 
 
 def debits(voice: Voice, offer: OfferView) -> Screen:
-    back = [voice.press(AboutOffer(edit=Edit.SHOW, code=offer.code), "button.back")]
-    scheme = DEBIT_SCHEMES.get(offer.plan.price.currency)
+    back = back_to(voice, offer.code)
+    scheme = DEBIT_SCHEMES.get(offer.currency)
     if scheme is None:
         return Screen(voice.words("debits.unavailable"), rows=[back])
     choices: list[Row] = [

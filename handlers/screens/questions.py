@@ -1,16 +1,25 @@
 """The questions that make an offer."""
 
 from collections.abc import Collection, Sequence
+from datetime import timedelta
+from enum import StrEnum, auto
 
 from aiogram.types import InlineKeyboardButton
 
+from billing.offer_views import OfferView
 from billing.offers import Draft
-from billing.rules.money import Interval
-from billing.views import ChatView
-from handlers.buttons import Choice, InDialog
-from handlers.screens.screen import Screen, Voice
+from billing.rules.money import Interval, Term
+from billing.views import ChatView, PlanView
+from handlers.buttons.offers import Choice, InDialog
+from handlers.screens.screen import Row, Screen, Voice
 
 COMMON_CURRENCIES = ("USD", "EUR", "GBP"), ("CAD", "AUD", "CHF")
+COMMON_PASS_DAYS = 7, 30, 90, 365
+
+
+class PaidOnce(StrEnum):
+    PASS = auto()
+    LIFETIME = auto()
 
 
 def chats(voice: Voice, code: str, connected: Sequence[ChatView], ticked: Collection[int]) -> Screen:
@@ -37,21 +46,35 @@ def currency(voice: Voice, code: str) -> Screen:
 
 
 def interval(voice: Voice, code: str) -> Screen:
-    buttons = [voice.press(_typing(code, each), each) for each in Interval]
-    return Screen(voice.words("dialog.interval"), rows=[buttons[:2], buttons[2:]])
+    buttons = [voice.press(_typing(code, each), each) for each in (*Interval, *PaidOnce)]
+    return Screen(voice.words("dialog.interval"), rows=[buttons[:2], buttons[2:4], buttons[4:]])
 
 
-def confirm(voice: Voice, draft: Draft, connected: Sequence[ChatView], *, is_edit: bool) -> Screen:
-    words = voice.words
-    plan = words(f"price.{draft.interval}", price=draft.price)
+def days(voice: Voice, code: str) -> Screen:
+    row = [voice.press(_typing(code, str(each)), "button.days", count=each) for each in COMMON_PASS_DAYS]
+    return Screen(voice.words("dialog.days"), rows=[row])
+
+
+def confirm(voice: Voice, draft: Draft, connected: Sequence[ChatView], before: OfferView | None) -> Screen:
+    words, plans, displaced = voice.words, list(before.plans) if before else [], []
+    if new := draft.plan:
+        displaced = [plan for plan in plans if new.displaces(plan.id, Term(plan.interval, plan.days))]
+        plans = [PlanView(0, new.price, new.term.interval, new.term.days, grace=timedelta())]
     included = [chat for chat in connected if chat.id in draft.chat_ids]
-    save = voice.press(InDialog(choice=Choice.SAVE, code=draft.code), "button.save")
-    discard = voice.press(InDialog(choice=Choice.DISCARD, code=draft.code), "button.discard")
     return Screen(
-        words("dialog.edit_note") if is_edit else "",
-        words("dialog.confirm", name=draft.name, plan=plan, chats=included),
-        rows=[[save, discard]],
+        words("dialog.edit_note.price") if displaced else "",
+        words("dialog.edit_note.chats") if before and {chat.id for chat in before.chats} != {*draft.chat_ids} else "",
+        words("dialog.displaces", plans=displaced) if displaced else "",
+        words("dialog.confirm", name=draft.name, plan=plans, chats=included),
+        rows=[save_or_discard(voice, InDialog, draft.code)],
     )
+
+
+def save_or_discard(voice: Voice, dialog: type[InDialog], code: str) -> Row:
+    return [
+        voice.press(dialog(choice=Choice.SAVE, code=code), "button.save"),
+        voice.press(dialog(choice=Choice.DISCARD, code=code), "button.discard"),
+    ]
 
 
 def _typing(code: str, value: str) -> InDialog:

@@ -1,6 +1,9 @@
 """A message with its buttons, and the voice that it is written in."""
 
+import html
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 
@@ -13,15 +16,29 @@ from billing.links import Links
 from locales import Words
 
 Row = list[InlineKeyboardButton]
+LONGEST_MESSAGE = 4096
+LONGEST_CAPTION = 1024
 
 
 class Screen:
-    def __init__(self, *paragraphs: str, rows: Iterable[Row] = ()) -> None:
-        self.text = "\n\n".join(filter(None, paragraphs))
+    def __init__(self, *paragraphs: str, rows: Iterable[Row] = (), picture: str = "") -> None:
+        self.paragraphs = list(filter(None, paragraphs))
+        self.text = "\n\n".join(self.paragraphs)
         self.buttons = InlineKeyboardMarkup(inline_keyboard=[row for row in rows if row])
+        self.picture = picture
 
     async def send(self, bot: Bot, chat_id: int) -> int:
-        return (await bot.send_message(chat_id, self.text, reply_markup=self.buttons)).message_id
+        """What is too long for one message goes as several, and the last has the buttons."""
+        if self.picture:
+            with suppress(TelegramBadRequest):  # A photo's id works only for the bot that it was sent to.
+                if _length(self.text) <= LONGEST_CAPTION:
+                    sent = await bot.send_photo(chat_id, self.picture, caption=self.text, reply_markup=self.buttons)
+                    return sent.message_id
+                await bot.send_photo(chat_id, self.picture)
+        *earlier, last = _messages(self.paragraphs)
+        for text in earlier:
+            await bot.send_message(chat_id, text)
+        return (await bot.send_message(chat_id, last, reply_markup=self.buttons)).message_id
 
     async def replace(self, bot: Bot, chat_id: int, message_id: int) -> None:
         try:
@@ -49,3 +66,18 @@ class Voice:
 
     def copy(self, url: str) -> InlineKeyboardButton:
         return InlineKeyboardButton(text=self.words.plain("button.copy_link"), copy_text=CopyTextButton(text=url))
+
+
+def _messages(paragraphs: list[str]) -> list[str]:
+    messages = paragraphs[:1]
+    for paragraph in paragraphs[1:]:
+        if _length(joined := f"{messages[-1]}\n\n{paragraph}") <= LONGEST_MESSAGE:
+            messages[-1] = joined
+        else:
+            messages.append(paragraph)
+    return messages
+
+
+def _length(markup: str) -> int:
+    """As Telegram counts at its strictest: without the tags, in UTF-16 units."""
+    return len(html.unescape(re.sub("<[^>]*>", "", markup)).encode("utf-16-le")) // 2

@@ -3,7 +3,7 @@
 import * as telegram from "./telegram.js";
 
 export class CardForm {
-  #stripe = window.Stripe(document.body.dataset.stripeKey);
+  #stripe = window.Stripe(document.body.dataset.stripeKey, { locale: document.documentElement.lang });
   #elements = null;
   #shown = null;
 

@@ -8,12 +8,15 @@ const LOOKS_WHILE_WAITING = 24;
 const MOMENT = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
 
 const part = (id) => document.getElementById(id);
+const language = document.documentElement.lang;
+const query = new URLSearchParams(location.search);
 const texts = document.body.dataset;
 const card = window.Stripe && new CardForm(part("element"), () => complain(texts.noStripe));
 
 let scene = null;
 let busy = false;
-let wantsNewCard = new URLSearchParams(location.search).get("card") === "new";
+let wantsNewCard = query.get("card") === "new";
+let plan = Number(query.get("plan")) || null;
 let looksLeft = LOOKS_WHILE_WAITING;
 
 class Refusal extends Error {
@@ -26,7 +29,7 @@ class Refusal extends Error {
 async function ask(what, body = {}) {
   const response = await fetch(`${location.pathname}/${what}`, {
     method: "POST",
-    headers: { Authorization: telegram.authorization, "Content-Type": "application/json" },
+    headers: { Authorization: telegram.authorization, "Content-Type": "application/json", "Accept-Language": language },
     body: JSON.stringify(body),
   });
   if (!response.ok) throw new Refusal(await response.json());
@@ -34,13 +37,19 @@ async function ask(what, body = {}) {
 }
 
 function show(next) {
+  // The page was written before we knew whose it is.
+  if (next.language !== language && !query.has("lang")) {
+    query.set("lang", next.language);
+    return location.replace(`?${query}${location.hash}`);
+  }
   scene = next;
+  plan = scene.plan;
   const { form } = scene;
   part("summary").innerHTML = scene.summary;
   for (const time of document.querySelectorAll("tg-time")) {
-    time.textContent = new Date(time.getAttribute("unix") * 1000).toLocaleString(undefined, MOMENT);
+    time.textContent = new Date(time.getAttribute("unix") * 1000).toLocaleString(navigator.language.startsWith(language) ? undefined : language, MOMENT);
   }
-  if (scene.browserLink) part("browser-link").href = scene.browserLink;
+  if (scene.browserLink) part("browser-link").href = scene.browserLink.replace("#", `?plan=${plan}#`);
   part("browser-link").hidden = !form || !part("browser-link").href;
   part("bot-link").hidden = Boolean(form);
   part("form").hidden = !form || !card;
@@ -58,7 +67,8 @@ function showForm({ elements, askEmail, keepBackup, submit, submitSaved }) {
   part("ask-backup").hidden = !keepBackup;
   part("backup-text").textContent = keepBackup;
   part("allow-messages").hidden = !telegram.shouldAskToMessage();
-  card.show(elements);
+  part("element").hidden = part("card-safety").hidden = !elements;
+  if (elements) card.show(elements);
 }
 
 function complain(message) {
@@ -93,24 +103,33 @@ async function attempt(action) {
 function setBusy(value) {
   busy = value;
   document.body.ariaBusy = String(value);
-  for (const button of part("form").querySelectorAll("button")) button.disabled = value;
+  for (const control of document.querySelectorAll("#form button, #summary button, fieldset")) control.disabled = value;
 }
 
-const look = async () => show(await ask("look"));
-const finish = async () => show(await ask("finish"));
+const look = async (changes) => show(await ask("look", { plan, ...changes }));
+const finish = async () => show(await ask("finish", { plan }));
+
+async function tryCode(form) {
+  try {
+    await look({ code: form.elements.code.value });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    form.querySelector("[role=alert]").textContent = error.message;
+  }
+}
 
 async function pay({ savedCard }) {
   complain(null);
-  if (!savedCard && !(await card.isComplete())) return;
+  if (!savedCard && scene.form.elements && !(await card.isComplete())) return;
   await telegram.askToMessage();
   part("allow-messages").hidden = true;
   const choices = { saved_card: savedCard, keep_backup: part("backup").checked, email: part("email").value };
-  let next = await ask("begin", { task: scene.task, plan: scene.plan, ...choices });
+  let next = await ask("begin", { task: scene.task, plan, terms: scene.terms, ...choices });
   while (next.step) {
     const error = await card.confirm(next.step);
     // Another tab may have finished the very same step, and then there is nothing to complain of.
     if (error && !error.code?.endsWith("_unexpected_state")) return complain(error.message);
-    next = await ask("finish");
+    next = await ask("finish", { plan });
   }
   show(next);
 }
@@ -120,6 +139,20 @@ part("form").addEventListener("submit", (event) => {
   attempt(() => pay({ savedCard: false }));
 });
 part("submit-saved").addEventListener("click", () => attempt(() => pay({ savedCard: true })));
+part("summary").addEventListener("change", async ({ target }) => {
+  if (target.name !== "plan") return;
+  await attempt(() => look({ plan: Number(target.value) }));
+  // If the choice was refused, this is the one that still stands.
+  const chosen = document.querySelector(`[name=plan][value="${plan}"]`);
+  if (chosen) Object.assign(chosen, { checked: true }).focus();
+});
+part("summary").addEventListener("submit", (event) => {
+  event.preventDefault();
+  attempt(() => tryCode(event.target));
+});
+part("summary").addEventListener("click", ({ target }) => {
+  if ("dropCode" in target.dataset) attempt(() => look({ code: "" }));
+});
 part("email").addEventListener("input", () => complainOfEmail(null));
 part("another-card").addEventListener("click", () => {
   wantsNewCard = true;

@@ -1,17 +1,19 @@
 """All that a visitor can do. Each action is a request's body, and gives what the page should show in answer."""
 
 from abc import abstractmethod
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Base64Bytes, BaseModel, Field
 
 from sandbox.demo.stage import Role, Stage
 from sandbox.demo.view import chat_choices
 from sandbox.demo.wallet import Behaviour
 from sandbox.telegram import NotPossible, launch_url
 from sandbox.telegram.deep_links import link_query
+from sandbox.telegram.files import MEGABYTE, PHOTO_LIMIT, Upload
 from sandbox.telegram.wire import Json
-from sandbox.world import days
+from sandbox.world import days, hours
 
 Text = Annotated[str, Field(min_length=1, max_length=4096)]
 Link = Annotated[str, Field(max_length=4096, pattern=r"^https://t\.me/")]
@@ -28,6 +30,16 @@ class Send(Action):
 
     async def perform(self, stage: Stage) -> None:
         stage.person(self.who).user.send(self.text)
+
+
+class SendPhoto(Action):
+    who: Role
+    content: Base64Bytes
+
+    async def perform(self, stage: Stage) -> None:
+        if len(self.content) > PHOTO_LIMIT or not Upload("", self.content).is_image:
+            raise NotPossible(f"A photo must be a PNG, JPEG, GIF or WebP of up to {PHOTO_LIMIT // MEGABYTE} MB")
+        stage.person(self.who).user.send_photo(self.content)
 
 
 class Press(Action):
@@ -121,9 +133,17 @@ class PassDays(Action):
 
 class PassToRenewal(Action):
     async def perform(self, stage: Stage) -> None:
-        if not stage.paid_up:
+        if stage.renews_at is None:
             raise NotPossible("No renewal is coming")
-        await stage.world.pass_to_renewal()
+        await stage.world.pass_to(stage.renews_at + hours(1))  # Stripe charges an hour after the period ends.
+
+
+class PassToLastRetry(Action):
+    """And no further, since Stripe may take only one more attempt on the invoice, and Doorkeep's can come a day on."""
+
+    async def perform(self, stage: Stage) -> None:
+        while (debt := stage.wallet.debt) and debt["next_payment_attempt"]:
+            await stage.world.pass_to(datetime.fromtimestamp(debt["next_payment_attempt"], UTC))
 
 
 class StartAgain(Action):
@@ -133,6 +153,7 @@ class StartAgain(Action):
 
 ACTIONS: dict[str, type[Action]] = {
     "send": Send,
+    "photo": SendPhoto,
     "press": Press,
     "launch": Launch,
     "follow": Follow,
@@ -143,5 +164,6 @@ ACTIONS: dict[str, type[Action]] = {
     "card": SetCard,
     "days": PassDays,
     "renewal": PassToRenewal,
+    "last-retry": PassToLastRetry,
     "start-again": StartAgain,
 }

@@ -23,11 +23,10 @@ class Hint:
 
 _UNBLOCK = Shortcut("Unblock the bot", "block", {"blocked": False})
 _SKIP_GRACE = Shortcut("Let eight days pass", "days", {"days": 8})
-_SKIP_WEEK = Shortcut("Let a week pass", "days", {"days": 7})
 
 OPEN_LINK = Hint(
     "Buy as Ben",
-    "Maya has connected her private channel and put it on sale. Tap her link in Ben's chat.",
+    "Maya has put a new channel on sale. Tap her link in Ben's chat. Or send /stats as Maya, to see how her first did.",
 )
 SUBSCRIBE = Hint(
     "Pay without leaving Telegram",
@@ -55,7 +54,7 @@ IGNORE = Hint(
 WAIT_OR_PAY = Hint(
     "Ben is out, with a way back",
     "He was warned, then removed. He can tap “Use another card”, or you can see what follows if he does nothing.",
-    shortcut=_SKIP_WEEK,
+    shortcut=Shortcut("Jump to Stripe's last try", "last-retry"),
 )
 PAYDAY = Hint(
     "Stripe has given up",
@@ -65,7 +64,7 @@ PAYDAY = Hint(
 AWAIT_ATTEMPT = Hint(
     "Ben's card works again",
     "He need do nothing if another attempt is coming. “Charges at Stripe” shows who makes each one.",
-    shortcut=_SKIP_WEEK,
+    shortcut=Shortcut("Let ten days pass", "days", {"days": 10}),
 )
 PAY = Hint(
     "Ben is out, with a way back",
@@ -128,5 +127,5 @@ LET_STAY = Hint(
 )
 EXPLORE = Hint(
     "Now try your own",
-    "Send /policy as Maya to handle failed renewals another way, or see what an expired card or 3-D Secure does.",
+    "Send /stats, /members or /policy as Maya, or see what an expired card or 3-D Secure does.",
 )

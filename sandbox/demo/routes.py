@@ -1,6 +1,7 @@
 """The demo's page and its API. They live on the Telegram stand-in's origin, the only one that may frame a Mini App."""
 
 from pathlib import Path
+from typing import get_args
 
 from aiohttp import web
 from pydantic import ValidationError
@@ -8,7 +9,7 @@ from yarl import URL
 
 from sandbox.demo.actions import ACTIONS
 from sandbox.demo.guide import Guide
-from sandbox.demo.stage import Stage
+from sandbox.demo.stage import Role, Stage
 from sandbox.demo.view import view
 from sandbox.telegram import NotPossible
 
@@ -37,9 +38,14 @@ def add_to(app: web.Application, stage: Stage, address: str) -> None:
         await admit(request)
         return await _perform(stage, request)
 
+    async def file(request: web.Request) -> web.Response:
+        await admit(request)
+        return _download(stage, request.match_info["id"])
+
     app.router.add_get("/", page)
     app.router.add_static("/demo/static", STATIC)
     app.router.add_get("/demo/state", state)
+    app.router.add_get("/demo/file/{id}", file)
     app.router.add_post(f"/demo/{{action:{'|'.join(ACTIONS)}}}", act)
     app.on_response_prepare.append(_never_stale)
 
@@ -57,6 +63,13 @@ async def _perform(stage: Stage, request: web.Request) -> web.Response:
     if not stage.over.is_set():
         await stage.world.settle()
     return web.json_response(answer or {})
+
+
+def _download(stage: Stage, file_id: str) -> web.Response:
+    files = (message.file for role in get_args(Role) for message in stage.person(role).user.messages)
+    if file := next((file for file in files if file and file.id == file_id), None):
+        return web.Response(body=file.content, headers={"Content-Disposition": "attachment"})
+    raise web.HTTPNotFound
 
 
 def _refusal(reason: str) -> web.Response:

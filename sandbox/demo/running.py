@@ -5,11 +5,11 @@ import signal
 import socket
 import time
 from contextlib import suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sandbox.demo import routes
+from sandbox.demo import past, routes
 from sandbox.demo.stage import Stage
 from sandbox.loopback import address_of
 from sandbox.world import World
@@ -25,18 +25,20 @@ async def serve(reserved: socket.socket) -> None:
     with reserved:
         reserved.listen()
         print(f"Doorkeep's demo is at {address_of(reserved)} (Ctrl+C stops it)", flush=True)
+        print(f"The page opens in a few seconds, once {past.LENGTH.days} days of history have been played.", flush=True)
         await run(reserved, stopping)
 
 
-async def run(listening: socket.socket, stopping: asyncio.Event) -> None:
+async def run(listening: socket.socket, stopping: asyncio.Event, *, with_past: bool = True) -> None:
     """Each world serves a copy of the socket, so a visitor who arrives between two worlds waits and is not refused."""
     while not stopping.is_set():
         with TemporaryDirectory(prefix="doorkeep-demo-") as data_dir, listening.dup() as port:
             # Nothing here outlives the demo, so nothing need wait for the disk.
-            stage = Stage(World(Path(data_dir), database_url=f"sqlite://{data_dir}/demo.sqlite3?synchronous=OFF"))
+            database_url = f"sqlite://{data_dir}/demo.sqlite3?synchronous=OFF"
+            stage = Stage(World(Path(data_dir), start=datetime.now(UTC) - past.LENGTH, database_url=database_url))
             routes.add_to(stage.world.telegram.app, stage, address_of(port))
             async with stage.world.running(port):
-                await stage.set_up()
+                await stage.set_up(with_past=with_past)
                 await _keep_time(stage, stopping)
 
 

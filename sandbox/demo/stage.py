@@ -1,12 +1,14 @@
-"""The world as the demo finds it: a channel connected, an offer on sale, and a buyer who has its link."""
+"""The world as the demo finds it: some months of history, a new offer on sale, and a buyer who has its link."""
 
 import asyncio
 import secrets
+from datetime import UTC, datetime
 from typing import Literal
 
+from sandbox.demo import past
 from sandbox.demo.wallet import Wallet
 from sandbox.telegram import Chat, NotPossible
-from sandbox.world import Person, World
+from sandbox.world import Buyer, Person, World
 
 Role = Literal["buyer", "creator"]
 
@@ -19,14 +21,19 @@ class Stage:
         self.world = world
         self.buyer = world.add_buyer("Ben", username="ben")
         self.wallet = Wallet(self.buyer)
+        self.regulars: list[Buyer] = []
+        """Those from the months before, who are no part of the story."""
         self.ready = asyncio.Event()
         self.over = asyncio.Event()
 
-    async def set_up(self) -> None:
+    async def set_up(self, *, with_past: bool = False) -> None:
         world, creator = self.world, self.world.creator
+        world.digests = True
         world.channel.add(world.telegram.add_user("Ana"))
         world.telegram.add_chat("Endgame Club", owner=creator.user, kind="supergroup")
         await creator.says("/start")
+        if with_past:
+            self.regulars = await past.live_through(world)
         await creator.connects(world.channel)
         self.offer_link = await creator.sells("Chess Lab", world.channel)
         self.ready.set()
@@ -46,7 +53,13 @@ class Stage:
 
     @property
     def paid_up(self) -> bool:
-        return any(each["status"] in ("active", "trialing") for each in self.buyer.at_stripe("subscription"))
+        return self.renews_at is not None
+
+    @property
+    def renews_at(self) -> datetime | None:
+        live = [each for each in self.buyer.at_stripe("subscription") if each["status"] in ("active", "trialing")]
+        ends = [datetime.fromtimestamp(each["items"]["data"][0]["current_period_end"], UTC) for each in live]
+        return min(ends, default=None)
 
     @property
     def owing(self) -> bool:

@@ -6,6 +6,7 @@ from billing.rules.money import Money
 from locales import Words
 from sandbox.demo.stage import Stage
 from sandbox.telegram import Chat, Message, User
+from sandbox.telegram.files import File
 from sandbox.telegram.wire import Json
 
 
@@ -19,7 +20,7 @@ def view(stage: Stage) -> Json:
         "creator": _phone(world.creator.user),
         "controls": _controls(stage),
         "chats": [_chat(stage, chat) for chat in world.telegram.chats if chat.bot_rights],
-        "charges": [_charge(stage, charge) for charge in reversed(world.stripe.all("charge"))],
+        "charges": _charges(stage),
     }
 
 
@@ -46,8 +47,13 @@ def _message(message: Message) -> Json:
         "fromBot": message.from_bot,
         "html": message.html,
         "buttons": message.buttons,
+        "file": message.file and _file(message.file),
         "note": _note(message.attachment),
     }
+
+
+def _file(file: File) -> Json:
+    return {"kind": file.kind, "name": file.name, "url": f"/demo/file/{file.id}"}
 
 
 def _note(attachment: Json) -> str | None:
@@ -68,7 +74,11 @@ def _controls(stage: Stage) -> Json:
 
 
 def _chat(stage: Stage, chat: Chat) -> Json:
-    people = [{"name": user.first_name, "status": _status(stage, chat, user)} for user in stage.world.telegram.users]
+    regulars = [regular.user for regular in stage.regulars]
+    others = [user for user in stage.world.telegram.users if user not in regulars]
+    people = [{"name": user.first_name, "status": _status(stage, chat, user)} for user in others]
+    if inside := sum(user in chat for user in regulars):
+        people.append({"name": f"{inside} others", "status": "member"})
     return {"title": chat.title, "people": [person for person in people if person["status"]]}
 
 
@@ -78,6 +88,13 @@ def _status(stage: Stage, chat: Chat, user: User) -> str | None:
     if user is chat.owner:
         return "creator"
     return "earlier" if user in chat else None
+
+
+def _charges(stage: Stage) -> list[Json]:
+    """Ben's and Maya's, newest first."""
+    cast = {str(stage.buyer.id), str(stage.world.creator.id)}
+    theirs = {each["id"] for each in stage.world.stripe.all("customer") if each["metadata"].get("telegram_id") in cast}
+    return [_charge(stage, each) for each in reversed(stage.world.stripe.all("charge")) if each["customer"] in theirs]
 
 
 def _charge(stage: Stage, charge: Json) -> Json:
@@ -94,7 +111,7 @@ def _charge(stage: Stage, charge: Json) -> Json:
 
 def _payer(stage: Stage, charge: Json) -> str:
     """Maya can follow her own link and buy too."""
-    bens = any(each["customer"] == charge["customer"] for each in stage.buyer.at_stripe("subscription"))
+    bens = any(each["id"] == charge["id"] for each in stage.buyer.at_stripe("charge"))
     return (stage.buyer if bens else stage.world.creator).user.first_name
 
 

@@ -9,7 +9,9 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
+from sandbox.telegram import launch_url
 from sandbox.world import World
+from tests.browser.steps import PHONE_APP
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 LOOPBACK_ONLY = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -91,3 +93,17 @@ async def link(world, creator):
 async def member(buyer, link):
     await buyer.joins(link)
     return buyer
+
+
+@pytest.fixture
+def mini_app(device):
+    """The system's colours are the opposite of Telegram's, so that a page which mixes the two is caught."""
+
+    async def mini_app(person, label, *, dark=False, message=None):
+        pressed = person.user.press(label, message)
+        tab = await device(color_scheme="light" if dark else "dark")
+        await tab.add_init_script(PHONE_APP)
+        await tab.goto(launch_url(pressed.url, pressed.init_data, dark=dark))
+        return tab
+
+    return mini_app

@@ -16,19 +16,27 @@ from sandbox.demo.running import run
 from sandbox.demo.stage import Stage
 from sandbox.demo.view import view
 from sandbox.loopback import address_of, reserve
+from sandbox.telegram.files import GREY_PIXEL
 from sandbox.world import days
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+PAST_MS = 90_000
 LAPTOP = {"width": 1280, "height": 760}
 
 
+@pytest.fixture
+def with_past():
+    """Living through it takes seconds."""
+    return False
+
+
 @pytest_asyncio.fixture(loop_scope="session")
-async def demo(log):
+async def demo(log, with_past):
     stopping = asyncio.Event()
     with reserve() as port:
         port.listen()
-        running = asyncio.create_task(run(port, stopping))
+        running = asyncio.create_task(run(port, stopping, with_past=with_past))
         yield address_of(port)
         stopping.set()
         await running
@@ -44,7 +52,8 @@ async def send(phone, text):
 
 
 async def reads(phone, text):
-    await expect(phone.locator(".message").last).to_contain_text(text)
+    """A weekly digest may have come since."""
+    await expect(phone.locator(".message").filter(has_not_text="Your week").last).to_contain_text(text)
 
 
 async def take_hint(tab, label):
@@ -56,9 +65,10 @@ async def ben_is(tab, status):
     await expect(tab.locator("#chats li", has_text="Ben").first).to_contain_text(status)
 
 
-async def test_the_guide_leads_through_the_whole_story(device, demo, inspect):
+@pytest.mark.parametrize("with_past", [False, pytest.param(True, marks=pytest.mark.thorough)])
+async def test_the_guide_leads_through_the_whole_story(demo, device, inspect):
     tab = await device(viewport=LAPTOP)
-    await tab.goto(demo)
+    await tab.goto(demo, timeout=PAST_MS)
     ben, maya, page = tab.locator("#buyer"), tab.locator("#creator"), tab.frame_locator("#buyer iframe")
     await expect(tab.get_by_text("No money moves")).to_be_visible()
     await reads(maya, "Chess Lab is on sale")
@@ -85,11 +95,11 @@ async def test_the_guide_leads_through_the_whole_story(device, demo, inspect):
     await take_hint(tab, "Let eight days pass")
     await ben_is(tab, "Removed")
     await inspect(tab, "demo-removed")
-    await take_hint(tab, "Let a week pass")
+    await take_hint(tab, "Jump to Stripe's last try")
     await expect(tab.locator("#guide")).to_contain_text("Stripe has given up")
     await expect(tab.locator("#card")).to_contain_text("4242")
     await take_hint(tab, "Pay Ben his wages")
-    await take_hint(tab, "Let a week pass")
+    await take_hint(tab, "Let ten days pass")
     await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Paid.*By Doorkeep"))
     await inspect(tab, "demo-payday")
     await tap(ben, "Join Chess Lab")
@@ -122,12 +132,36 @@ async def test_the_guide_leads_through_the_whole_story(device, demo, inspect):
     await expect(tab.locator(".sights li:not(.seen)")).to_have_count(0)
 
     await tap(tab, "Start again")
-    await expect(tab.locator("#guide")).to_contain_text("Buy as Ben")
+    await expect(tab.locator("#guide")).to_contain_text("Buy as Ben", timeout=PAST_MS)
     await expect(tab.locator("#charges")).to_have_text("Nothing yet.")
     await expect(ben.locator(".message")).to_have_count(0)
 
 
-async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(device, demo, inspect):
+@pytest.mark.thorough
+@pytest.mark.parametrize("with_past", [True])
+async def test_the_creator_has_a_past_to_look_at_and_the_phone_shows_files(demo, device, inspect):
+    tab = await device(viewport=LAPTOP)
+    await tab.goto(demo, timeout=PAST_MS)
+    maya, page = tab.locator("#creator"), tab.frame_locator("#creator iframe")
+
+    await send(maya, "/stats")
+    await reads(maya, "Lost to a payment: 2 (my warning did not reach 1)")
+    await tap(maya, "Open the dashboard")
+    await expect(page.locator("#recovered")).to_contain_text("The member gave a new card")
+    await expect(page.locator("#risk")).to_contain_text("Lena")
+    await inspect(tab, "demo-dashboard")
+    await tap(maya, "Close")
+
+    await send(maya, "/export")
+    async with tab.expect_download() as downloading:
+        await maya.get_by_role("link", name="members-").click()
+    assert b",Aiko," in (await (await downloading.value).path()).read_bytes()
+    await maya.locator("[type=file]").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": GREY_PIXEL})
+    await expect(maya.get_by_role("img", name="A photo")).to_have_js_property("naturalWidth", 1)
+    await inspect(tab, "demo-files")
+
+
+async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(demo, device, inspect):
     tab = await device(color_scheme="dark", permissions=["clipboard-read", "clipboard-write"])
     await tab.goto(demo)
     ben, maya, page = tab.locator("#buyer"), tab.locator("#creator"), tab.frame_locator("#buyer iframe")
@@ -208,6 +242,7 @@ async def test_bad_requests_are_refused_with_a_reason_and_the_clock_runs(demo):
         ("send", {"data": "{", "headers": {"Content-Type": "application/json"}}, "Invalid JSON"),
         ("send", {"json": {"who": "stranger", "text": "hello"}}, "who: Input should be 'buyer' or 'creator'"),
         ("send", {"json": {"who": "buyer", "text": " "}}, "cannot be empty"),
+        ("photo", {"json": {"who": "buyer", "content": "aGk="}}, "A photo must be a PNG"),
         ("press", {"json": {"who": "buyer", "message": 2, "data": "x"}}, "Ben has no message 2"),
         ("launch", {"json": {"who": "buyer", "url": demo, "dark": False}}, "not one of the bot's pages"),
         ("follow", {"json": {"who": "buyer", "url": demo}}, "url: String should match"),
@@ -239,6 +274,7 @@ async def test_the_command_prints_its_address_and_leaves_nothing_behind(tmp_path
         address = re.search(r"http://127\.0\.0\.1:\d+", (await process.stdout.readline()).decode())[0]
         async with aiohttp.ClientSession() as http:
             assert "No money moves" in await (await http.get(address)).text()
+            assert "Lost to a payment: <b>1</b>" in await (await http.get(f"{address}/demo/state")).text()
         assert list(tmp_path.iterdir())
     finally:
         process.send_signal(signal.SIGTERM)

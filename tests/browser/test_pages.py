@@ -6,35 +6,13 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from sandbox.telegram import launch_url
 from sandbox.telegram.webapp import DARK_THEME
 from sandbox.world import Card, days, hours
+from tests.browser.steps import button, is_all_set
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-PHONE_APP = """
-    window.told = [];
-    window.TelegramWebviewProxy = { postEvent: (type, data) => told.push([type, JSON.parse(data)]) };
-"""
 WHITE, NIGHT = "rgb(255, 255, 255)", "rgb(23, 33, 43)"
-
-
-@pytest.fixture
-def mini_app(device):
-    """The system's colours are the opposite of Telegram's, so that a page which mixes the two is caught."""
-
-    async def mini_app(person, label, *, dark=False):
-        pressed = person.user.press(label)
-        tab = await device(color_scheme="light" if dark else "dark")
-        await tab.add_init_script(PHONE_APP)
-        await tab.goto(launch_url(pressed.url, pressed.init_data, dark=dark))
-        return tab
-
-    return mini_app
-
-
-def button(tab, name):
-    return tab.get_by_role("button", name=name)
 
 
 def problem(tab):
@@ -47,10 +25,6 @@ async def tell(tab, event, details):
 
 async def sent_to_telegram(tab, event):
     return [details for name, details in await tab.evaluate("told") if name == event]
-
-
-async def is_all_set(tab):
-    await expect(tab.get_by_role("heading")).to_have_text("You are all set")
 
 
 async def test_buyer_reads_the_terms_is_declined_pays_once_and_joins(world, buyer, link, mini_app, inspect, complaints):

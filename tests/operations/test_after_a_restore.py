@@ -1,11 +1,15 @@
 """What happened between the backup and the restore, and what a hold lets through."""
 
 import contextlib
+import secrets
 
 import pytest
 
 from bot import backups
-from sandbox.world import PageRefused, days, hours
+from sandbox.world import Creator, PageRefused, days, hours
+from tests.month.members_acts import claims, gift_link, on_card
+from tests.month.selling_steps import adds_plan
+from tests.month.test_team import invitation_from
 
 pytestmark = pytest.mark.thorough
 
@@ -16,10 +20,11 @@ async def back_up(world):
 
 async def restore(world, file):
     await world.stop()
-    url = f"sqlite://{world.settings.data_dir}/restored.sqlite3?synchronous=OFF"
+    url = f"sqlite://{world.settings.data_dir}/{secrets.token_hex(4)}.sqlite3?synchronous=OFF"
     world.settings = world.settings.model_copy(update={"database_url": url})
-    await backups.restore(world.settings, file, world.clock.now())
+    restored = await backups.restore(world.settings, file, world.clock.now())
     await world.start()
+    return restored
 
 
 async def hold(creator):
@@ -113,6 +118,61 @@ async def test_old_button_does_not_lift_the_hold_of_a_restore(world, creator, me
 
     await creator.says("/hold")
     assert "Lift the hold" in creator.buttons
+
+
+@pytest.mark.parametrize(
+    ("asks", "confirms", "restored_before"), [("Remove and bar", "Yes, remove", False), ("Refund", "Yes, refund", True)]
+)
+async def test_old_button_names_no_other_member(world, creator, link, asks, confirms, restored_before):
+    file = await back_up(world)
+    if restored_before:
+        await restore(world, file)
+    ann, bob = world.add_buyer("Ann"), world.add_buyer("Bob")
+    await ann.joins(link)
+    await world.pass_time(hours(1))
+    await bob.joins(link)
+    await on_card(creator, ann, asks)
+    old = creator.last
+    await restore(world, file)
+    await lift(creator)
+
+    await creator.presses(confirms, old)
+
+    assert (bob in world.channel, bob.subscription["status"]) == (True, "active")
+    assert not world.stripe.all("refund")
+
+
+async def test_old_button_names_no_other_plan(world, creator, member):
+    file = await back_up(world)
+    await adds_plan(creator, "€3", "Weekly")
+    await member.says("/status")
+    await member.presses("Change plan")
+    await member.presses("€3")
+    old = member.last
+    await restore(world, file)
+    await adds_plan(creator, "€90", "Yearly")
+
+    await member.presses("Yes, change", old)
+    await world.pass_time(days(33))
+
+    assert [payment["amount"] for payment in member.payments] == [900, 900]
+
+
+async def test_links_that_were_used_after_the_backup_work_for_nobody_else(world, creator, link):
+    ann, bob, eve = world.add_buyer("Ann"), world.add_buyer("Bob"), Creator(world, world.telegram.add_user("Eve"))
+    await claims(world.add_buyer("Gil"), await gift_link(creator))
+    gift, invitation = await gift_link(creator), await invitation_from(creator)
+    file = await back_up(world)
+    await claims(ann, gift)
+    await Creator(world, world.telegram.add_user("Asha")).opens(invitation)
+
+    revoked = (await restore(world, file)).revoked
+
+    await bob.opens(gift)
+    await eve.opens(invitation)
+    assert "withdrawn" in bob.last.text
+    assert "withdrawn" in eve.last.text
+    assert (revoked.gift_links, revoked.invitations) == (1, 1)
 
 
 async def test_hold_stops_a_charge_that_never_reached_stripe(world, creator, member):

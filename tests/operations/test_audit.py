@@ -1,7 +1,8 @@
 import pytest
 
 from bot import auditing
-from sandbox.world import days
+from sandbox.world import days, hours
+from tests.month.members_acts import claims, gift_link, records_outside
 
 
 async def audit(world, *, fix=False):
@@ -44,7 +45,7 @@ async def test_audit_lists_what_differs_changes_nothing_and_fixes_on_request(wor
     left, report = await audit(world, fix=True)
     assert (left, len(report.fixed)) == ([("pays_but_outside", "Ben")], 2)
     assert sneak not in world.channel
-    await world.settle()
+    await world.pass_time(hours(0.3))  # With no webhook, the refund is heard of at the next catch-up.
     await member.opens_latest_invite()
     assert (await audit(world))[0] == []
 
@@ -57,8 +58,38 @@ async def test_rolling_audit_finds_the_same_by_itself(world, sneak):
 
 async def test_member_who_cannot_be_read_is_reported_and_the_rest_go_on(world, member, link):
     await world.add_buyer("Cleo").joins(link)
-    world.stripe.faults.add("GET", "/v1/invoices", times=3)
+    faults = world.stripe.faults
+    faults.add("GET", "/v1/invoices", times=2)  # The account's own lists come first, and the disputes are the last.
+    faults.before("GET", "/v1/disputes", lambda: faults.add("GET", "/v1/invoices", times=3))
 
     found, report = await audit(world)
 
     assert (found, report.checked) == ([("unreadable", "Ben")], 2)
+
+
+async def test_gifts_and_outside_payments_are_audited_and_get_no_customer(world, creator, link):
+    gil, oda = world.add_buyer("Gil"), world.add_buyer("Oda")
+    await claims(gil, await gift_link(creator, "2 days"))
+    await gil.opens_latest_invite()
+    await oda.says("/start")
+    await records_outside(creator, oda, (world.clock.now() + days(60)).date(), "€20")
+    await world.pass_time(days(3))
+    world.telegram.switches.chat_member_updates = False
+    world.channel.unban(gil.user, by=creator.user)
+    world.channel.add(gil.user)
+
+    assert (await audit(world))[0] == [("inside_but_unpaid", "Gil"), ("pays_but_outside", "Oda")]
+
+    await audit(world, fix=True)
+    assert gil not in world.channel
+    assert not world.stripe.all("customer")
+
+
+@pytest.mark.thorough
+async def test_former_payer_who_is_inside_on_a_gift_is_no_finding(world, creator, member):
+    await member.cancels()
+    await creator.sells("Chess VIP", world.channel)
+    await claims(member, await gift_link(creator, None, "Chess VIP"))
+    await world.pass_time(days(33))
+
+    assert (member in world.channel, (await audit(world))[0]) == (True, [])

@@ -16,7 +16,8 @@ from billing.records.models import Due
 from sandbox.world import World
 
 DOORKEEP = Path(sys.executable).with_name("doorkeep")
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 180
+"""Importing aiogram alone can take a minute on a busy machine."""
 INHERITED = {name: os.environ[name] for name in ["PYTHONPATH"] if name in os.environ}
 
 

@@ -4,7 +4,7 @@ import asyncio
 import gzip
 import json
 import stat
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 import pytest
@@ -20,7 +20,9 @@ from tests.process.operating import DOORKEEP, rows_of, run
 
 NOW = datetime(2027, 3, 10, 12, tzinfo=UTC)
 HEADER = Header(NOW, ["0001_initial"])
-PEOPLE = Batch("person", ["id", "telegram_id", "name", "language"], [[7, 7_000_000_001, "Ben", "en"]])
+PEOPLE = Batch(
+    "person", ["id", "telegram_id", "name", "language", "searchable"], [[7, 7_000_000_001, "Ben", "en", "ben"]]
+)
 
 
 def written(path, *batches, header=HEADER):
@@ -83,6 +85,27 @@ async def test_every_value_survives_the_move(world, member, empty_url, tmp_path)
     assert contents(after.file) == contents(before.file)
 
 
+@pytest.mark.thorough
+async def test_no_table_gives_an_id_twice_however_often_one_file_is_restored(tmp_path, empty_url):
+    file, earlier = written(tmp_path / "backup", PEOPLE), f"sqlite://{tmp_path}/earlier.sqlite3"
+    await backups.restore(DataSettings(database_url=earlier), file, NOW)
+    await backups.restore(DataSettings(database_url=empty_url), file, NOW + timedelta(minutes=1))
+
+    first, second = await last_ids(earlier), await last_ids(empty_url)
+
+    assert set(first) == set(second) > {"membership", "plan", "payment", "gift", "invitation", "alert", "hold"}
+    assert all(10**9 < first[table] < second[table] - 50_000 < 10**13 for table in first)
+
+
+async def last_ids(url):
+    on_postgres = """
+        SELECT replace(sequencename, '_id_seq', ''), nextval(quote_ident(sequencename)) - 1 FROM pg_sequences
+    """
+    async with database.opened(url):
+        rows = await database.query("SELECT * FROM sqlite_sequence" if url.startswith("sqlite") else on_postgres)
+    return {table: last for table, last in (row.values() for row in rows) if table != "tortoise_migrations"}
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
@@ -123,7 +146,8 @@ async def test_commands_replace_nothing(tmp_path):
     written(tmp_path / "old", PEOPLE)
     assert "no Doorkeep database" in (await doorkeep("backup")).stderr
     assert "No such file" in (await doorkeep("restore", "missing")).stderr
-    assert "on hold" in (await doorkeep("restore", "old")).stdout
+    said = (await doorkeep("restore", "old")).stdout
+    assert all(word in said for word in ("on hold", "gifts", "outside payments", "bars", "team", "erasures"))
 
     refusals = [await doorkeep(*call) for call in [("restore", "old"), ("backup", "old"), ("backup", "missing/new")]]
 

@@ -109,6 +109,17 @@ async def test_reversed_debit_takes_its_period_back_after_a_warning(world, debto
     assert debtor in world.channel
 
 
+@pytest.mark.thorough
+async def test_cancelling_first_does_not_keep_the_period_of_a_reversed_debit(world, debtor):
+    await debtor.cancels()
+
+    world.stripe.bank.reverse(debtor.payments[0]["id"])
+    await world.pass_time(days(0.9))
+    assert debtor in world.channel
+    await world.pass_time(days(0.2))
+    assert debtor not in world.channel
+
+
 async def test_old_debit_reversed_shortens_the_time_that_is_left(world, debtor):
     await world.pass_time(days(160))
 
@@ -226,3 +237,30 @@ async def test_reversal_stops_renewals_although_a_debit_is_always_on_its_way(wor
     await world.pass_time(days(20))
 
     assert len(buyer.at_stripe("charge")) == 2
+
+
+@pytest.mark.thorough
+async def test_renewal_that_cleared_and_was_reversed_during_downtime_still_gets_a_warning(world, debtor):
+    await world.stop()
+    await world.pass_to_renewal(plus=days(6))
+    world.stripe.bank.reverse(debtor.payments[1]["id"])
+    await world.start()
+
+    await world.pass_time(days(0.9))
+    assert debtor in world.channel
+    await world.pass_time(days(0.2))
+    assert debtor not in world.channel
+
+
+@pytest.mark.thorough
+async def test_first_debit_that_cleared_and_was_reversed_during_downtime_admits_nobody(world, creator, buyer, link):
+    await creator.takes_debits()
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+    await world.stop()
+    await world.pass_time(days(6))
+    world.stripe.bank.reverse(buyer.payments[0]["id"])
+
+    await world.start()
+
+    assert buyer.subscription["status"] == "canceled"
+    assert not buyer.told("Here is your way")

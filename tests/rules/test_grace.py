@@ -48,7 +48,9 @@ def test_downtime_adds_to_grace_no_more_than_it_lasted_and_never_past_the_cap(re
 def test_seat_is_taken_only_from_someone_we_seated_who_has_no_entitlement_left(standings, before):
     wanted = wanted_for(standings, before)
 
-    assert (wanted is Wanted.IN) == bool({Standing.CLEARING, Standing.PAID, Standing.GRACE} & set(standings))
+    assert (wanted is Wanted.IN) == bool(
+        {Standing.CLEARING, Standing.TRIAL, Standing.PAID, Standing.GRACE} & set(standings)
+    )
     if wanted is Wanted.OUT:
         assert before is not Wanted.UNMANAGED
         assert set(standings) - {Standing.PENDING}

@@ -87,6 +87,15 @@ async def test_buyers_and_creators_each_have_their_own_commands(world, creator, 
     await buyer.says("/start")
 
     assert {"connect", "newoffer", "offers", "alerts", "status"} <= dict(creator.user.commands).keys()
-    assert dict(buyer.user.commands).keys() == {"status", "help", "terms", "paysupport"}
+    assert dict(buyer.user.commands).keys() == {
+        "status",
+        "receipts",
+        "help",
+        "terms",
+        "paysupport",
+        "language",
+        "mydata",
+        "claim",
+    }
     for command in ("/connect", "/newoffer", "/offers", "/alerts"):
         assert "only for the people who run this bot" in await buyer.says(command)

@@ -1,6 +1,8 @@
 """What the creator does in Stripe's Dashboard has the same effect as what is done here."""
 
-from sandbox.world import days
+import pytest
+
+from sandbox.world import Card, days
 
 
 async def test_cancelling_at_once_leaves_the_paid_time(world, member):
@@ -59,3 +61,33 @@ async def test_other_products_in_the_account_are_never_touched(world, link):
     await world.pass_time(days(50))
 
     assert {request.path for request in world.stripe.requests[made:]} == {"/v1/events"}
+
+
+@pytest.mark.thorough
+async def test_late_payment_of_a_subscription_that_was_replaced_is_refunded(world, member):
+    first = member.subscription
+    member.card.is_slow()
+    await world.pass_to_renewal()
+    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], Card(world).number)
+    await world.pass_time(days(1))
+
+    world.stripe.bank.settle(succeeds=True)
+    await world.pass_time(days(1))
+
+    assert [each["status"] for each in member.at_stripe("subscription")] == ["canceled", "active"]
+    assert [payment["amount_refunded"] for payment in member.payments] == [0, 900, 0]
+    assert member in world.channel
+
+
+@pytest.mark.thorough
+async def test_subscription_made_there_for_days_already_paid_is_undone(world, member):
+    first = member.subscription
+    world.stripe.dashboard.cancel(first["id"])
+    await world.pass_time(days(10))
+
+    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], member.card.number)
+    await world.pass_time(days(20))
+
+    assert [each["status"] for each in member.at_stripe("subscription")] == ["canceled", "canceled"]
+    assert [payment["amount_refunded"] for payment in member.payments] == [0, 900]
+    assert member in world.channel

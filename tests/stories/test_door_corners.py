@@ -1,8 +1,10 @@
 """The door while the bot lacks its rights, or a moderator has a hand on it."""
 
+from datetime import timedelta
+
 import pytest
 
-from sandbox.world import days
+from sandbox.world import Card, days, hours
 
 pytestmark = pytest.mark.thorough
 
@@ -102,3 +104,99 @@ async def test_chat_that_nothing_uses_can_be_forgotten(world, creator, link):
     await world.pass_time(days(1))
 
     assert not await creator.open_alerts()
+
+
+async def test_request_made_while_our_unban_goes_unanswered_is_approved(world, member):
+    world.telegram.switches.repeated_requests_are_announced = False
+    member.card.declines()
+    await world.pass_to_renewal(plus=days(8))
+    world.telegram.faults.add("unbanChatMember", status=500, after=True)
+    world.telegram.faults.add("unbanChatMember", status=500)
+    world.telegram.faults.add("unbanChatMember", status=500)
+    await member.replaces_card()
+
+    await member.opens_latest_invite()
+    await world.pass_time(hours(1))
+
+    assert member in world.channel
+
+
+async def test_request_made_while_the_bot_was_deaf_is_approved_when_its_rights_return(world, creator, member):
+    world.telegram.switches.repeated_requests_are_announced = False
+    world.channel.ban(member.user, by=creator.user)
+    await world.settle()
+    world.telegram.switches.chat_member_updates = False
+    world.channel.set_bot_rights(by=creator.user, invite=False)
+    world.channel.unban(member.user, by=creator.user)
+    await member.opens_latest_invite()
+
+    world.channel.set_bot_rights(by=creator.user)
+    await world.settle()
+
+    assert member in world.channel
+
+
+async def test_removal_that_the_creator_made_for_us_unannounced_is_undone_by_a_payment(world, creator, member):
+    world.telegram.switches.chat_member_updates = False
+    world.channel.set_bot_rights(by=creator.user, restrict=False)
+    member.card.declines()
+    await world.pass_to_renewal(plus=days(8))
+    world.channel.ban(member.user, by=creator.user)
+
+    world.stripe.browser.pay_hosted_invoice(member.invoice["id"], Card(world).number)
+    await world.settle()
+    world.channel.set_bot_rights(by=creator.user)
+    await world.settle()
+    await member.opens_latest_invite()
+
+    assert member in world.channel
+
+
+async def test_unanswered_ban_that_lands_after_the_member_has_paid_is_lifted(world, creator, member):
+    world.telegram.switches.chat_member_updates = False
+    member.card.declines()
+    await world.pass_to_renewal(plus=days(6.9))
+    world.telegram.faults.add("banChatMember", status=502)
+    await world.pass_time(days(0.1) + timedelta(seconds=1))
+    await member.replaces_card()
+    assert member in world.channel
+
+    world.channel.ban(member.user, by=creator.user)  # With no update, this is all that the bot can see of its own.
+    await world.pass_time(hours(1))
+    await member.opens_latest_invite()
+
+    assert member in world.channel
+
+
+async def test_stale_read_after_a_ban_is_not_taken_for_a_return(world, creator, member):
+    world.telegram.switches.stale_reads_after_ban = timedelta(minutes=1)
+    member.card.declines()
+    await world.pass_to_renewal(plus=days(7) + timedelta(seconds=1))
+    world.channel.set_bot_rights(by=creator.user, invite=False)
+    world.stripe.browser.pay_hosted_invoice(member.invoice["id"], Card(world).number)
+    await world.settle()
+
+    await member.says("/status")
+    await member.presses("Get a fresh link")
+
+    assert member not in world.channel
+    assert creator.told("could not let them into")
+    assert not creator.told("They are in")
+
+
+async def test_moderators_ban_is_noticed_although_telegram_is_slow_to_show_it(world, creator, member):
+    world.telegram.switches.stale_reads_after_ban = timedelta(minutes=1)
+    world.channel.ban(member.user, by=creator.user)
+
+    await world.pass_time(timedelta(minutes=15))
+
+    assert creator.told("A moderator banned")
+
+
+async def test_refused_removal_is_tried_again_only_a_few_times_a_day(world, creator, member):
+    world.channel.set_bot_rights(by=creator.user, restrict=False)
+    member.card.declines()
+    await world.pass_to_renewal(plus=days(8))
+
+    assert creator.told("I could not remove")
+    assert 1 <= sum(call.method == "banChatMember" for call in world.telegram.calls) <= 10

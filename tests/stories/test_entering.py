@@ -55,7 +55,7 @@ async def test_refused_admission_is_retried_when_the_rights_return(world, creato
     page.confirm((await page.begin())["step"], buyer.card.number)
     world.channel.set_bot_rights(creator.user, invite=False)
     await world.settle()
-    assert creator.told("has paid, but I could not let them into")
+    assert creator.told("has a membership, but I could not let them into")
 
     await creator.presses("Restore my rights", chat=world.channel)
     await buyer.opens_latest_invite()

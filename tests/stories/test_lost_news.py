@@ -73,3 +73,32 @@ async def test_ban_that_telegram_has_yet_to_show_is_lifted_by_a_payment(world, m
 
     assert world.channel.status(member.user) == "left"
     assert len(member.told("Here is your way")) == 2
+
+
+async def test_update_that_failed_is_not_overtaken(world, member):
+    world.telegram.faults.add("sendMessage", status=500)
+    world.telegram.faults.add("sendMessage", status=500)
+    await member.says("/terms")
+    await member.says("/status")
+
+    await world.pass_time(hours(1))
+
+    assert "Chess Lab · active" in member.last.text
+    assert "Terms of membership" in member.user.received[-2].text
+
+
+@pytest.mark.thorough
+async def test_member_whose_subscription_was_dropped_and_voided_unseen_is_still_warned(world, member):
+    world.stripe.switches.final_action, world.stripe.switches.retry_days = "cancel", (1,)
+    member.card.declines()
+    await world.stop()
+    await world.pass_to_renewal(plus=days(2))
+    world.stripe.dashboard.void(member.invoice["id"])
+
+    await world.start()
+    await world.pass_time(days(0.9))
+    assert member in world.channel
+    await world.pass_time(days(8))
+
+    assert member.told("Last reminder")
+    assert member not in world.channel

@@ -6,20 +6,36 @@ from tortoise.fields.base import OnDelete
 from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
 
+from billing.adopting.values import Health, Stage, Tie
+from billing.figures.values import Reach
 from billing.ports import Reason
+from billing.rehearsal.values import Finale, RehearsalStep, Snag
 from billing.rules.actions import Cause, Outcome
 from billing.rules.declines import DeclineClass
+from billing.rules.guests import Entrance, Guest
+from billing.rules.ledger import Basis, DisputeState
 from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Debits, Ending, Standing, Wish
-from billing.views import AlertKind, HoldReason, Resolution
+from billing.views import AlertKind, HoldReason, LeaveReason, Resolution
 
 
 class Migration(migrations.Migration):
     initial = True
 
     operations = [
+        ops.CreateModel(
+            name="BackupLog",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("made_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("daily_made_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("daily_begun_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={"table": "backuplog", "app": "billing", "pk_attr": "id", "table_description": "One row."},
+            bases=["Record"],
+        ),
         ops.CreateModel(
             name="Creator",
             fields=[
@@ -85,6 +101,16 @@ class Migration(migrations.Migration):
             bases=["Record"],
         ),
         ops.CreateModel(
+            name="Leap",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("lane", fields.CharField(unique=True, max_length=128)),
+                ("seconds", fields.BigIntField(default=0)),
+            ],
+            options={"table": "leap", "app": "billing", "pk_attr": "id"},
+            bases=["Record"],
+        ),
+        ops.CreateModel(
             name="Lease",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -94,6 +120,39 @@ class Migration(migrations.Migration):
             ],
             options={"table": "lease", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="ListPart",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("actor_id", fields.BigIntField(null=True)),
+                ("entries", fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads)),
+            ],
+            options={
+                "table": "listpart",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "As many members as one short transaction can take. That transaction deletes it.",
+            },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Look",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                ("customer_id", fields.CharField(unique=True, max_length=255)),
+            ],
+            options={
+                "table": "look",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "Something has happened to a customer who may hold an adopted price.",
+            },
+            bases=["Due"],
         ),
         ops.CreateModel(
             name="Offer",
@@ -114,6 +173,7 @@ class Migration(migrations.Migration):
                 ("code", fields.CharField(unique=True, max_length=32)),
                 ("name", fields.TextField(unique=False)),
                 ("is_open", fields.BooleanField(default=True)),
+                ("watching", fields.BooleanField(default=True)),
                 (
                     "policies",
                     fields.JSONField(
@@ -121,9 +181,145 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("debits", fields.CharEnumField(default=Debits.OFF, description="", enum_type=Debits, max_length=32)),
+                ("trial_days", fields.IntField(default=0)),
+                ("description", fields.TextField(default="", unique=False)),
+                ("picture", fields.TextField(default="", unique=False)),
+                ("welcome", fields.TextField(default="", unique=False)),
+                ("terms", fields.TextField(default="", unique=False)),
+                ("support", fields.TextField(default="", unique=False)),
+                ("instructions", fields.TextField(default="", unique=False)),
                 ("stripe_product_id", fields.CharField(max_length=255)),
             ],
             options={"table": "offer", "app": "billing", "pk_attr": "id"},
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Adoption",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("actor_id", fields.BigIntField()),
+                ("begun_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("stage", fields.CharEnumField(default=Stage.CHOOSING, description="", enum_type=Stage, max_length=32)),
+                ("prices", fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads)),
+                (
+                    "picked",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("trusts_user_id", fields.BooleanField(default=False)),
+                ("edition", fields.IntField(default=0)),
+                ("prices_read", fields.IntField(default=0)),
+                ("cursor", fields.TextField(null=True, unique=False)),
+                (
+                    "tally",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                (
+                    "payers",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+            ],
+            options={"table": "adoption", "app": "billing", "pk_attr": "id", "table_description": "One run of /adopt."},
+            bases=["Due"],
+        ),
+        ops.CreateModel(
+            name="AlertGroup",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("kind", fields.CharEnumField(description="", enum_type=AlertKind, max_length=32)),
+                ("reason", fields.CharEnumField(null=True, description="", enum_type=Reason, max_length=32)),
+                ("detail", fields.TextField(default="", unique=False)),
+                (
+                    "chat",
+                    fields.ForeignKeyField(
+                        "billing.Chat",
+                        source_field="chat_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("changes", fields.IntField(default=0)),
+                ("changes_shown", fields.IntField(default=0)),
+                ("shown_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("announced_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("announcements", fields.IntField(default=0)),
+                (
+                    "messages",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("most_open", fields.IntField(default=0)),
+                ("gifts_of_time", fields.IntField(default=0)),
+            ],
+            options={
+                "table": "alertgroup",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "One kind of alert, with one cause, in one chat or offer.",
+            },
             bases=["Record"],
         ),
         ops.CreateModel(
@@ -218,9 +414,125 @@ class Migration(migrations.Migration):
                 ("name", fields.TextField(default="", unique=False)),
                 ("username", fields.TextField(null=True, unique=False)),
                 ("language", fields.CharField(default="en", max_length=35)),
+                ("chosen_language", fields.CharField(null=True, max_length=35)),
+                ("searchable", fields.TextField(default="", unique=False)),
                 ("email", fields.TextField(null=True, unique=False)),
+                ("erased_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={"table": "person", "app": "billing", "pk_attr": "id"},
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="ClaimCode",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="person_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("mailbox", fields.CharField(db_index=True, max_length=64)),
+                ("asked_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("digest", fields.CharField(null=True, max_length=64)),
+                ("tries_left", fields.IntField()),
+            ],
+            options={
+                "table": "claimcode",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "A request for a code, whether or not any adoptee has the address.",
+            },
+            bases=["Due"],
+        ),
+        ops.CreateModel(
+            name="Digest",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="person_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("monday", fields.IntField()),
+            ],
+            options={
+                "table": "digest",
+                "app": "billing",
+                "unique_together": (("person", "monday"),),
+                "pk_attr": "id",
+                "table_description": "This week's digest has been seen to for this owner.",
+            },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Invitation",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "inviter",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="inviter_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("digest", fields.CharField(unique=True, max_length=64)),
+                ("expires_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                (
+                    "guest",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="guest_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+            ],
+            options={
+                "table": "invitation",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "A link that makes one person an assistant.",
+            },
             bases=["Record"],
         ),
         ops.CreateModel(
@@ -251,6 +563,7 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                ("assistant", fields.BooleanField(default=False)),
             ],
             options={"table": "owner", "app": "billing", "unique_together": (("creator", "person"),), "pk_attr": "id"},
             bases=["Record"],
@@ -273,15 +586,117 @@ class Migration(migrations.Migration):
                 ),
                 ("amount_minor", fields.BigIntField()),
                 ("currency", fields.CharField(max_length=3)),
-                ("interval", fields.CharEnumField(description="", enum_type=Interval, max_length=32)),
+                ("interval", fields.CharEnumField(null=True, description="", enum_type=Interval, max_length=32)),
+                ("days", fields.IntField(null=True)),
+                ("on_sale", fields.BooleanField(default=True)),
+                ("discounted", fields.BooleanField(default=False)),
+                ("adopted", fields.BooleanField(default=False)),
                 ("stripe_price_id", fields.CharField(max_length=255)),
             ],
+            options={"table": "plan", "app": "billing", "pk_attr": "id"},
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Adoptee",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "plan",
+                    fields.ForeignKeyField(
+                        "billing.Plan",
+                        source_field="plan_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("subscription_id", fields.CharField(max_length=255)),
+                ("customer_id", fields.CharField(db_index=True, max_length=255)),
+                ("name", fields.TextField(default="", unique=False)),
+                ("email", fields.TextField(null=True, unique=False)),
+                ("mailbox", fields.CharField(null=True, db_index=True, max_length=64)),
+                ("health", fields.CharEnumField(description="", enum_type=Health, max_length=32)),
+                ("token", fields.CharField(unique=True, max_length=32)),
+                (
+                    "tie",
+                    fields.CharEnumField(
+                        default=Tie.UNCLAIMED, db_index=True, description="", enum_type=Tie, max_length=32
+                    ),
+                ),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="person_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("is_news", fields.BooleanField(default=False)),
+            ],
             options={
-                "table": "plan",
+                "table": "adoptee",
                 "app": "billing",
+                "unique_together": (("subscription_id", "offer"),),
                 "pk_attr": "id",
-                "table_description": "An offer's newest plan is the one on sale.",
             },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Promo",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("key", fields.CharField(unique=True, max_length=32)),
+                ("code", fields.CharField(max_length=32)),
+                ("discount", fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads)),
+                ("most_uses", fields.IntField(null=True)),
+                ("expires_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("ended", fields.BooleanField(default=False)),
+                ("stripe_coupon_id", fields.CharField(null=True, max_length=255)),
+            ],
+            options={"table": "promo", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
         ),
         ops.CreateModel(
@@ -346,7 +761,45 @@ class Migration(migrations.Migration):
                     "setup_choices",
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
+                (
+                    "promo",
+                    fields.ForeignKeyField(
+                        "billing.Promo",
+                        source_field="promo_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("code_held_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("source", fields.CharField(default="", max_length=32)),
+                ("trial_card", fields.CharField(null=True, db_index=True, max_length=255)),
+                ("trial_ends_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("leave_reason", fields.CharEnumField(null=True, description="", enum_type=LeaveReason, max_length=32)),
+                (
+                    "watched",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
                 ("link_serial", fields.IntField(default=0)),
+                ("adopted_id", fields.CharField(null=True, max_length=255)),
+                (
+                    "former_customer_ids",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("moved_in_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("watching", fields.BooleanField(default=False)),
+                ("live_since", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                (
+                    "would",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
                 (
                     "standing",
                     fields.CharEnumField(default=Standing.PENDING, description="", enum_type=Standing, max_length=32),
@@ -368,7 +821,36 @@ class Migration(migrations.Migration):
                 ),
                 ("wish", fields.CharEnumField(null=True, description="", enum_type=Wish, max_length=32)),
                 ("wished_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("wished_by_creator", fields.BooleanField(default=False)),
+                ("wanted_price_id", fields.CharField(null=True, max_length=255)),
+                (
+                    "basis",
+                    fields.CharEnumField(default=Basis.SUBSCRIPTION, description="", enum_type=Basis, max_length=32),
+                ),
+                (
+                    "dispute",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "forfeited",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                (
+                    "unwanted",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
                 ("renewal_held", fields.BooleanField(default=False)),
+                ("imported", fields.BooleanField(default=False)),
+                ("followed", fields.BooleanField(default=False)),
+                ("bills_on", fields.BooleanField(default=False)),
+                (
+                    "own_price",
+                    fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
                 ("recovery_started_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
@@ -453,12 +935,27 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                (
+                    "group",
+                    fields.ForeignKeyField(
+                        "billing.AlertGroup",
+                        source_field="group_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("reason", fields.CharEnumField(null=True, description="", enum_type=Reason, max_length=32)),
                 ("detail", fields.TextField(default="", unique=False)),
                 ("raised_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("resolution", fields.CharEnumField(null=True, description="", enum_type=Resolution, max_length=32)),
                 ("resolved_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("announcements", fields.IntField(default=1)),
+                ("folded", fields.IntField(default=0)),
+                ("last_gift_of_time", fields.IntField(null=True)),
                 (
                     "messages",
                     fields.JSONField(
@@ -468,6 +965,68 @@ class Migration(migrations.Migration):
             ],
             options={"table": "alert", "app": "billing", "pk_attr": "id"},
             bases=["Due"],
+        ),
+        ops.CreateModel(
+            name="Gift",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "giver",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="giver_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("token", fields.CharField(unique=True, max_length=32)),
+                ("key", fields.CharField(max_length=32)),
+                ("span", fields.TimeDeltaField(null=True)),
+                ("made_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("revoked_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+            ],
+            options={"table": "gift", "app": "billing", "unique_together": (("creator", "key"),), "pk_attr": "id"},
+            bases=["Record"],
         ),
         ops.CreateModel(
             name="Intent",
@@ -541,6 +1100,73 @@ class Migration(migrations.Migration):
             bases=["Due"],
         ),
         ops.CreateModel(
+            name="Payment",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "plan",
+                    fields.ForeignKeyField(
+                        "billing.Plan",
+                        source_field="plan_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("reference", fields.CharField(max_length=255)),
+                ("basis", fields.CharEnumField(description="", enum_type=Basis, max_length=32)),
+                ("renewal", fields.BooleanField(default=False)),
+                ("amount_minor", fields.BigIntField()),
+                ("currency", fields.CharField(max_length=3)),
+                ("returned_minor", fields.BigIntField(default=0)),
+                ("dispute", fields.CharEnumField(null=True, description="", enum_type=DisputeState, max_length=32)),
+                ("refundable", fields.BooleanField(default=False)),
+                ("period_start", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("period_end", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("paid_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("taken_back_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("receipt_url", fields.TextField(null=True, unique=False)),
+            ],
+            options={
+                "table": "payment",
+                "app": "billing",
+                "unique_together": (("reference", "membership"),),
+                "indexes": [
+                    Index(fields=["paid_at", "currency", "amount_minor", "returned_minor", "basis", "membership_id"])
+                ],
+                "pk_attr": "id",
+                "table_description": "A period that was bought or given.",
+            },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
             name="Recovery",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -587,7 +1213,7 @@ class Migration(migrations.Migration):
                     "collected",
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
-                ("closed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("closed_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
             ],
             options={
                 "table": "recovery",
@@ -596,6 +1222,120 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
             },
             bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Redemption",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "promo",
+                    fields.ForeignKeyField(
+                        "billing.Promo",
+                        source_field="promo_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("redeemed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={
+                "table": "redemption",
+                "app": "billing",
+                "unique_together": (("promo", "membership"),),
+                "pk_attr": "id",
+                "table_description": "A member's use of a code, which is held while they check out.",
+            },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Rehearsal",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "owner",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="owner_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "guest",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="guest_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("token", fields.CharField(unique=True, max_length=32)),
+                ("clock_id", fields.CharField(max_length=255)),
+                ("target", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                (
+                    "heard",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                (
+                    "step",
+                    fields.CharEnumField(
+                        default=RehearsalStep.LINK, description="", enum_type=RehearsalStep, max_length=32
+                    ),
+                ),
+                ("snag", fields.CharEnumField(null=True, description="", enum_type=Snag, max_length=32)),
+                ("since", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("told", fields.BooleanField(default=False)),
+                ("flawed", fields.BooleanField(default=False)),
+                ("finale", fields.CharEnumField(null=True, description="", enum_type=Finale, max_length=32)),
+                (
+                    "chats_left",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+            ],
+            options={"table": "rehearsal", "app": "billing", "pk_attr": "id"},
+            bases=["Due"],
         ),
         ops.CreateModel(
             name="Seat",
@@ -637,15 +1377,24 @@ class Migration(migrations.Migration):
                     "presence",
                     fields.CharEnumField(default=Presence.UNKNOWN, description="", enum_type=Presence, max_length=32),
                 ),
-                ("problem", fields.CharEnumField(null=True, description="", enum_type=Reason, max_length=32)),
+                (
+                    "problem",
+                    fields.CharEnumField(null=True, db_index=True, description="", enum_type=Reason, max_length=32),
+                ),
                 ("ban_intended_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("last_banned_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("ban_in_doubt_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("removed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("requested_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("restored", fields.BooleanField(default=False)),
                 ("released", fields.BooleanField(default=False)),
+                ("expelled", fields.BooleanField(default=False)),
                 ("invite_owed", fields.BooleanField(default=False)),
                 ("invite_link", fields.TextField(null=True, unique=False)),
                 ("expected_by", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("guest", fields.CharEnumField(null=True, description="", enum_type=Guest, max_length=32)),
+                ("entrance", fields.CharEnumField(null=True, description="", enum_type=Entrance, max_length=32)),
+                ("entered_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
                 "table": "seat",
@@ -655,6 +1404,91 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
             },
             bases=["Due"],
+        ),
+        ops.CreateModel(
+            name="Shift",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("day", fields.IntField()),
+                ("source", fields.CharField(max_length=32)),
+                ("currency", fields.CharField(max_length=3)),
+                ("joined", fields.IntField()),
+                ("members", fields.IntField()),
+                ("on_trial", fields.IntField()),
+                ("leaving", fields.IntField()),
+                ("yearly_minor", fields.BigIntField()),
+            ],
+            options={
+                "table": "shift",
+                "app": "billing",
+                "unique_together": (("day", "offer", "source", "currency"),),
+                "pk_attr": "id",
+                "table_description": "How far the totals moved in one day, so that none is counted member by member.",
+            },
+            bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="Stay",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "offer",
+                    fields.ForeignKeyField(
+                        "billing.Offer",
+                        source_field="offer_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("source", fields.CharField(max_length=32)),
+                ("began_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("currency", fields.CharField(max_length=3)),
+                ("yearly_minor", fields.BigIntField(default=0)),
+                ("on_trial", fields.BooleanField(default=False)),
+                ("leaving", fields.BooleanField(default=False)),
+                ("ended_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("ending", fields.CharEnumField(null=True, description="", enum_type=Ending, max_length=32)),
+                ("leave_reason", fields.CharEnumField(null=True, description="", enum_type=LeaveReason, max_length=32)),
+                ("decline", fields.CharEnumField(null=True, description="", enum_type=DeclineClass, max_length=32)),
+                ("reach", fields.CharEnumField(null=True, description="", enum_type=Reach, max_length=32)),
+                ("unpaid_seconds", fields.BigIntField(default=0)),
+                ("unpaid_minor", fields.BigIntField(default=0)),
+                ("came_back", fields.BooleanField(default=False)),
+            ],
+            options={
+                "table": "stay",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "One unbroken run of access.",
+            },
+            bases=["Record"],
         ),
         ops.CreateModel(
             name="TimelineEntry",
@@ -714,6 +1548,7 @@ class Migration(migrations.Migration):
                 ("what", fields.CharField(max_length=64)),
                 ("why", fields.TextField(default="", unique=False)),
                 ("actor_id", fields.BigIntField(null=True)),
+                ("key", fields.CharField(null=True, unique=True, max_length=32)),
             ],
             options={"table": "timelineentry", "app": "billing", "pk_attr": "id"},
             bases=["Record"],

@@ -49,8 +49,14 @@ export class History {
     return draw;
   }
 
-  #parts({ id, at, html, buttons }) {
-    const bubble = node("div", { className: "bubble" }, ...formatted(html, this.onTap), node("small", {}, written(at, "t")));
+  #attached({ kind, name, url }) {
+    if (kind === "photo") return node("img", { src: url, alt: "A photo" });
+    return node("a", { className: "link document", href: url, download: name }, name);
+  }
+
+  #parts({ id, at, html, file, buttons }) {
+    const content = [file && this.#attached(file), ...formatted(html, this.onTap)];
+    const bubble = node("div", { className: "bubble" }, ...content, node("small", {}, written(at, "t")));
     const key = (each) => button(each.text, () => this.onPress(each, id));
     return [bubble, ...buttons.map((row) => node("div", { className: "keys" }, ...row.map(key)))];
   }

@@ -50,6 +50,9 @@ export class Phone {
     const input = this.#part("input");
     this.#part(".menu-button").onclick = () => this.#showMenu(this.#part(".menu").hidden);
     this.#part(".unblock").onclick = () => this.#try(act("block", { blocked: false }));
+    const picker = this.#part("[type=file]");
+    this.#part(".attach").onclick = () => picker.click();
+    picker.onchange = () => this.#try(this.#sendPhoto(picker.files[0]).finally(() => (picker.value = "")));
     this.#part(".composer").onsubmit = (event) => {
       event.preventDefault();
       if (input.value.trim()) this.#try(this.#send(input.value));
@@ -78,6 +81,13 @@ export class Phone {
   #send(text) {
     this.#showMenu(false);
     return this.#act("send", { text });
+  }
+
+  async #sendPhoto(file) {
+    const reader = new FileReader();
+    reader.readAsDataURL(file);
+    await new Promise((resolve) => (reader.onloadend = resolve));
+    await this.#act("photo", { content: reader.result.split(",")[1] ?? "" });
   }
 
   async #pick(chats) {

@@ -1,0 +1,88 @@
+"""A creator's promo codes: making them, seeing how they do, and ending them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum, auto
+
+from billing import offers, plans, promos
+from billing.errors import Denied, Why
+from billing.records.database import atomic, change
+from billing.records.models import Offer
+from billing.records.models.selling import Promo, Redemption
+from billing.records.values import to_json
+from billing.rules.discounts import Discount, PromoFault, reduced
+
+MOST_USES = 1_000_000
+
+
+class CampaignFault(StrEnum):
+    CODE_TAKEN = auto()
+    PRICES_CHANGED = auto()
+
+
+@dataclass(frozen=True)
+class Campaign:
+    key: str
+    """Chosen when the dialog begins, so that saving twice makes one code."""
+    offer_code: str
+    code: str
+    discount: Discount
+    most_uses: int | None
+    expires_at: datetime | None
+    uses: int = 0
+    over: PromoFault | None = None
+
+
+@atomic
+async def start(creator_id: int, draft: Campaign, now: datetime) -> Campaign:
+    offer = await offers.own(creator_id, draft.offer_code)
+    if not await Promo.exists(key=draft.key):
+        await require_free(creator_id, draft.offer_code, draft.code, now)
+        if any(isinstance(reduced(plan.price, draft.discount.off), PromoFault) for plan in await plans.on_sale(offer)):
+            raise Denied(CampaignFault.PRICES_CHANGED)
+        await Promo.create(
+            offer=offer,
+            key=draft.key,
+            code=draft.code,
+            discount=to_json(draft.discount),
+            most_uses=draft.most_uses,
+            expires_at=draft.expires_at,
+        )
+    return await one(creator_id, draft.key, now)
+
+
+async def require_free(creator_id: int, offer_code: str, code: str, now: datetime) -> None:
+    offer = await offers.own(creator_id, offer_code)
+    newest = await Promo.filter(offer=offer, code=code).order_by("-id").first()
+    if newest and not (await _campaign(offer, newest, now)).over:
+        raise Denied(CampaignFault.CODE_TAKEN)
+
+
+async def end(creator_id: int, key: str, now: datetime) -> Campaign:
+    """Those who have its discount keep it."""
+    await change(await _own(creator_id, key), ended=True)
+    return await one(creator_id, key, now)
+
+
+async def one(creator_id: int, key: str, now: datetime) -> Campaign:
+    promo = await _own(creator_id, key)
+    return await _campaign(promo.offer, promo, now)
+
+
+async def of_offer(creator_id: int, offer_code: str, now: datetime, *, skip: int, most: int) -> list[Campaign]:
+    """Newest first, with the ended ones last."""
+    offer = await offers.own(creator_id, offer_code)
+    rows = await Promo.filter(offer=offer).order_by("ended", "-id").offset(skip).limit(most)
+    return [await _campaign(offer, promo, now) for promo in rows]
+
+
+async def _own(creator_id: int, key: str) -> Promo:
+    if promo := await Promo.filter(offer__creator_id=creator_id, key=key).select_related("offer").first():
+        return promo
+    raise Denied(Why.NOT_FOUND)
+
+
+async def _campaign(offer: Offer, promo: Promo, now: datetime) -> Campaign:
+    uses = await Redemption.filter(promo_id=promo.id, redeemed_at__isnull=False).count()
+    discount, over = promos.discount_of(promo), promos.why_over(promo, uses, now)
+    return Campaign(promo.key, offer.code, promo.code, discount, promo.most_uses, promo.expires_at, uses, over)

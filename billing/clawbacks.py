@@ -1,0 +1,34 @@
+"""Refunds and disputes that no event told us of. A membership's charges are read only once one of them is watched."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from datetime import datetime, timedelta
+
+from billing.memberships.store import watch
+from billing.records.models import Membership
+from billing.services import Services
+
+EVENTS_LAST = timedelta(days=29)
+"""Stripe lists an event for 30 days."""
+
+Charges = Mapping[str, Set[str]]
+"""The ids of the charges concerned, by customer."""
+
+
+async def find(services: Services, since: datetime | None = None) -> Charges:
+    """Only our members', since the account may sell other things."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    async for clawback in services.collector.clawbacks(since):
+        if await Membership.exists(stripe_customer_id=clawback.customer_id):
+            found[clawback.customer_id].add(clawback.charge_id)
+    return dict(found)
+
+
+async def catch_up(services: Services, since: datetime) -> None:
+    for customer_id, charge_ids in (await find(services, since)).items():
+        await watch_all(customer_id, charge_ids, services.now())
+
+
+async def watch_all(customer_id: str, charge_ids: Set[str], now: datetime) -> None:
+    for charge_id in sorted(charge_ids):
+        await watch(customer_id, charge_id, now)

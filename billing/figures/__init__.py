@@ -1,0 +1,1 @@
+"""What the creator learns: history as it happens, the figures drawn from it, and exports."""

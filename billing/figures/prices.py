@@ -1,0 +1,18 @@
+"""What a member pays, in SQL. Someone who was given access or pays outside holds a plan only as a placeholder."""
+
+from billing.rules.ledger import Basis
+
+_OUR_OWN = f"('{Basis.GIFT}', '{Basis.OUTSIDE}')"
+HAS_A_PLAN = f"(m.basis NOT IN {_OUR_OWN} OR m.followed)"
+LAST_PAID_OUTSIDE = f"""
+    LEFT JOIN payment paid ON paid.id = CASE WHEN m.basis = '{Basis.OUTSIDE}' THEN (
+        SELECT max(id) FROM payment WHERE membership_id = m.id AND basis = '{Basis.OUTSIDE}' AND taken_back_at IS NULL
+    ) END
+"""
+PRICE = f"""
+    CASE WHEN {HAS_A_PLAN} THEN plan.amount_minor ELSE coalesce(paid.amount_minor, 0) END AS amount_minor,
+    coalesce(paid.currency, plan.currency) AS currency
+"""
+"""For a query that has a membership `m`, its `plan` and `LAST_PAID_OUTSIDE`."""
+NOT_UNDONE = f"(p.basis NOT IN {_OUR_OWN} OR p.taken_back_at IS NULL)"
+"""Of a payment `p`. Undoing one of our own records corrects a mistake, and returns no money."""

@@ -1,0 +1,169 @@
+"""Erasing a person's data, all but what the accounts and the door need."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum, auto
+
+from tortoise.expressions import Q
+
+from billing import people
+from billing.memberships.review import review_now
+from billing.memberships.store import account_of, load_state
+from billing.pruning import NOTICES_KEPT
+from billing.records.database import atomic, change
+from billing.records.models import (
+    Alert,
+    Creator,
+    Intent,
+    Membership,
+    Notice,
+    Person,
+    Recovery,
+    Seat,
+    TimelineEntry,
+    Unreachable,
+)
+from billing.records.models.adopting import Adoptee, ClaimCode
+from billing.records.models.gifts import Gift
+from billing.records.models.history import Digest, Stay
+from billing.records.models.people import Invitation
+from billing.records.models.selling import Redemption
+from billing.rules.seats import Presence, Wanted
+from billing.rules.state import Standing, State
+from billing.services import Services
+from billing.work.due import wake
+from billing.work.lease import buyer_lane, holding
+
+_LINES_KEPT = (
+    "standing:",
+    "paid through",
+    "dispute:",
+    "wanted:",
+    "presence:",
+    "invited",
+    "asked to join",
+    "tried to pay",
+)
+"""When they had access, which answers a dispute, and the attempts that count towards a buyer's limit."""
+
+
+class Hindrance(StrEnum):
+    OWNER = auto()
+    ASSISTANT = auto()
+    DISPUTE = auto()
+    COLLECTING = auto()
+    RENEWS = auto()
+    ENDLESS = auto()
+    ACCESS = auto()
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    hindrance: Hindrance
+    offer_code: str | None = None
+    offer_name: str | None = None
+    until: datetime | None = None
+
+
+class Erased(StrEnum):
+    WHOLLY = auto()
+    BUT_FOR_THE_RECORD = auto()
+
+
+async def obstacle_for(telegram_id: int) -> Obstacle | None:
+    if (role := await people.role_of(telegram_id)) is not people.Role.BUYER:
+        return Obstacle(Hindrance(role))
+    for membership in await Membership.filter(person__telegram_id=telegram_id).order_by("id").select_related("offer"):
+        if hindrance := _hindrance(await load_state(membership)):
+            return Obstacle(hindrance, membership.offer.code, membership.offer.name, membership.access_until)
+    return None
+
+
+async def erase(services: Services, telegram_id: int) -> Erased | Obstacle:
+    """It follows a fresh read. The collector forgets first, so after a failure asking again finishes the job."""
+    services.throttle.count(telegram_id, services.now())
+    person = await Person.get(telegram_id=telegram_id)
+    async with AsyncExitStack() as lanes:
+        for creator in await Creator.all().order_by("id"):
+            await lanes.enter_async_context(holding(services, buyer_lane(creator.id, person.id)))
+        with_collector = await Membership.filter(person=person, stripe_customer_id__isnull=False)
+        for membership in with_collector:
+            await review_now(services, membership)
+        if obstacle := await obstacle_for(telegram_id):
+            return obstacle
+        for membership in with_collector:
+            account = await account_of(services, membership)
+            for customer_id in (account.customer_id, *membership.former_customer_ids):
+                await services.collector.forget(replace(account, customer_id=customer_id))
+        return await _erase(person, services.now())
+
+
+def _hindrance(state: State) -> Hindrance | None:
+    if state.dispute:
+        return Hindrance.DISPUTE
+    if state.pending or state.standing is Standing.LAPSED:
+        return Hindrance.COLLECTING
+    if state.renews:
+        return Hindrance.RENEWS
+    if state.standing.entitles:
+        return Hindrance.ENDLESS if state.endless else Hindrance.ACCESS
+    return None
+
+
+@atomic
+async def _erase(person: Person, now: datetime) -> Erased:
+    membership_ids = [membership.id for membership in await Membership.filter(person=person)]
+    await Unreachable.filter(person=person).delete()
+    await Digest.filter(person=person).delete()
+    await ClaimCode.filter(person=person).update(person_id=None)
+    await Adoptee.filter(person=person).update(name="", email=None, mailbox=None)
+    await Invitation.filter(Q(inviter_id=person.id) | Q(guest_id=person.id)).delete()
+    await TimelineEntry.filter(actor_id=person.telegram_id, person_id__not=person.id).update(actor_id=None)
+    if await _is_on_record(person):
+        await _blank(person, membership_ids, now)
+        return Erased.BUT_FOR_THE_RECORD
+    for of_membership in (Notice, Redemption):
+        await of_membership.filter(membership_id__in=membership_ids).delete()
+    for of_person in (Alert, TimelineEntry, Seat, Membership):
+        await of_person.filter(person_id=person.id).delete()
+    await person.delete()
+    return Erased.WHOLLY
+
+
+async def _is_on_record(person: Person) -> bool:
+    """Whether a payment, a trial, a gift or a ban hangs on their Telegram id."""
+    begun = Q(standing__not=Standing.PENDING) | Q(stripe_customer_id__isnull=False)
+    guarded = Q(wanted__not=Wanted.UNMANAGED) | Q(presence=Presence.BANNED) | Q(expelled=True) | Q(guest__isnull=False)
+    return (
+        await Membership.exists(begun, person=person)
+        or await Adoptee.exists(person=person)
+        or await Seat.exists(guarded, person=person)
+        or await Gift.exists(Q(giver_id=person.id) | Q(membership__person_id=person.id))
+    )
+
+
+async def _blank(person: Person, membership_ids: list[int], now: datetime) -> None:
+    await Person.filter(id=person.id).update(
+        name="", username=None, searchable="", email=None, language="", chosen_language=None, erased_at=now
+    )
+    for membership in await Membership.filter(id__in=membership_ids):
+        await change(
+            membership, card=None, backup=None, stripe_setup_id=None, setup_choices=None, source="", leave_reason=None
+        )
+    await Stay.filter(membership_id__in=membership_ids).update(source="", leave_reason=None)
+    await Notice.filter(membership_id__in=membership_ids).exclude(kind__in=NOTICES_KEPT).delete()
+    await _blank_cards(membership_ids)
+    for entry in await TimelineEntry.filter(person=person):
+        if entry.actor_id in (None, person.telegram_id) and not entry.what.startswith(_LINES_KEPT):
+            await entry.delete()
+    await wake(Alert.filter(person=person), now)  # Their messages are rewritten without the name.
+
+
+async def _blank_cards(membership_ids: list[int]) -> None:
+    """A card's edition holds its last digits and its expiry date."""
+    for recovery in await Recovery.filter(membership_id__in=membership_ids):
+        await change(recovery, declines={})
+    for intent in await Intent.filter(membership_id__in=membership_ids):
+        if "edition" in intent.details:
+            await change(intent, details=intent.details | {"edition": ""})

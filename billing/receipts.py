@@ -1,0 +1,27 @@
+"""A buyer's own payments, across their memberships."""
+
+from dataclasses import dataclass
+
+from billing.memberships.periods import OUR_OWN
+from billing.records.models import Membership
+from billing.showing import payment_views
+from billing.views import PaymentView
+
+
+@dataclass(frozen=True)
+class Receipt:
+    offer_name: str
+    payment: PaymentView
+
+
+async def of(telegram_id: int, offer_code: str | None) -> list[Receipt]:
+    """Newest first. A gift or an outside payment that was undone was a mistake, and is left out."""
+    memberships = Membership.filter(person__telegram_id=telegram_id).select_related("offer")
+    receipts = [
+        Receipt(membership.offer.name, payment)
+        for membership in await memberships
+        if offer_code in (None, membership.offer.code)
+        for payment in await payment_views(membership.id)
+        if payment.can_be_taken_back or payment.basis not in OUR_OWN
+    ]
+    return sorted(receipts, key=lambda each: (each.payment.paid_at, each.payment.id), reverse=True)

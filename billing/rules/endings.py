@@ -1,0 +1,61 @@
+"""Why a membership that owes nothing will not go on, and ending one early."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Ledger
+from billing.rules.position import Position
+from billing.rules.state import Ending, Facts, State, Wish
+
+_SOMEONES_CHOICE = Ending.CANCELLED, Ending.BY_CREATOR, Ending.DISPUTED
+
+
+def why_it_ends(before: State, position: Position) -> Ending | None:
+    furthest, revoked = position.furthest, position.revoked
+    if position.paid_through == FOREVER:
+        return None
+    if position.undone:
+        return Ending.BY_CREATOR
+    if revoked and not (furthest and furthest.settled_at > revoked.settled_at and position.basis is Basis.GIFT):
+        return Ending.DISPUTED if revoked.dispute and revoked.dispute.state is DisputeState.LOST else Ending.REFUNDED
+    if position.basis is Basis.GIFT and before.standing.entitles and before.end_reason in _SOMEONES_CHOICE:
+        return before.end_reason  # Extra time only puts that end off.
+    return who_cancelled(before, position) if position.basis in (Basis.SUBSCRIPTION, Basis.OUTSIDE) else Ending.EXPIRED
+
+
+def who_cancelled(before: State, position: Position) -> Ending:
+    if before.end_reason in _SOMEONES_CHOICE:
+        return before.end_reason
+    if position.disputed:
+        return Ending.DISPUTED
+    return Ending.BY_CREATOR if before.wish is Wish.CANCEL and before.wished_by_creator else Ending.CANCELLED
+
+
+def cut_short(state: State, ledger: Ledger, older: Iterable[str], now: datetime) -> State:
+    """The creator ends it now. Whatever has been paid or given so far stops counting, and nothing more is charged.
+
+    `older` names the payments that a ledger may no longer show.
+    """
+    settled = (each.id for each in ledger.invoices if each.settled)
+    on_its_way = (each.id for each in ledger.invoices if each.state is InvoiceState.PROCESSING)
+    return replace(
+        state,
+        forfeited=tuple(sorted({*state.forfeited, *older, *settled})),
+        unwanted=tuple(sorted({*state.unwanted, *on_its_way})),
+        paid_through=state.paid_through and min(state.paid_through, now),
+        credited_until=None,
+        pending=False,
+        wish=Wish.CANCEL,
+        wished_at=now,
+        wished_by_creator=True,
+        recovery=None,
+    )
+
+
+def without_stale_wish(facts: Facts) -> Facts:
+    """A restore can bring back a cancellation that a later purchase had replaced."""
+    at = facts.state.wished_at
+    if facts.state.wish is Wish.CANCEL and at and any(each.sold_knowing(at) for each in facts.ledger.subscriptions):
+        return replace(facts, state=replace(facts.state, wish=None))
+    return facts

@@ -1,0 +1,74 @@
+"""Which of the periods in a ledger still stand, and where, after refunds, lost disputes and gifts."""
+
+from collections.abc import Container
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from billing.rules.ledger import FOREVER, Basis, Invoice, Ledger
+
+_TOUCHING = timedelta(hours=1)
+"""Periods that overlap by less only meet."""
+
+
+def with_gifts_last(ledger: Ledger, forfeited: Container[str]) -> Ledger:
+    """A gift gives way to a renewal that was charged all the same, so that none of it is spent on paid days."""
+    held = [each for each in ledger.purchases if each.id not in forfeited]
+    charged = [each for each in held if each.subscription_id and each.collected and not each.revoked]
+    moved: dict[str, Invoice] = {}
+    for gift in filter(_is_timed_gift, held):
+        ahead = [each for each in charged if each.settled_at < (gift.taken_back_at or FOREVER)]
+        ahead += [each for each in moved.values() if not each.revoked]
+        for other in sorted(ahead, key=lambda each: each.period_start):
+            if _overlap(gift, other) > _TOUCHING:
+                gift = moved[gift.id] = _shifted(gift, other.period_end - gift.period_start)
+    return _with(ledger, moved)
+
+
+def still_standing(ledger: Ledger, forfeited: Container[str], uncounted: Container[str]) -> Ledger:
+    """The same ledger, in which a period that was taken away is empty and those queued behind it move up."""
+    revoked = [each for each in ledger.purchases if each.revoked and each.id not in uncounted]
+    left: dict[str, Invoice] = {}
+    moved: list[Invoice] = []
+    for invoice in (each for each in ledger.purchases if each.id not in uncounted):
+        if invoice in revoked or invoice.id in forfeited:
+            left[invoice.id] = _emptied(invoice)
+        elif invoice.basis is Basis.PASS or _is_timed_gift(invoice):
+            held_until = max([invoice.settled_at, *(each.period_end for each in left.values())])
+            left[invoice.id] = _moved_up(invoice, held_until, [each for each in revoked if each.id in left] + moved)
+            moved += [invoice] if left[invoice.id] != invoice else []
+        else:
+            left[invoice.id] = invoice
+    for deferral in (each for each in ledger.invoices if each.deferral):
+        waited = any(_overlap(deferral, each) for each in revoked if each.period_end < FOREVER)
+        if waited or deferral.id in forfeited:
+            left[deferral.id] = _emptied(deferral)  # Whatever else it waited for stands by itself.
+    return _with(ledger, left)
+
+
+def _emptied(invoice: Invoice) -> Invoice:
+    """Nobody owes for the days of a gift that they have already had."""
+    start = min(invoice.period_start, invoice.settled_at)
+    used_until = invoice.taken_back_at if invoice.basis is Basis.GIFT else None
+    return replace(invoice, period_start=start, period_end=used_until or start)
+
+
+def _moved_up(invoice: Invoice, held_until: datetime, vacated: list[Invoice]) -> Invoice:
+    waiting = replace(invoice, period_start=invoice.settled_at, period_end=invoice.period_start)
+    freed = sum((_overlap(waiting, each) for each in vacated), timedelta())
+    return _shifted(invoice, -min(freed, max(invoice.period_start - held_until, timedelta())))
+
+
+def _is_timed_gift(invoice: Invoice) -> bool:
+    return invoice.basis is Basis.GIFT and invoice.period_end < FOREVER
+
+
+def _overlap(one: Invoice, other: Invoice) -> timedelta:
+    return max(min(one.period_end, other.period_end) - max(one.period_start, other.period_start), timedelta())
+
+
+def _shifted(invoice: Invoice, by: timedelta) -> Invoice:
+    return replace(invoice, period_start=invoice.period_start + by, period_end=invoice.period_end + by)
+
+
+def _with(ledger: Ledger, changed: dict[str, Invoice]) -> Ledger:
+    return Ledger(ledger.subscriptions, tuple(changed.get(each.id, each) for each in ledger.invoices))

@@ -1,0 +1,41 @@
+"""Products and prices that are made only if they are missing, so that a run which was cut short can be repeated."""
+
+import stripe
+
+from billing.rules.money import Money, Term
+from billing.stripe.client import answered
+from billing.stripe.collector import StripeCollector
+
+
+class Stock:
+    def __init__(self, client: stripe.StripeClient) -> None:
+        self._client = client
+        self._collector = StripeCollector(client)
+        self._products: list[stripe.Product] | None = None
+
+    async def product(self, name: str, labels: dict[str, str]) -> str:
+        for product in await self._earlier_products():
+            if product.name == name and _bears(product, labels):
+                return product.id
+        return await self._collector.create_product(name, labels)
+
+    async def price(self, product_id: str, price: Money, term: Term, labels: dict[str, str]) -> str:
+        """Stripe does not know how long a single payment lasts, so the term is among the labels."""
+        labels = labels | {"doorkeep_term": str(term.interval or term.days or "lifetime")}
+        with answered():
+            listed = await self._client.v1.prices.list_async({"product": product_id, "active": True, "limit": 100})
+        for each in listed.data:
+            if (each.unit_amount, each.currency) == (price.amount_minor, price.currency) and _bears(each, labels):
+                return each.id
+        return await self._collector.create_price(product_id, price, term.interval, labels)
+
+    async def _earlier_products(self) -> list[stripe.Product]:
+        if self._products is None:
+            with answered():
+                listed = await self._client.v1.products.list_async({"active": True, "limit": 100})
+                self._products = [product async for product in listed.auto_paging_iter()]
+        return self._products
+
+
+def _bears(made: stripe.Product | stripe.Price, labels: dict[str, str]) -> bool:
+    return all(getattr(made.metadata, name, None) == value for name, value in labels.items())

@@ -1,0 +1,107 @@
+"""A creator's assistants. Owners are named by the settings, and cannot be added or removed here."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum, auto
+from hashlib import sha256
+
+from tortoise.expressions import Subquery
+from tortoise.queryset import QuerySet
+
+from billing import people
+from billing.errors import Denied
+from billing.records.database import atomic, change
+from billing.records.models import Owner, Person
+from billing.records.models.people import Invitation
+from billing.views import Profile
+
+INVITATION_LASTS = timedelta(days=2)
+MOST_ASSISTANTS = 20
+"""Open invitations count, since each may become one."""
+
+
+class TeamRefusal(StrEnum):
+    FULL = auto()
+    UNKNOWN_INVITATION = auto()
+    USED = auto()
+    EXPIRED = auto()
+    ALREADY_OWNER = auto()
+    ALREADY_ASSISTANT = auto()
+    NOT_AN_ASSISTANT = auto()
+
+
+@dataclass(frozen=True)
+class Team:
+    owners: list[Profile]
+    assistants: list[Profile]
+    open_invitations: int
+
+
+async def of(creator_id: int, now: datetime) -> Team:
+    return Team(
+        await people.owners(creator_id), await people.assistants(creator_id), await _open(creator_id, now).count()
+    )
+
+
+@atomic
+async def invite(creator_id: int, by: int, now: datetime) -> tuple[str, datetime]:
+    """A token, and when it expires."""
+    taken = await Owner.filter(creator_id=creator_id, assistant=True).count() + await _open(creator_id, now).count()
+    if taken >= MOST_ASSISTANTS:
+        raise Denied(TeamRefusal.FULL)
+    token, expires_at, inviter = secrets.token_hex(16), now + INVITATION_LASTS, await Person.get(telegram_id=by)
+    await Invitation.create(creator_id=creator_id, inviter=inviter, digest=_digest(token), expires_at=expires_at)
+    return token, expires_at
+
+
+@atomic
+async def withdraw_invitations(creator_id: int, now: datetime) -> None:
+    await _open(creator_id, now).update(expires_at=now)
+
+
+@atomic
+async def accept(token: str, telegram_id: int, now: datetime) -> int:
+    """Gives the creator whose team they have joined. Someone who is on it already does not use the invitation up."""
+    invitation = await Invitation.get_or_none(digest=_digest(token))
+    if invitation is None:
+        raise Denied(TeamRefusal.UNKNOWN_INVITATION)
+    person = await Person.get(telegram_id=telegram_id)
+    if post := await Owner.filter(person=person).first():
+        raise Denied(TeamRefusal.ALREADY_ASSISTANT if post.assistant else TeamRefusal.ALREADY_OWNER)
+    if invitation.guest_id:
+        raise Denied(TeamRefusal.USED)
+    if not await _open(invitation.creator_id, now).filter(id=invitation.id).exists():
+        raise Denied(TeamRefusal.EXPIRED)
+    await change(invitation, guest_id=person.id, expires_at=now)
+    await Owner.create(creator_id=invitation.creator_id, person=person, assistant=True)
+    return invitation.creator_id
+
+
+async def assistant(creator_id: int, telegram_id: int) -> Profile:
+    return people.profile_of((await _post(creator_id, telegram_id)).person)
+
+
+@atomic
+async def remove(creator_id: int, telegram_id: int) -> Profile:
+    post = await _post(creator_id, telegram_id)
+    await post.delete()
+    return people.profile_of(post.person)
+
+
+async def _post(creator_id: int, telegram_id: int) -> Owner:
+    posts = Owner.filter(creator_id=creator_id, person__telegram_id=telegram_id, assistant=True)
+    post = await posts.select_related("person").first()
+    if post is None:
+        raise Denied(TeamRefusal.NOT_AN_ASSISTANT)
+    return post
+
+
+def _open(creator_id: int, now: datetime) -> QuerySet[Invitation]:
+    """An invitation dies when its sender stops being an owner."""
+    owners = Subquery(Owner.filter(creator_id=creator_id, assistant=False).values("person_id"))
+    return Invitation.filter(creator_id=creator_id, guest_id=None, expires_at__gt=now, inviter_id__in=owners)
+
+
+def _digest(token: str) -> str:
+    return sha256(token.encode()).hexdigest()

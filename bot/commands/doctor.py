@@ -1,0 +1,33 @@
+"""`doorkeep doctor`."""
+
+import asyncio
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False) -> None:
+    """Check everything that can be silently wrong, and say how to fix it. It changes nothing."""
+    from bot.settings import BadSettings, load
+
+    try:
+        settings = load()
+    except BadSettings as problems:
+        print(f"{problems}\n`doorkeep init` writes the settings for you.", file=sys.stderr)
+        if as_json:
+            print(json.dumps({"error": str(problems)}))
+        raise typer.Exit(2) from None
+
+    from bot import logs
+    from bot.doctor import examining, printing
+    from bot.scheduler import SystemClock
+
+    logs.start(settings.secrets, level="WARNING")
+    findings = asyncio.run(examining.from_outside(settings, SystemClock()))
+    print(printing.as_json(findings) if as_json else printing.as_text(findings))
+    raise typer.Exit(1 if any(finding.severity.needs_attention for finding in findings) else 0)

@@ -1,0 +1,172 @@
+"""The daily backup: encrypted, sent to the operators in Telegram, and kept in a folder."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NoReturn
+
+import structlog
+from aiogram import Bot
+from aiogram.types import FSInputFile
+
+from billing import backup_log, people
+from billing.ports import TryLater
+from billing.records import database, dumping
+from billing.services import Services
+from billing.urgency import urgency
+from bot import data, sealing
+from bot.settings import Settings
+from bot.telegram.client import REFUSALS
+from handlers.screens import backups as screens
+from locales import Words
+
+LOOK_SECONDS = 300
+LARGEST_DOCUMENT = 50_000_000
+UPLOAD_SECONDS = 600
+FILES_KEPT = 14
+_DRAFT = ".daily-backup-"
+log = structlog.get_logger()
+
+
+class Undelivered(Exception):
+    """The message is the cause."""
+
+
+class DailyBackup:
+    def __init__(self, services: Services, bot: Bot, settings: Settings) -> None:
+        self._services = services
+        self._bot = bot
+        self._settings = settings
+        self._secret_key = data.secret_key(settings)
+        self._series = f"{services.links.bot_username}-{'live' if settings.live else 'test'}"
+        """Installations can share a folder, and each prunes only its own files."""
+        self._failure_told_on: date | None = None
+
+    async def keep_making(self) -> NoReturn:
+        """It waits first, since a process that has just started has catching up to do."""
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            try:
+                with urgency(False):
+                    await self.make_if_due()
+            except Exception:
+                log.exception("the daily backup could not be seen to")
+
+    async def make_if_due(self) -> None:
+        now = self._services.now()
+        if self._settings.daily_backup == "off" or not await backup_log.daily_is_due(now):
+            return
+        try:
+            if await backup_log.take_turn(now):
+                await self._make(now)
+        except (Undelivered, *database.ERRORS) as error:
+            log.error("the daily backup failed", why=data.why(error))
+            await self._tell_of_failure(data.why(error), now)
+
+    async def _make(self, now: datetime) -> None:
+        with _workroom(self._settings.data_dir) as room:
+            plain, sealed = Path(room, "plain"), Path(room, f"{self._series}-{now:%Y-%m-%d}.sealed")
+            await dumping.dump(database.engine_for(self._settings.database), plain, now)
+            await asyncio.to_thread(sealing.seal, plain, sealed, self._secret_key)
+            await self._deliver(sealed, now)
+        log.info("made the daily backup", file=sealed.name)
+
+    async def _deliver(self, sealed: Path, now: datetime) -> None:
+        """Each way is tried whatever becomes of the other, but it counts as made only by the one that is relied on."""
+        by_telegram = self._settings.daily_backup == "telegram"
+        if by_telegram and _fits_telegram(sealed):
+            try:
+                await self._send(sealed, now)
+                await backup_log.note_daily(now)
+            finally:
+                await self._keep_spare(sealed)
+        else:
+            kept = await asyncio.to_thread(self._keep, sealed)
+            await backup_log.note_daily(now)
+            if by_telegram:
+                await self._tell(lambda words: screens.too_large(words, str(kept)))
+
+    async def _send(self, sealed: Path, now: datetime) -> None:
+        """One operator who has it is enough. It is uploaded once."""
+        file_id, why = None, ""
+        for operator_id, words in await self._operators():
+            try:
+                sent = await self._bot.send_document(
+                    operator_id,
+                    file_id or FSInputFile(sealed),
+                    caption=screens.caption(words, now),
+                    disable_notification=True,
+                    request_timeout=UPLOAD_SECONDS,
+                )
+                file_id = sent.document.file_id if sent.document else file_id
+            except (TryLater, *REFUSALS) as error:
+                why = str(error)
+                log.warning("an operator did not get the daily backup", operator=operator_id, why=why)
+        if file_id is None:
+            raise Undelivered(why)
+
+    async def _keep_spare(self, sealed: Path) -> None:
+        try:
+            await asyncio.to_thread(self._keep, sealed)
+        except Undelivered as error:
+            log.warning("the daily backup was not kept in its folder", why=str(error))
+
+    def _keep(self, sealed: Path) -> Path:
+        folder = self._settings.backup_folder.absolute()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            kept = _copy_whole(sealed, draft=folder / f".{self._series}.unfinished")
+            for old in sorted(set(folder.glob(f"{self._series}-????-??-??.sealed")) - {kept})[: 1 - FILES_KEPT]:
+                old.unlink(missing_ok=True)
+        except OSError as error:
+            raise Undelivered(f"{folder}: {error.strerror}") from None
+        return kept
+
+    async def _tell_of_failure(self, why: str, now: datetime) -> None:
+        """Remembered here, since the database may be what failed."""
+        if self._failure_told_on != now.date():
+            last = await backup_log.last_backup_at()
+            if await self._tell(lambda words: screens.failure(words, why, last)):
+                self._failure_told_on = now.date()
+
+    async def _tell(self, text: Callable[[Words], str]) -> bool:
+        """Says whether anyone heard."""
+        heard = False
+        for operator_id, words in await self._operators():
+            with suppress(TryLater, *REFUSALS):
+                await self._bot.send_message(operator_id, text(words))
+                heard = True
+        return heard
+
+    async def _operators(self) -> list[tuple[int, Words]]:
+        """A backup holds everything, so being on a team is not enough."""
+        languages = {owner.telegram_id: owner.language for owner in await people.owners()}
+        return [(each, Words(languages.get(each, ""))) for each in dict.fromkeys(self._settings.owner_ids)]
+
+
+def _fits_telegram(file: Path) -> bool:
+    return file.stat().st_size <= LARGEST_DOCUMENT
+
+
+def _workroom(folder: Path) -> TemporaryDirectory[str]:
+    """One backup is made at a time, so any other room is a dead process's."""
+    for abandoned in folder.glob(f"{_DRAFT}*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    return TemporaryDirectory(dir=folder, prefix=_DRAFT, ignore_cleanup_errors=True)
+
+
+def _copy_whole(file: Path, *, draft: Path) -> Path:
+    """Whatever syncs the folder never sees part of a file under its name."""
+    try:
+        with draft.open("wb") as copy, file.open("rb") as original:
+            shutil.copyfileobj(original, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        return draft.replace(draft.with_name(file.name))
+    finally:
+        draft.unlink(missing_ok=True)

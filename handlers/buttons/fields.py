@@ -1,0 +1,11 @@
+"""What a button may carry."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from billing.offers import CODE
+
+Code = Annotated[str, Field(pattern=f"^{CODE}$")]
+Id = Annotated[int, Field(gt=-(2**63), lt=2**63)]
+Count = Annotated[int, Field(ge=0, le=1_000_000)]

@@ -1,0 +1,50 @@
+"""Claiming a gift."""
+
+from contextlib import suppress
+
+from aiogram import F, Router
+from aiogram.exceptions import TelegramAPIError
+from aiogram.filters import Command, CommandObject
+
+from billing import directory, gifts, people
+from billing.services import Services
+from billing.views import Profile
+from handlers.buttons.members import ClaimGift
+from handlers.screens import gifts as screens
+from handlers.screens.screen import Voice
+from handlers.talk import Talk
+from locales import Words
+
+
+def router() -> Router:
+    router = Router()
+    router.message.register(followed_link, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX)))
+    router.callback_query.register(claim, ClaimGift.filter())
+    return router
+
+
+async def followed_link(_: object, command: CommandObject, talk: Talk, creator_id: int | None) -> None:
+    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+    gift = await gifts.look_at(token, talk.user_id)
+    if gift.membership_id:
+        return await talk.say("gift.already_yours", offer=gift.offer_name)
+    held = await directory.membership_of(gift.creator_id, gift.offer_code, talk.user_id)
+    return await talk.send(screens.offered(talk.voice, gift, held, to_staff=creator_id == gift.creator_id))
+
+
+async def claim(_: object, callback_data: ClaimGift, talk: Talk, services: Services) -> None:
+    claimed = await gifts.claim(services, callback_data.token, talk.user_id)
+    await talk.show(screens.yours(talk.voice, claimed.gift))
+    for reader in await _who_hears_of(claimed) if claimed.is_new else []:
+        news = screens.claimed(Voice(Words(reader.language), services.links), claimed, reader)
+        with suppress(TelegramAPIError):  # A courtesy: the card has it either way.
+            await news.send(talk.bot, reader.telegram_id)
+
+
+async def _who_hears_of(claimed: gifts.Claim) -> list[Profile]:
+    """Its giver. The owners hear instead if the giver has left the team, or took it for themselves."""
+    gift, taker_id = claimed.gift, claimed.membership.member.telegram_id
+    _, team_id = await people.post_of(gift.giver.telegram_id)
+    if team_id == gift.creator_id and gift.giver.telegram_id != taker_id:
+        return [gift.giver]
+    return [owner for owner in await people.owners(gift.creator_id) if owner.telegram_id != taker_id]

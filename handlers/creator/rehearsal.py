@@ -1,0 +1,66 @@
+"""/rehearse: the owner's side, and the link for their second account."""
+
+from dataclasses import replace
+
+from aiogram import F, Router
+from aiogram.filters import Command, CommandObject
+
+from billing import arrivals, holds
+from billing.ports import TryLater
+from billing.rehearsal import casting
+from billing.services import Services
+from handlers.buttons.rehearsal import ListRehearsals, Rehearse, StopRehearsal
+from handlers.screens import rehearsal as screens
+from handlers.screens import shopping
+from handlers.talk import Talk
+
+
+def router() -> Router:
+    router = Router()
+    router.message.register(show, Command("rehearse", ignore_case=True))
+    router.callback_query.register(show, ListRehearsals.filter())
+    router.callback_query.register(start, Rehearse.filter())
+    router.callback_query.register(stop, StopRehearsal.filter())
+    return router
+
+
+def invitations() -> Router:
+    """For anyone who holds the link."""
+    router = Router()
+    holds_link = F.args.lower().startswith(screens.LINK_PREFIX)
+    router.message.register(take_part, Command("start", magic=holds_link, ignore_case=True))
+    return router
+
+
+async def show(_: object, talk: Talk, creator_id: int, callback_data: ListRehearsals | None = None) -> None:
+    if running := await casting.under_way(creator_id):
+        return await talk.send(screens.status(talk.voice, running))
+    skip = callback_data.skip if callback_data else 0
+    screen = screens.choice(talk.voice, await casting.candidates(creator_id), skip)
+    return await (talk.show if skip else talk.send)(screen)
+
+
+async def start(_: object, callback_data: Rehearse, talk: Talk, services: Services, creator_id: int) -> None:
+    offer = await casting.inspected(services, creator_id, callback_data.code)
+    if lacking := [chat for chat in offer.chats if not (chat.can_invite and chat.can_ban)]:
+        return await talk.send(screens.no_rights(talk.voice, offer, lacking))
+    try:
+        rehearsal = await casting.start(services, creator_id, offer.code, talk.user_id)
+    except TryLater as silence:
+        return await talk.send(screens.no_clock(talk.voice, offer, str(silence)))
+    return await talk.send(screens.status(talk.voice, rehearsal, on_hold=await holds.newest(creator_id) is not None))
+
+
+async def stop(_: object, callback_data: StopRehearsal, talk: Talk, services: Services, creator_id: int) -> None:
+    if await casting.stop(services, creator_id, callback_data.id):
+        await talk.remark("rehearsal.clearing")
+    else:
+        await talk.remark("rehearsal.over")
+
+
+async def take_part(_: object, command: CommandObject, talk: Talk, services: Services) -> None:
+    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+    code = await casting.take_part(services, token, talk.user_id)
+    pitch = await arrivals.arrive(arrivals.Link(code), talk.user_id, services.now())
+    renewing = replace(pitch.offer, plans=tuple(pitch.offer.subscriptions) or pitch.offer.plans)
+    await talk.send(shopping.pitch(talk.voice, replace(pitch, offer=renewing), lead=talk.words("rehearsal.guest")))

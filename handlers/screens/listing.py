@@ -1,0 +1,37 @@
+"""What lists have in common."""
+
+from collections.abc import Callable, Sequence
+
+from aiogram.filters.callback_data import CallbackData
+
+from billing.offer_views import OfferView
+from handlers.screens.screen import Row, Voice
+
+SHORT = 32
+MOST_OFFERS = 90
+"""A message takes 100 buttons. Offers on sale come first, and are fewer than this."""
+
+
+def short(name: str) -> str:
+    return name if len(name) <= SHORT else f"{name[: SHORT - 1]}…"
+
+
+def in_pairs(buttons: Row) -> list[Row]:
+    return [buttons[first : first + 2] for first in range(0, len(buttons), 2)]
+
+
+def pager(
+    voice: Voice,
+    page_at: Callable[[int], CallbackData],
+    skip: int,
+    size: int,
+    total: int,
+    labels: tuple[str, str] = ("button.back", "button.more"),
+) -> Row:
+    back = [voice.press(page_at(max(skip - size, 0)), labels[0])] if skip else []
+    more = [voice.press(page_at(skip + size), labels[1])] if skip + size < total else []
+    return back + more
+
+
+def offer_rows(voice: Voice, offers: Sequence[OfferView], choose: Callable[[str], CallbackData]) -> list[Row]:
+    return [[voice.press(choose(offer.code), "button.named", name=offer.name)] for offer in offers[:MOST_OFFERS]]

@@ -1,0 +1,123 @@
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+from billing.doctor.findings import Check
+from billing.stripe import client
+from billing.stripe.permissions import NEEDED, lacking
+from sandbox.world import days
+from tests.live.doctoring import codes
+
+ROOT = Path(__file__).parents[2]
+READS = "list", "retrieve", "search", "list_line_items", "list_lines"
+PLUMBING = "http.close_async", "super().request_async"
+PATH = r"/v[12]/[\w/]+"
+GENERAL = "listing.py", "permissions.py"
+"""They are given the resource by their callers."""
+AS_STRIPE_NAMES_THEM = {
+    "Charges and Refunds: Write": "charge_write",
+    "Coupons: Write": "coupon_write",
+    "Customers: Write": "customer_write",
+    "Invoices: Write": "invoice_write",
+    "Payment Methods: Write": "payment_method_write",
+    "Prices: Write": "plan_write",
+    "Products: Write": "product_write",
+    "Setup Intents: Write": "setup_intent_write",
+    "Subscriptions: Write": "subscription_write",
+    "Disputes: Read": "dispute_read",
+    "Events: Read": "event_read",
+    "Payment Intents: Read": "payment_intent_read",
+    "Webhook Endpoints: Read": "webhook_read",
+}
+
+
+def calls_in(source):
+    """Each call to Stripe, as the name by which it reaches its resource and whether it writes."""
+    aliases = dict(re.findall(r"(\w+) = [\w.]+\.(\w+)$", source, re.MULTILINE))
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Call(ast.Name("listed"), [_, kind, *_]):
+                yield ast.unparse(kind).rpartition(".")[2], False
+            case ast.Call(ast.Attribute(attr="raw_request_async"), [verb, path, *_]):
+                # A path that is passed in may be any of those in the file.
+                paths = re.findall(PATH, ast.unparse(path)) or re.findall(PATH, source) or ["an unknown path"]
+                yield from ((each.rstrip("/"), ast.unparse(verb) != "'get'") for each in paths)
+            case ast.Call(ast.Attribute(service, method) as called) if method.endswith("_async"):
+                if ast.unparse(called) not in PLUMBING:
+                    name = ast.unparse(service)
+                    yield aliases.get(name, name).rpartition(".")[2], method.removesuffix("_async") not in READS
+
+
+def names_of(resource):
+    service = re.sub("(?<=.)(?=[A-Z])", "_", resource.__name__).lower() + "s"
+    return {resource.__name__, resource.class_url(), service}
+
+
+def uncovered(source):
+    granted = [(name, each.write) for each in NEEDED for resource in each.resources for name in names_of(resource)]
+    return {(name, writes) for name, writes in calls_in(source) if not {(name, True), (name, writes)} & set(granted)}
+
+
+def test_list_covers_every_call_that_the_adapter_makes():
+    sources = [file.read_text() for file in (ROOT / "billing/stripe").rglob("*.py") if file.name not in GENERAL]
+
+    assert {("invoices", True), ("Dispute", False), ("/v1/events", False)} <= set().union(*map(calls_in, sources))
+    assert set().union(*map(uncovered, sources)) == set()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "client.v1.payouts.list_async()",
+        "client.v1.disputes.close_async(id)",
+        "api.payment_intents.cancel_async(id)",
+        "listed(client, stripe.CreditNote)",
+        "client.raw_request_async('get', f'/v1/mandates/{id}')",
+        "client.raw_request_async('post', '/v1/events')",
+        "client.raw_request_async(verb, path)",
+    ],
+)
+def test_call_that_the_list_does_not_cover_is_found(call):
+    assert uncovered(call)
+
+
+def test_page_lists_the_same_permissions():
+    rows = re.findall(r"^\| ([\w ]+) \| (Read|Write) \|", (ROOT / "docs/doctor.md").read_text(), re.MULTILINE)
+
+    assert rows == [(each.name, "Write" if each.write else "Read") for each in NEEDED]
+
+
+async def test_each_missing_permission_is_found_and_nothing_is_changed(world):
+    async def lacks(*granted, live=False):
+        async with client.connected(world.stripe.restricted_key(*granted), world.stripe.url) as stripe:
+            return await lacking(stripe, live=live)
+
+    everything = [*AS_STRIPE_NAMES_THEM.values(), "webhook_write", "billing_clock_write"]
+    assert await lacks() == list(NEEDED)
+    assert await lacks(*everything) == await lacks(*everything[:-1], live=True) == []
+    assert await lacks(*(each.replace("write", "read") for each in everything)) == [e for e in NEEDED if e.write]
+    assert {request.status for request in world.stripe.requests if request.method != "GET"} <= {403, 404}
+
+
+@pytest.mark.thorough
+async def test_key_with_just_these_sells_recovers_and_satisfies_the_doctor(world, creator, buyer):
+    key = world.stripe.restricted_key(*AS_STRIPE_NAMES_THEM.values())
+    world.settings = world.settings.model_copy(update={"stripe_secret_key": key})
+    await world.stop()
+    await world.start()
+    await creator.connects(world.channel)
+    await buyer.joins(await creator.sells("Chess Lab", world.channel))
+    buyer.card.declines()
+    await world.pass_to_renewal(plus=days(1))
+    await buyer.replaces_card()
+
+    assert len(buyer.payments) == 2
+    assert 403 not in {request.status for request in world.stripe.requests}
+    assert set(await codes(world, Check.PERMISSIONS)) == {"lacks_extras"}
+
+    weaker = world.stripe.restricted_key(*set(AS_STRIPE_NAMES_THEM.values()) - {"plan_write", "event_read"})
+    found = await codes(world, Check.PERMISSIONS, stripe_secret_key=weaker)
+    assert found["lacks_permissions"] == ("Prices: Write", "Events: Read")
+    assert await codes(world, Check.KEY, stripe_secret_key=weaker) == {"test_key": ()}

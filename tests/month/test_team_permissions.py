@@ -1,0 +1,165 @@
+"""Every command and button is sent by each kind of person, to the real dispatcher with its handlers swapped out."""
+
+from collections import defaultdict
+from contextlib import suppress
+from enum import Enum
+from itertools import product
+from typing import get_args
+from unittest.mock import AsyncMock
+
+import pytest
+from aiogram.dispatcher.event.bases import UNHANDLED
+from aiogram.filters import Command
+from aiogram.filters.callback_data import CallbackQueryFilter
+from aiogram.fsm.storage.memory import MemoryStorage
+from aiogram.types import CallbackQuery, Chat, Message, User
+from pydantic import TypeAdapter, ValidationError
+
+from billing.people import Role
+from bot import wiring
+from handlers import dispatching, fallback
+from tests.month.test_team import invitation_from
+
+ANYONE = """
+    /start /help /terms /paysupport /cancel /status /language /receipts /mydata
+    ShowOffer ShowTerms AboutMembership ChooseLanguage ShowReceipts AboutMyData ChoosePlan GiveReason ClaimGift
+    /claim ClaimAdoptee
+"""
+STAFF = """
+    /alerts ListAlerts AboutAlert GiveTime OneByOne AboutGroup GiveAllTime SendEvidence
+    /members ListMembers ShowMember ShowTimeline AboutMember AboutPayment Do Extend TakeBack
+    /gift /gifts GiftOffer MakeGift ListGifts AboutGift /outside OutsideOffer InOutside
+    /strangers AskStranger RemoveStranger LeaveStranger /watch ShowWatched
+"""
+"""Taking back a gift and refunding share their buttons, so there it is the handler that refuses an assistant."""
+OWNERS = """
+    /connect ConnectAgain AboutAlert:forget_chat AskTurnOn TurnOn KeepWatching
+    /newoffer /offers ListOffers AboutOffer SetDebits InDialog Reprice Withdraw SetTrial TagLink
+    AboutDetail InDetailDialog /promo ListPromos ShowPromo EndPromo InPromoDialog /policy AboutPolicy
+    /hold ShowHolds PlaceHold LiftHolds /stats /export Export /team AboutTeam RemoveAssistant
+    /adopt AdoptInto ListPrices PickPrice PreviewAdoption ConfirmAdoption
+    /unclaimed ListAdoptees AboutAdoptee AboutClaimLinks
+    /rehearse ListRehearsals Rehearse StopRehearsal
+    /doctor /import ListOffer ImportList DropList
+"""
+MAY_USE = (
+    {name: {"buyer", "assistant", "owner"} for name in ANYONE.split()}
+    | {name: {"assistant", "owner"} for name in STAFF.split()}
+    | {name: {"owner"} for name in OWNERS.split()}
+)
+"""A name with a colon is one choice of a button, and overrides the button's own entry."""
+SAMPLES = None, 1, *("a" * length for length in range(1, 33))
+
+
+@pytest.fixture
+def dispatchers(monkeypatch):
+    made, make = [], wiring.dispatcher
+    monkeypatch.setattr(wiring, "dispatcher", lambda *parts: made.append(make(*parts)) or made[-1])
+    return made
+
+
+def handlers_of(dispatcher):
+    return [
+        handler
+        for router in dispatcher.chain_tail
+        for handler in (*router.message.handlers, *router.callback_query.handlers)
+        if handler.callback.__module__ != fallback.__name__
+    ]
+
+
+def choices_for(field):
+    kinds = get_args(field.annotation) or (field.annotation,)
+    if enums := [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Enum)]:
+        return [*enums[0]]
+    if bool in kinds:
+        return [False, True]
+    return [next(sample for sample in SAMPLES if fits(sample, field))]
+
+
+def fits(sample, field):
+    with suppress(ValidationError):
+        return TypeAdapter(field.rebuild_annotation()).validate_python(sample, strict=True) == sample
+    return False
+
+
+def requests_for(handlers):
+    """What to send, and the name that it is listed under."""
+    requests = {}
+    for check in (each.callback for handler in handlers for each in handler.filters):
+        if isinstance(check, Command):
+            requests |= {f"/{command}": f"/{command}" for command in check.commands}
+        elif isinstance(check, CallbackQueryFilter):
+            kind, fields = check.callback_data, check.callback_data.model_fields
+            for values in product(*map(choices_for, fields.values())):
+                special = (name for value in values if (name := f"{kind.__name__}:{value}") in MAY_USE)
+                packed = kind(**dict(zip(fields, values, strict=True))).pack()
+                requests[packed] = next(special, kind.__name__)
+    return requests
+
+
+def swap_out(handlers, roles):
+    """Gives who got through with each request."""
+    used_by = defaultdict(set)
+
+    async def note(event):
+        used_by[event.text if isinstance(event, Message) else event.data].add(roles[event.from_user.id])
+
+    for handler in handlers:
+        handler.callback, handler.params, handler.varkw = note, set(), False
+    return used_by
+
+
+def event_for(request, user):
+    if request.startswith("/"):
+        chat = Chat(id=user.id, type="private")
+        return "message", Message(message_id=1, date=1, chat=chat, from_user=user, text=request)
+    return "callback_query", CallbackQuery(id="1", from_user=user, chat_instance="1", data=request)
+
+
+async def test_who_may_use_each_command_and_button():
+    """Straight through the routers and their guards, with each role already known."""
+    root, roles = dispatching.dispatcher(None, MemoryStorage(), None), dict(enumerate(Role))
+    handlers = handlers_of(root)
+    requests, used_by = requests_for(handlers), swap_out(handlers, roles)
+    assert set(requests.values()) == set(MAY_USE)
+    known = dict.fromkeys(["bot", "services", "creator_id", "is_owner", "raw_state"]) | {"talk": AsyncMock()}
+    known["state"] = AsyncMock(get_data=AsyncMock(return_value={}))
+    for check in (each for handler in handlers for each in handler.filters if not each.awaitable):
+        check.callback, check.awaitable = in_this_thread(check.callback), True
+
+    for (user_id, role), request in product(roles.items(), requests):
+        kind, event = event_for(request, User(id=user_id, is_bot=False, first_name=role))
+        for router in root.sub_routers:
+            if await router.propagate_event(kind, event, role=role, **known) is not UNHANDLED:
+                break
+
+    assert dict(used_by) == {request: MAY_USE[name] for request, name in requests.items()}
+
+
+def in_this_thread(check):
+    async def call(*args, **kwargs):
+        return check(*args, **kwargs)
+
+    return call
+
+
+@pytest.mark.thorough
+async def test_each_role_is_found_and_each_refusal_is_said(dispatchers, world, creator, buyer):
+    assistant = world.add_buyer("Asha")
+    await assistant.opens(await invitation_from(creator))
+    roles = {buyer.id: "buyer", assistant.id: "assistant", creator.id: "owner"}
+    handlers = handlers_of(dispatchers[0])
+    requests, used_by = requests_for(handlers), swap_out(handlers, roles)
+    pressed = {}
+    for person, request in product((buyer, assistant, creator), requests):
+        if request.startswith("/"):
+            person.user.send(request)
+        else:
+            pressed[person, request] = person.user.press_data(request)
+    await world.settle()
+
+    assert dict(used_by) == {request: MAY_USE[name] for request, name in requests.items()}
+    refused = [request for request, who in used_by.items() if who == {"owner"}]
+    popups = [press for (person, _), press in pressed.items() if person is assistant and press.answer]
+    assert all("Only an owner" in press.answer for press in popups)
+    assert len(popups) + len(assistant.told("Only an owner")) == len(refused)

@@ -1,0 +1,222 @@
+"""From test keys to live keys, with `doorkeep init`."""
+
+import asyncio
+import errno
+import os
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from typer.testing import CliRunner
+
+from billing import going_live
+from billing.records import archive
+from billing.records.models import Installation, Offer, Plan
+from billing.stripe import client as stripe_client
+from bot import sharing
+from bot.cli import app
+from bot.settings import load
+from sandbox.loopback import serving
+from sandbox.stripe import StripeStandIn
+from sandbox.world import Creator, days
+from tests.cases import quick_and_thorough
+from tests.month.selling_steps import adds_plan, makes_code, prices
+from tests.process.operating import rows_of
+
+ENV = Path(".env")
+
+
+@pytest.fixture(params=quick_and_thorough("sqlite", "postgres"))
+def either_database(request):
+    return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def database_url(sqlite_url):
+    return sqlite_url.partition("?")[0]
+
+
+class Operator:
+    """Stripe's two modes share nothing, so live mode is a second stand-in."""
+
+    def __init__(self, world, live):
+        self.world, self.test, self.live = world, world.stripe, live
+
+    async def inits(self, stripe, *more):
+        world = self.world
+        answers = [world.telegram.token, world.creator.id, stripe.secret_key, stripe.publishable_key, *more, world.url]
+        environment = {
+            "TELEGRAM_API_URL": world.telegram_url,
+            "STRIPE_API_URL": stripe.url,
+            "DATABASE_URL": world.settings.database_url,
+            "DATA_DIR": str(world.settings.data_dir),
+        }
+        typed = "".join(f"{answer}\n" for answer in answers)
+        connected = stripe_client.connected
+
+        def by_key(key, _address):
+            return connected(key, self.live.url if key == self.live.secret_key else self.test.url)
+
+        with patch.object(stripe_client, "connected", by_key):
+            return await asyncio.to_thread(
+                CliRunner().invoke, app, ["init"], input=typed, env=environment, catch_exceptions=False
+            )
+
+    async def goes_live(self):
+        await self.world.stop()
+        return await self.inits(self.live, "yes")
+
+    async def starts_live(self):
+        saved = load().model_dump(include={"stripe_secret_key", "stripe_publishable_key", "stripe_webhook_secret"})
+        self.world.settings = self.world.settings.model_copy(update=saved | {"stripe_api_url": self.live.url})
+        self.world.stripe = self.live
+        await self.world.start()
+
+    async def rows(self, query):
+        return await rows_of(self.world.settings.database, query)
+
+
+@pytest.fixture
+async def operator(world):
+    live = StripeStandIn(world.clock, seed=1, mode="live")
+    async with serving(live.app) as live.url:
+        operator = Operator(world, live)
+        assert (await operator.inits(world.stripe)).exit_code == 0
+        yield operator
+    await live.close()
+
+
+async def as_after_moving_in():
+    await Offer.all().update(watching=False)
+    theirs = {"amount_minor": 500, "currency": "eur", "interval": "month", "stripe_price_id": "price_theirs"}
+    await Plan.create(offer=await Offer.get(), adopted=True, on_sale=False, **theirs)
+
+
+class TestOnEitherDatabase:
+    @pytest.fixture
+    def database_url(self, either_database):
+        return either_database.partition("?")[0]
+
+    @pytest.mark.parametrize("policy", ["Fixed"])
+    async def test_what_was_set_up_sells_in_live_mode_and_testers_are_forgotten(self, world, creator, link, operator):
+        assistant = Creator(world, world.telegram.add_user("Asha"))
+        await creator.says("/team")
+        await creator.presses("Invite an assistant")
+        await assistant.opens((await creator.presses("Copy the link")).copied)
+        await adds_plan(creator, "€12", "Monthly")
+        once = await makes_code(creator, "once", "€2", limit="1")
+        half = await makes_code(creator, "half", "50%", "For ever")
+        ann, bob, cal = world.add_buyer("Ann\x1b[2J", username="ann"), world.add_buyer("Bob"), world.add_buyer("Cal")
+        await ann.joins(once)
+        await bob.joins(half)
+        bob.card.declines()
+        await world.pass_to_renewal(plus=days(10))
+        await world.process.inside(as_after_moving_in())
+        policies = await operator.rows("SELECT policies FROM offer")
+
+        result = await operator.goes_live()
+
+        inside, banned = result.output.split("Still inside")[1].split("Still banned")
+        assert result.exit_code == 0
+        assert ("Ann[2J (@ann) in Chess Lab" in inside, f"Bob ({bob.id}) in Chess Lab" in banned) == (True, True)
+        assert await operator.rows("SELECT policies FROM offer") == policies
+        assert await operator.rows("SELECT watching, adopted FROM offer, plan") == [(True, False)]
+        assert await operator.rows("SELECT name FROM person ORDER BY id") == [("Maya",), ("Asha",)]
+        assert await operator.rows("SELECT id FROM payment UNION SELECT id FROM shift") == []
+        (kept,) = world.settings.data_dir.glob("test-data-*.backup")
+        assert sum(len(batch.rows) for batch in archive.batches_in(kept) if batch.table == "membership") == 2
+        assert len(operator.test.all("webhook_endpoint")) == 1  # The world's own.
+
+        await operator.starts_live()
+        assert prices(world) == [(1200, "month")]
+        dan = world.add_buyer("Dan")
+        await cal.joins(link)
+        await dan.joins(once)
+        await ann.buys(half)
+        assert [[each["amount"] for each in buyer.payments] for buyer in (cal, dan, ann)] == [[1200], [1000], [600]]
+        assert all(buyer in world.channel for buyer in (cal, dan, ann))
+        assert "Only an owner" in await assistant.says("/newoffer")
+        assert await creator.open_alerts() == []
+
+    async def test_it_waits_for_serve_to_stop(self, world, link, operator):
+        before = ENV.read_bytes()
+
+        async with sharing.admitted(world.settings):
+            result = await operator.inits(operator.live, "yes")
+
+        assert (result.exit_code, ENV.read_bytes()) == (2, before)
+        assert "Stop it" in result.stderr
+        assert {request.method for request in operator.live.requests} == {"GET"}
+
+
+@pytest.mark.thorough
+async def test_no_changes_nothing(world, member, operator):
+    before = ENV.read_bytes()
+    await world.stop()
+
+    result = await operator.inits(operator.live, "", "maybe", " No ")
+
+    assert (result.exit_code, ENV.read_bytes(), result.output.count("should be yes or no")) == (1, before, 2)
+    assert {request.method for request in operator.live.requests} == {"GET"}
+    await world.start()
+    assert "Chess Lab" in await member.says("/status")
+
+
+def no_space(*_, **__):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+MISHAPS = {
+    "lost reply": lambda live, _: live.faults.add("POST", "prices", status=0, after=True),
+    "no permission": lambda live, _: live.faults.add("POST", "prices", status=403),
+    "no backup": lambda _, patches: patches.setattr(os, "fsync", no_space),
+    "no .env": lambda _, patches: patches.setattr("bot.setup.env_file.save", no_space),
+    "no commit": lambda _, patches: patches.setattr(Installation, "create", no_space),
+}
+
+
+@pytest.mark.parametrize("mishap", quick_and_thorough(*MISHAPS))
+async def test_run_that_stops_halfway_loses_nothing_and_the_next_finishes_it(
+    world, creator, member, link, operator, monkeypatch, mishap
+):
+    await adds_plan(creator, "€50", "Lifetime")
+    await adds_plan(creator, "€50", "Pass", days="90")
+    with monkeypatch.context() as patches:
+        MISHAPS[mishap](operator.live, patches)
+        result = await operator.goes_live()
+
+    assert (result.exit_code, "`doorkeep init` again" in result.stderr) == (1, True)
+    assert await operator.rows("SELECT live, (SELECT count(*) FROM payment) FROM installation") == [(False, 1)]
+    assert load().live == (mishap == "no commit")
+
+    assert (await operator.goes_live()).exit_code == 0
+    made = [len(operator.live.all(kind)) for kind in ("product", "price", "webhook_endpoint")]
+    in_use = await operator.rows("SELECT stripe_price_id FROM plan ORDER BY id")
+    assert made == [1, 3, 1]
+    assert in_use == [(price["id"],) for price in operator.live.all("price")]
+
+
+async def test_live_data_never_goes_back_and_is_not_carried_over_twice(world, buyer, link, operator):
+    await operator.goes_live()
+    await operator.starts_live()
+    await buyer.joins(link)
+    before = ENV.read_bytes()
+
+    back, again = await operator.inits(operator.test), await operator.inits(operator.live)
+
+    assert (back.exit_code, again.exit_code, ENV.read_bytes()) == (2, 0, before)
+    assert "the database holds live members" in back.output
+    assert "Chess Lab" in await buyer.says("/status")
+
+
+async def test_what_carries_over_needs_nothing_that_does_not(world):
+    """A new column that names something of test mode must be dealt with in `going_live.switch`."""
+    carried = set(going_live.CARRIED_OVER)
+
+    assert {parent for table in carried for parent in going_live.parents_of(table)} <= carried
+    assert {name for table in carried for name in table._meta.fields_map if "stripe" in name} == {
+        "stripe_account",
+        "stripe_coupon_id",
+        "stripe_price_id",
+        "stripe_product_id",
+    }
