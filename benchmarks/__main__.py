@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import growth, intake, renewal, starting, storm
+from benchmarks import growth, importing, intake, renewal, reporting, starting, storm
 from benchmarks.figures import FULL, QUICK, Figure, Key, Sizes, Spoiled
 from bot import logs
 
@@ -19,6 +19,8 @@ MEASURES: dict[Callable[[Sizes], Coroutine[Any, Any, list[Figure]]], tuple[Key, 
     renewal.measure: (Key.STRIPE_READS_PER_RENEWAL,),
     storm.measure: (Key.DRAIN_VS_LIMIT, Key.INVITE_P99_MS),
     growth.measure: (Key.COST_GROWTH, Key.RSS_MB),
+    reporting.measure: (Key.STATS_SECONDS, Key.SEARCH_SECONDS, Key.EXPORT_GROWTH_MB),
+    importing.measure: (Key.CHECK_SECONDS, Key.IMPORT_SECONDS),
     starting.measure: (Key.HELP_SECONDS,),
 }
 _VERDICTS = {True: "met", False: "MISSED", None: ""}

@@ -16,6 +16,11 @@ class Key(StrEnum):
     INVITE_P99_MS = auto()
     COST_GROWTH = auto()
     RSS_MB = auto()
+    STATS_SECONDS = auto()
+    SEARCH_SECONDS = auto()
+    EXPORT_GROWTH_MB = auto()
+    CHECK_SECONDS = auto()
+    IMPORT_SECONDS = auto()
     HELP_SECONDS = auto()
 
 
@@ -26,6 +31,11 @@ TARGETS = {
     Key.INVITE_P99_MS: ("<", 250),
     Key.COST_GROWTH: ("<=", 1.5),
     Key.RSS_MB: ("<", 300),
+    Key.STATS_SECONDS: ("<", 1),
+    Key.SEARCH_SECONDS: ("<", 1),
+    Key.EXPORT_GROWTH_MB: ("<", 10),
+    Key.CHECK_SECONDS: ("<", 30),
+    Key.IMPORT_SECONDS: ("<", 30),
     Key.HELP_SECONDS: ("<", 0.5),
 }
 

@@ -30,6 +30,8 @@ _COPIES = {
     "seat": ("true", _OWN),
     "notice": ("true", _THROUGH_MEMBERSHIP),
     "intent": ("true", _OWN),
+    "payment": ("true", _OWN | {"reference": f"'in_' || {_SCATTERED}"}),
+    "stay": ("true", _OWN),
     "timelineentry": ("true", _OWN),
     "inboxitem": (
         "id IN (SELECT id FROM inboxitem WHERE key LIKE 'stripe:%' LIMIT 3)",

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +57,22 @@ async def launched(command: Sequence[str], folder: Path, port: int, env: Mapping
         if process.returncode is None:
             process.kill()
         await process.wait()
+
+
+async def run(command: Sequence[str], env: Mapping[str, str], folder: Path) -> tuple[bytes, float]:
+    """Gives what it printed, and its peak memory in MB."""
+    process = await asyncio.create_subprocess_exec(
+        *command, cwd=folder, env={**_CHECKOUT, **env}, stdout=asyncio.subprocess.PIPE
+    )
+    peak_mb, ending = 0.0, asyncio.create_task(process.communicate())
+    while process.returncode is None:
+        with suppress(OSError, ValueError):  # It has just ended.
+            peak_mb = Server(process.pid, port=0).peak_mb
+        await asyncio.sleep(0.05)
+    output, _ = await ending
+    if process.returncode:
+        raise Spoiled(f"`{' '.join(command)}` failed.")
+    return output, peak_mb
 
 
 async def until(condition: Callable[[], object], *, every: float = 0.05) -> None:

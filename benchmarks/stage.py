@@ -1,4 +1,4 @@
-"""A world that began a week ago with one weekly offer, so that its renewals fall due on the real clock."""
+"""A world that began a week ago with one offer, so that weekly renewals fall due on the real clock."""
 
 import gc
 import shutil
@@ -49,11 +49,11 @@ class Stage(World):
 
     @classmethod
     @asynccontextmanager
-    async def set_up(cls) -> AsyncIterator[Self]:
+    async def set_up(cls, *, interval: str = "Weekly") -> AsyncIterator[Self]:
         with TemporaryDirectory(prefix="doorkeep-benchmark-") as folder:
             async with cls(Path(folder)).running() as stage:
                 await stage.creator.connects(stage.channel)
-                stage.link = await stage.creator.sells("Chess Lab", stage.channel, interval="Weekly")
+                stage.link = await stage.creator.sells("Chess Lab", stage.channel, interval=interval)
                 stage.first_member = stage.add_buyer("Ben")
                 await stage.first_member.joins(stage.link)
                 await stage.stop()
@@ -68,7 +68,7 @@ class Stage(World):
         self.stripe.webhooks.drop = True
         price_id = self.stripe.all("price")[0]["id"]
         enrolled = [await self._enrol_one(price_id) for _ in range(count)]
-        await self._post(f"{self.telegram_url}/bot{self.telegram.token}/deleteWebhook?drop_pending_updates=true")
+        await self.post(f"{self.telegram_url}/bot{self.telegram.token}/deleteWebhook?drop_pending_updates=true")
         return enrolled
 
     async def resume_webhooks(self) -> None:
@@ -101,7 +101,7 @@ class Stage(World):
             port = reserved.getsockname()[1]
         database = database or self.database
         members.skip_downtime(database)
-        async with launched([DOORKEEP, "serve"], database.parent, port, self._environment(database)) as server:
+        async with launched([DOORKEEP, "serve"], database.parent, port, self.environment(database)) as server:
             await server.falls_quiet()
             yield Serve(server.pid, port, database)
 
@@ -123,13 +123,13 @@ class Stage(World):
 
     async def _ask_stripe(self, path: str, form: dict[str, str]) -> Any:
         key = {"Authorization": f"Bearer {self.stripe.secret_key}"}
-        return await self._post(f"{self.stripe.url}/v1/{path}", data=form, headers=key)
+        return await self.post(f"{self.stripe.url}/v1/{path}", data=form, headers=key)
 
-    async def _post(self, url: str, **options: Any) -> Any:
+    async def post(self, url: str, **options: Any) -> Any:
         async with self.http.post(url, raise_for_status=True, **options) as response:
             return await response.json()
 
-    def _environment(self, database: Path) -> dict[str, str]:
+    def environment(self, database: Path) -> dict[str, str]:
         return {
             "BOT_TOKEN": self.telegram.token,
             "OWNER_IDS": str(self.creator.id),

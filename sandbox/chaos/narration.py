@@ -1,5 +1,6 @@
 """Putting what the stand-ins see into the timeline."""
 
+import re
 from functools import partial
 
 from sandbox.chaos.scene import Scene
@@ -8,7 +9,6 @@ from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Message, Move
 
 _WORTH_TELLING = {
-    "charge.dispute.created",
     "charge.refunded",
     "customer.subscription.created",
     "customer.subscription.deleted",
@@ -54,7 +54,12 @@ def _move(scene: Scene, move: Move) -> None:
 
 def _message(scene: Scene, message: Message) -> None:
     verb = "rewrites for" if message.edited_at else "tells"
-    scene.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {message.text}")
+    scene.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {_gist(message.text)}")
+
+
+def _gist(text: str) -> str:
+    """Without the history that a member's card and a dispute's alert end with."""
+    return re.split("Latest history|Their access history", text)[0]
 
 
 def _whose(scene: Scene, customer_id: str | None) -> str:

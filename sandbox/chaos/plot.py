@@ -4,25 +4,42 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from sandbox.chaos.desk import Desk
+from sandbox.chaos.disputes import dispute
 from sandbox.chaos.members import Member
+from sandbox.chaos.moving import Move
 from sandbox.chaos.scene import Scene
 from sandbox.chaos.staff import Staff
+from sandbox.chaos.stranger import Stranger
 from sandbox.chaos.weather import Weather
 from sandbox.chaos.wire import Call
 from sandbox.world import days
 
 Deed = Callable[[Member], Awaitable[None] | None]
 DEEDS_A_DAY = 1.0
+DEALINGS_A_DAY = 0.35
 SPELLS_A_DAY = 0.25
 
 
 class Plot:
     def __init__(self, scene: Scene) -> None:
         self.members: list[Member] = []
-        self.over = False
+        self.guests: list[Member] = []
         self._scene = scene
         self._racing: list[asyncio.Task[None]] = []
         self.staff = staff = Staff(scene)
+        self._desk = desk = Desk(scene)
+        self._of_a_subscriber: dict[Deed, float] = {Member.changes_plan: 2, partial(dispute, scene): 1}
+        self._dealings: dict[Deed, float] = {
+            partial(dispute, scene): 2,
+            staff.refunds_in_stripe: 2,
+            desk.gives_time: 2,
+            desk.sends_a_gift: 2,
+            desk.records_outside: 1.5,
+            desk.refunds: 1.5,
+            desk.cancels: 1.5,
+            desk.bars: 1,
+        }
         self._of_anyone: dict[Deed, float] = {
             Member.card_fails: 4,
             Member.pays: 4,
@@ -46,18 +63,27 @@ class Plot:
             staff.settles_in_stripe: 1.5,
         }
 
-    def write(self, old_timers: list[Member], weather: Weather, length_days: int) -> None:
+    def write(
+        self, old_timers: list[Member], move: Move, stranger: Stranger, weather: Weather, length_days: int
+    ) -> None:
         scene = self._scene
 
         def sometime(happening: Callable[[], Awaitable[None] | None], within_days: float = length_days) -> None:
-            scene.after(days(scene.dice.uniform(0, within_days)), partial(self._unless_over, happening))
+            scene.later(days(scene.dice.uniform(0, within_days)), happening)
 
         for member in self.members:
             sometime(member.joins, within_days=3)
+        move.plan()
+        sometime(stranger.slips_in, within_days=3)
         for member in old_timers:
             sometime(member.abandons_a_checkout)
         for _ in range(round(length_days * DEEDS_A_DAY)):
             sometime(self._someone_acts)
+        for _ in range(round(length_days * DEALINGS_A_DAY)):
+            sometime(self._someone_is_dealt_with)
+        outsider, *rivals = self.guests
+        sometime(partial(self._desk.records_outside, outsider), within_days=length_days / 2)
+        sometime(partial(self._desk.sends_a_gift, *rivals), within_days=length_days / 2)
         for _ in range(round(length_days * SPELLS_A_DAY)):
             sometime(weather.turn)
         for _ in range(length_days // 6):
@@ -86,13 +112,21 @@ class Plot:
     def slow_payments_end(self) -> None:
         self._scene.world.stripe.bank.settle(succeeds=self._scene.chance(0.6))
 
-    def _unless_over(self, happening: Callable[[], Awaitable[None] | None]) -> Awaitable[None] | None:
-        return None if self.over else happening()
+    def _someone_is_dealt_with(self) -> Awaitable[None] | None:
+        known = [member for member in self.members + self.guests if member.is_about and member.holding.history]
+        subscribers = [member for member in known if member.holding.running]
+        if self._scene.chance(0.3):
+            return self._one_of(subscribers, self._of_a_subscriber)
+        return self._one_of(subscribers if self._scene.chance(0.5) else known, self._dealings)
 
     def _someone_acts(self) -> Awaitable[None] | None:
         dice, about = self._scene.dice, [member for member in self.members if member.is_about]
         debtors = [member for member in about if member.holding.owed]
         who, what = (debtors, self._of_a_debtor) if debtors and dice.random() < 0.4 else (about, self._of_anyone)
+        return self._one_of(who, what)
+
+    def _one_of(self, who: list[Member], what: dict[Deed, float]) -> Awaitable[None] | None:
+        dice = self._scene.dice
         (deed,) = dice.choices(list(what), list(what.values()))
         return deed(dice.choice(who)) if who else None
 

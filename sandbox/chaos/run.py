@@ -20,13 +20,14 @@ from structlog.typing import EventDict
 from billing.records import database
 from sandbox.chaos import cast, switches
 from sandbox.chaos.checker import Checker, Promise, Violation
-from sandbox.chaos.checker.books import Books
 from sandbox.chaos.determinism import seeded
 from sandbox.chaos.loop import SimulatedLoop
+from sandbox.chaos.moving import Move
 from sandbox.chaos.narration import narrate
 from sandbox.chaos.plot import Plot
 from sandbox.chaos.scene import Scene
 from sandbox.chaos.stage import Stage
+from sandbox.chaos.stranger import Stranger
 from sandbox.chaos.timeline import Timeline
 from sandbox.chaos.weather import Weather
 from sandbox.chaos.wire import Wire
@@ -73,7 +74,7 @@ class Run:
     """It ends at the first violation, since what follows one proves little."""
 
     def __init__(self, world: Stage, seed: int) -> None:
-        self.scene = Scene(world, Random(seed), Timeline(world.clock), Books(world.stripe))
+        self.scene = Scene(world, Random(seed), Timeline(world.clock))
         self.violations: list[Violation] = []
         self._world = world
         self._plot = Plot(self.scene)
@@ -85,13 +86,16 @@ class Run:
         scene.timeline.note("Telegram", ", ".join(switches.flip(world.telegram.switches, scene.dice)))
         async with world.running():
             await cast.open_shop(scene)
-            self._plot.members, old_timers = cast.gather(scene), cast.seat_old_timers(scene)
+            self._plot.members, self._plot.guests = cast.gather(scene), cast.invite_guests(scene)
+            old_timers = cast.seat_old_timers(scene)
+            move = Move(scene, self._plot.members, self._plot.guests, rival=old_timers[0])
+            stranger = Stranger(scene, self._plot.members)
             narrate(scene)
             checker = Checker(
                 world.clock, world.stripe, world.telegram, world.creator.user, scene.offers, scene.deeds, self._report
             )
             weather = Weather(scene, self.wire)
-            self._plot.write(old_timers, weather, length_days)
+            self._plot.write(old_timers, move, stranger, weather, length_days)
             self.wire.calm = False
             await self._live(days(length_days), checker)
             if not self.violations:
@@ -100,7 +104,7 @@ class Run:
     async def _converge(self, weather: Weather, checker: Checker) -> None:
         """The faults stop. Everyone then asks where they stand, which holds the bot to a date."""
         self.scene.timeline.note("over", "all faults")
-        self.wire.calm = self._plot.over = True
+        self.wire.calm = self.scene.calm = True
         weather.clear()
         for member in self._plot.members:
             member.returns()
@@ -125,7 +129,7 @@ class Run:
                     await under_way
                 await world.settle()
             await self._plot.finish_races()
-            for member in self._plot.members:
+            for member in self._plot.members + self._plot.guests:
                 await member.knocks()
             if world.is_up:
                 checker.look()

@@ -3,7 +3,8 @@
 import heapq
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from functools import cached_property
 from itertools import count
 from random import Random
 
@@ -22,12 +23,19 @@ class Scene:
     world: Stage
     dice: Random
     timeline: Timeline
-    books: Books
     deeds: Deeds = field(default_factory=Deeds)
     offers: list[Offer] = field(default_factory=list)
     buyers: list[Buyer] = field(default_factory=list)
+    trial_cards: list[tuple[Offer, str]] = field(default_factory=list)
+    """The numbers of the cards that have been given for a trial."""
+    calm: bool = False
+    """The faults are over, and nobody begins anything new."""
     _coming: list[tuple[datetime, int, Happening]] = field(default_factory=list)
     _order: Iterator[int] = field(default_factory=count)
+
+    @cached_property
+    def books(self) -> Books:
+        return Books(self.world.stripe, self.deeds.orders, self.deeds.arrivals)
 
     @property
     def now(self) -> int:
@@ -47,8 +55,15 @@ class Scene:
     def some_hours(self, least: float, most: float) -> timedelta:
         return hours(self.dice.uniform(least, most))
 
+    def end_of_day(self, days_ahead: int) -> datetime:
+        return datetime.combine(self.world.clock.now() + timedelta(days_ahead), time.max, UTC)
+
     def after(self, delay: timedelta, happening: Happening) -> None:
         heapq.heappush(self._coming, (self.world.clock.now() + delay, next(self._order), happening))
+
+    def later(self, delay: timedelta, happening: Happening) -> None:
+        """Unless the faults are over by then."""
+        self.after(delay, lambda: None if self.calm else happening())
 
     def due(self) -> Iterator[Happening]:
         while self.next_at and self.next_at <= self.world.clock.now():

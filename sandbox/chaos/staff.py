@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
+from sandbox.chaos.checker.orders import Ask, Order
 from sandbox.chaos.members import Member
 from sandbox.chaos.scene import Scene
+from sandbox.chaos.stranger import REPORTED
 from sandbox.stripe import Refusal
-from sandbox.stripe.model.resources import Charge
 from sandbox.telegram import Chat, Message
 from sandbox.world import Buyer, Card
 
@@ -26,6 +28,7 @@ class Staff:
         if buyer in chat and member.holding.paid_until > scene.now + 86400 and not self._alerts_about(buyer):
             scene.timeline.fault("a moderator's ban", f"{buyer} from {chat.title}")
             chat.ban(buyer.user, by=chat.owner)
+            member.would_ask = True
             scene.deeds.barred[buyer.id, chat] = scene.now
             scene.deeds.chose_to_end |= {
                 (buyer.id, offer.name): scene.now for offer in scene.offers if chat in offer.chats
@@ -44,24 +47,28 @@ class Staff:
         edit = self._scene.dice.choice([dashboard.pay, dashboard.mark_paid, dashboard.forgive, dashboard.void])
         for invoice in member.holding.owed[-1:]:
             with self._in_the_dashboard(f"{edit.__name__} the invoice", member):
-                member.agrees()
+                member.agrees_in_stripe()
                 edit(invoice.id)
 
     def duplicates_in_stripe(self, member: Member) -> None:
-        for original in member.holding.running[:1]:
+        ours = (each for each in member.holding.running if each["customer"] not in self._scene.deeds.arrivals.customers)
+        for original in islice(ours, 1):
             with self._in_the_dashboard("makes a second subscription", member):
-                member.agrees()
+                member.agrees_in_stripe()
                 card = Card(self._scene.world).number
                 self._dashboard.subscribe(original["customer"], original.item["price"]["id"], card)
 
+    def refunds_in_stripe(self, member: Member) -> None:
+        amount = 100 if self._scene.chance(0.4) else None
+        for invoice in [each.invoice for each in member.holding.periods if each.invoice and each.charged][-1:]:
+            with self._in_the_dashboard("refunds a part" if amount else "refunds", member):
+                self._dashboard.refund(invoice.id, amount)
+
     def debit_is_reversed(self, member: Member) -> None:
-        stripe = self._scene.world.stripe
-        paid_by = [period.invoice.intent for period in member.holding.periods[-1:] if period.charged]
-        for charge in stripe.objects(Charge):
-            by_debit = charge["payment_method_details"]["type"] != "card"
-            if by_debit and any(intent and intent["latest_charge"] == charge.id for intent in paid_by):
-                self._scene.timeline.fault("a debit reversed", f"{member.buyer} ({member.offer.name})")
-                stripe.bank.reverse(charge.id)
+        for charge in member.holding.charges[-1:]:
+            if charge["payment_method_details"]["type"] != "card" and not charge["refunded"]:
+                self._scene.timeline.fault("a debit reversed", str(member))
+                self._scene.world.stripe.bank.reverse(charge.id)
 
     async def holds(self) -> None:
         screen = await self._asks_about_holds()
@@ -90,12 +97,13 @@ class Staff:
         is_new_alert = message.text.startswith("⚠️") and message.edited_at is None
         if is_new_alert and "on hold" in message.text:
             self._scene.after(self._scene.some_hours(1, 96), self.lifts_holds)
-        elif is_new_alert and self._scene.chance(0.6):
+        elif is_new_alert and not message.text.startswith(REPORTED) and self._scene.chance(0.6):
             self._scene.after(self._scene.some_hours(0.1, 48), partial(self._answers, message))
 
     def _answers(self, alert: Message) -> None:
-        choices = [button["text"] for row in alert.buttons for button in row if "callback_data" in button]
-        if not choices or not self._scene.world.is_up:
+        buttons = [button["text"] for row in alert.buttons for button in row if "callback_data" in button]
+        choices = [label for label in buttons if label != "See their card"]
+        if not (choices and self._scene.world.is_up and alert in self._creator.user.received):
             return
         choice = self._scene.dice.choice(choices + [_BY_HAND] * ("Let them stay" in choices))
         self._scene.timeline.note("Maya", f"{choice}, on: {alert.text.splitlines()[0]}")
@@ -110,7 +118,10 @@ class Staff:
             deeds.let_stay[buyer.id, chat] = self._scene.now
         elif choice == "Lift the ban":
             deeds.pardoned.add((buyer.id, chat))
+            deeds.orders.place(Order(Ask.LIFT, buyer.id, "", self._scene.now))
         elif choice == _BY_HAND:
+            if not chat.bot_rights:
+                deeds.banned_unseen[buyer.id, chat] = self._scene.now
             chat.ban(buyer.user, by=chat.owner)
 
     def _unbans(self, buyer: Buyer, chat: Chat) -> None:
@@ -126,7 +137,7 @@ class Staff:
 
     @contextmanager
     def _in_the_dashboard(self, what: str, member: Member) -> Iterator[None]:
-        self._scene.timeline.fault("a Dashboard edit", f"{what}: {member.buyer} ({member.offer.name})")
+        self._scene.timeline.fault("a Dashboard edit", f"{what}: {member}")
         try:
             yield
         except Refusal as refusal:

@@ -25,6 +25,9 @@ class Stage(World):
         super().__init__(folder, start=START, seed=seed, database_url=self._copy_database())
         self.two_workers = False
         self.dying = False
+        self.thawed = asyncio.Event()
+        """Clear while a call stands frozen. Its caller may have given up, but the clock must not leave it behind."""
+        self.thawed.set()
         self._network = loop.network
         loop.clock = self.clock
 
@@ -50,9 +53,10 @@ class Stage(World):
 
     async def _work(self, process: Process) -> None:
         if self.two_workers and self.is_up:
-            await asyncio.gather(process.work(), process.run_another_worker())
+            await asyncio.gather(super()._work(process), process.run_another_worker())
         if self.is_up:
-            await process.work()
+            await super()._work(process)
+        await self.thawed.wait()
         if self.dying:
             await asyncio.sleep(RUNNING_DOWN_SECONDS)
             await self.stop()

@@ -41,7 +41,6 @@ class Wire:
         self._scene = scene
         self._race = race
         self._crashes = 0
-        self._frozen = False
         scene.world.stripe.app.middlewares.append(self._middleware(self._stripe_call))
         scene.world.telegram.app.middlewares.append(self._middleware(self._telegram_call))
 
@@ -53,6 +52,8 @@ class Wire:
     def _middleware(self, describe: Callable[[web.Request], Awaitable[Call]]) -> Middleware:
         @web.middleware
         async def meddle(request: web.Request, handler: Handler) -> web.StreamResponse:
+            if request.path.startswith("/file/"):  # The stand-in can fail only the getFile before it.
+                return await handler(request)
             call = await describe(request)
             await asyncio.sleep(self._scene.dice.uniform(0.01, 0.1))
             if self.calm or not self._scene.world.is_up:
@@ -88,11 +89,12 @@ class Wire:
         if not scene.chance(0.7 if raced else 0.25 if _DELICATE.match(call.name) else 0.004):
             return None
         (mishap,) = scene.dice.choices(list(_MISHAPS), list(_MISHAPS.values()))
-        possible = {"crash": self._may_crash(), "expired lease": not self._frozen}
+        possible = {"crash": self._may_crash(), "expired lease": scene.world.thawed.is_set()}
         return mishap if possible.get(mishap, True) else None
 
     def _may_crash(self) -> bool:
-        return not (self.calm or self._frozen) and self._scene.world.is_up and self._crashes < MOST_CRASHES
+        world = self._scene.world
+        return not self.calm and world.thawed.is_set() and world.is_up and self._crashes < MOST_CRASHES
 
     def _crash(self) -> None:
         self._crashes += 1
@@ -106,14 +108,15 @@ class Wire:
 
     async def _freeze(self) -> None:
         """The caller stands still until its lease has run out and another worker has taken over."""
-        world, self._frozen = self._scene.world, True
+        world = self._scene.world
+        world.thawed.clear()
         world.clock.move_to(world.clock.now() + LONGER_THAN_A_LEASE)
         self._scene.deeds.frozen_at = self._scene.now
         await world.stripe.webhooks.deliver()
         if world.process:
             await world.process.run_another_worker()
         self._scene.note_trouble()
-        self._frozen = False
+        world.thawed.set()
 
     async def _stripe_call(self, request: web.Request) -> Call:
         await request.read()

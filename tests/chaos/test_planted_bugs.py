@@ -3,17 +3,23 @@
 import secrets
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
-from billing import holds
+from billing import gifts, holds
 from billing.door import admission, removal
-from billing.memberships import intents, payments, requests
+from billing.importing import applying
+from billing.memberships import intents, managing, payments, requests, setups, wishes
 from billing.records.database import change
 from billing.records.models import Seat
-from billing.rules import grace, upkeep
+from billing.rules import grace, position, restraint, upkeep
 from billing.rules.actions import Refund
+from billing.rules.ledger import Basis, DisputeState
+from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence
+from billing.rules.state import Ending
+from billing.stripe import aftermath
 from billing.views import Resolution
 from billing.work import worker
 from bot.telegram.door import TelegramDoor, in_a_chat
@@ -63,7 +69,7 @@ def no_lease(patch):
         yield
         services.work_arrived.set()
 
-    for module in (worker, payments, requests):
+    for module in (worker, payments, requests, managing, gifts):
         patch(module, "holding", holding)
 
 
@@ -96,11 +102,14 @@ def a_duplicate_is_not_refunded(patch):
 
 
 def a_cancellation_is_only_shown(patch):
-    async def wish(services, membership, wish, by):
-        view = await requests.membership_view(membership.id)
-        return replace(view, state=replace(view.state, end_reason="cancelled", renews=False))
+    async def forget(*_, **__):
+        pass
 
-    patch(requests, "_wish", wish)
+    async def show(services, membership):
+        view = await requests.membership_view(membership.id)
+        return replace(view, state=replace(view.state, end_reason=Ending.CANCELLED, renews=False))
+
+    patch(requests, "wishes", SimpleNamespace(**vars(wishes) | {"make": forget, "see_through": show}))
 
 
 def a_hold_is_ignored(patch):
@@ -108,6 +117,44 @@ def a_hold_is_ignored(patch):
         return False
 
     patch(holds, "stops_removal", never)
+
+
+def a_card_has_many_trials(patch):
+    claim = setups._claim_trial
+
+    async def as_a_new_card(membership, card, *args):
+        return await claim(membership, replace(card, fingerprint=card.id), *args)
+
+    patch(setups, "_claim_trial", as_a_new_card)
+
+
+def an_inquiry_counts_as_lost(patch):
+    patch(aftermath, "_DISPUTE_STATES", aftermath._DISPUTE_STATES | {"warning_needs_response": DisputeState.LOST})
+
+
+def an_outside_member_is_asked_for_a_card(patch):
+    patch(position, "_pays_outside", lambda *_: False)
+    patch(position.Position, "basis", Basis.SUBSCRIPTION)
+
+
+def a_watched_member_is_warned(patch):
+    patch(restraint, "ANSWERS", frozenset(NoticeKind))
+
+
+def a_lists_dates_are_dropped(patch):
+    bring_in = applying.bring_in
+
+    async def due_at_once(offer, rows, now, **named):
+        await bring_in(offer, [replace(row, paid_until=now) for row in rows], now, **named)
+
+    patch(applying, "bring_in", due_at_once)
+
+
+def taking_back_is_only_shown(patch):
+    async def forget(*_):
+        pass
+
+    patch(managing, "_undo", forget)
 
 
 BUGS = {
@@ -122,6 +169,12 @@ BUGS = {
     a_duplicate_is_not_refunded: Promise.NOBODY_CHARGED_TWICE,
     a_cancellation_is_only_shown: Promise.NOTHING_ACKNOWLEDGED_LOST,
     a_hold_is_ignored: Promise.NOTHING_ACKNOWLEDGED_LOST,
+    a_card_has_many_trials: Promise.NOTHING_GIVEN_TWICE,
+    an_inquiry_counts_as_lost: Promise.NO_PAYER_REMOVED,
+    an_outside_member_is_asked_for_a_card: Promise.CHARGES_STOP,
+    a_watched_member_is_warned: Promise.WATCHING_CHANGES_NOTHING,
+    a_lists_dates_are_dropped: Promise.NOBODY_CHARGED_TWICE,
+    taking_back_is_only_shown: Promise.CREATOR_SEES_THE_TRUTH,
 }
 
 

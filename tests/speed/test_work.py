@@ -1,14 +1,20 @@
 """What work is done, in what order, and through which indexes."""
 
+import asyncio
+import json
 import logging
 import re
 import sqlite3
 from contextlib import closing
 
 import pytest
+from yarl import URL
 
+from benchmarks import sending
 from billing.work import worker
 from billing.work.due import ROLLING_AUDIT
+from billing.work.pacing import Pacer
+from sandbox.stripe.model.resources import Event
 from sandbox.world import days, hours
 
 GROWING = "alert|inboxitem|intent|membership|notice|person|recovery|seat|timelineentry|unreachable"
@@ -50,6 +56,32 @@ async def test_payer_and_person_typing_go_ahead_of_failed_renewals(world, link, 
     told = [call.params["chat_id"] for call in world.telegram.calls[before:] if call.method == "sendMessage"]
     assert payer.told("Here is your way")
     assert {int(each) for each in told[-2:]} <= {member.id for member in members}
+
+
+@pytest.mark.parametrize(("typing", "connections"), [(True, 32), (True, 1), (False, 32)])
+async def test_flood_of_webhooks_gives_way_to_someone_who_waits(world, member, monkeypatch, typing, connections):
+    in_hand, over, pauses = asyncio.Event(), asyncio.Event(), []
+
+    async def slow_turn(*_):
+        in_hand.set()
+        await over.wait()
+
+    async def pause(seconds):
+        pauses.append(seconds)
+
+    monkeypatch.setattr(Pacer, "wait", slow_turn)
+    monkeypatch.setattr(world.clock, "sleep", pause)
+    event = world.stripe.objects(Event)[-1]
+    bodies = (json.dumps(dict(event) | {"id": f"evt_{number}"}).encode() for number in range(64))
+    [secret] = world.settings.stripe_webhook_secret
+    async with asyncio.TaskGroup() as tasks:
+        if typing:
+            tasks.create_task(member.says("/help"))
+            await in_hand.wait()
+        await sending.send(bodies, URL(world.url).port, secret, connections=connections)
+        over.set()
+
+    assert bool(pauses) == (typing and connections > 1)
 
 
 class TestOnSqlite:

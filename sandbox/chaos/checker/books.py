@@ -1,111 +1,105 @@
-"""What Stripe's objects say about who has paid for what. Times are Stripe's: whole Unix seconds."""
+"""What Stripe's objects and people's orders say about who holds what. Times are Stripe's: whole Unix seconds."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
+from sandbox.chaos.checker.arrivals import Arrivals
+from sandbox.chaos.checker.holding import Holding, Kind, Period, forgiven
+from sandbox.chaos.checker.orders import NEVER, Orders
 from sandbox.stripe import StripeStandIn
-from sandbox.stripe.model.resources import Charge, Customer, Invoice, Product, Subscription
+from sandbox.stripe.model.resources import Charge, Customer, Invoice, Price, Product, Refund
 
-
-@dataclass(frozen=True)
-class Period:
-    """Time that was paid for or given, and not taken back."""
-
-    start: int
-    end: int
-    settled_at: int
-    invoice: Invoice
-    charged: bool
-
-
-@dataclass
-class Holding:
-    """One buyer's dealings in one offer."""
-
-    subscriptions: list[Subscription] = field(default_factory=list)
-    periods: list[Period] = field(default_factory=list)
-    taken_back: bool = False
-    """A bank reversed a payment on the newest subscription that was paid."""
-
-    @property
-    def invoices(self) -> list[Invoice]:
-        return [invoice for subscription in self.subscriptions for invoice in subscription.invoices]
-
-    @property
-    def owed(self) -> list[Invoice]:
-        payable = (each for each in self.invoices if each["status"] in ("open", "uncollectible"))
-        return [invoice for invoice in payable if not (_forgiven(invoice) or invoice.processing)]
-
-    @property
-    def running(self) -> list[Subscription]:
-        return [each for each in self.subscriptions if not each.ended and each["status"] != "incomplete"]
-
-    @property
-    def processing(self) -> bool:
-        return any(invoice.processing for invoice in self.invoices)
-
-    @property
-    def paid_until(self) -> int:
-        return max((period.end for period in self.periods), default=0)
-
-    @property
-    def last_paid_at(self) -> int:
-        return max((period.settled_at for period in self.periods), default=0)
-
-    def covers(self, now: int) -> bool:
-        return any(period.start <= now < period.end for period in self.periods)
+Owner = tuple[int, str]
+"""A buyer's Telegram id and an offer's name."""
 
 
 class Books:
-    def __init__(self, stripe: StripeStandIn) -> None:
+    def __init__(self, stripe: StripeStandIn, orders: Orders, arrivals: Arrivals) -> None:
         self._stripe = stripe
-        self._holdings: dict[tuple[int, str], Holding] | None = None
+        self._orders = orders
+        self._arrivals = arrivals
+        self._holdings: dict[Owner, Holding] = {}
+        self._owners: dict[str | None, Owner] = {}
+        self._read_at_revision: int | None = None
         stripe.on_event(self._forget)
 
     @property
-    def holdings(self) -> dict[tuple[int, str], Holding]:
-        """By the buyer's Telegram id and the offer's name."""
-        if self._holdings is None:
-            self._holdings = self._read()
+    def holdings(self) -> dict[Owner, Holding]:
+        self._refresh()
         return self._holdings
 
     def of(self, buyer_id: int, offer: str) -> Holding:
         return self.holdings.get((buyer_id, offer)) or Holding()
 
-    def owner_of(self, customer_id: str | None) -> tuple[int, str] | None:
-        ours = (key for key, holding in self.holdings.items() if holding.subscriptions[0]["customer"] == customer_id)
-        return next(ours, None)
+    def owner_of(self, customer_id: str | None) -> Owner | None:
+        if customer_id not in self._owners:
+            self._refresh()
+        return self._owners.get(customer_id)
 
     def invoice(self, invoice_id: str) -> Invoice:
         return next(invoice for invoice in self._stripe.objects(Invoice) if invoice.id == invoice_id)
 
     def _forget(self, _: object) -> None:
-        self._holdings = None
+        self._read_at_revision = None
 
-    def _read(self) -> dict[tuple[int, str], Holding]:
+    def _refresh(self) -> None:
+        if self._read_at_revision != self._orders.revision:
+            self._holdings, self._read_at_revision = self._read(), self._orders.revision
+
+    def _read(self) -> dict[Owner, Holding]:
         buyers = {each.id: each["metadata"].get("telegram_id") for each in self._stripe.objects(Customer)}
+        buyers |= self._arrivals.customers
         offers = {each.id: each["name"] for each in self._stripe.objects(Product)}
-        charges = {each["payment_intent"]: each for each in self._stripe.objects(Charge) if each["paid"]}
-        holdings: dict[tuple[int, str], Holding] = defaultdict(Holding)
-        for subscription in self._stripe.objects(Subscription):
-            if buyer := buyers[subscription["customer"]]:
-                _enter(subscription, charges, holdings[int(buyer), offers[subscription.item["price"]["product"]]])
+        holdings: dict[Owner, Holding] = defaultdict(Holding)
+        for invoice in self._stripe.objects(Invoice):
+            if (buyer := buyers[invoice["customer"]]) and (lines := invoice["lines"]["data"]):
+                owner = int(buyer), offers[lines[0]["pricing"]["price_details"]["product"]]
+                self._owners[invoice["customer"]] = owner
+                holdings[owner].invoices.append(invoice)
+                if invoice.owner and invoice is invoice.owner.invoices[0]:
+                    holdings[owner].subscriptions.append(invoice.owner)
+        payments = _Payments(self._stripe)
+        for owner in dict.fromkeys([*holdings, *((order.buyer_id, order.offer) for order in self._orders.all)]):
+            holding = holdings[owner]
+            holding.orders = self._orders.about(*owner)
+            holding.add_up(list(payments.periods_of(holding)))
         return dict(holdings)
 
 
-def _enter(subscription: Subscription, charges: dict[str, Charge], holding: Holding) -> None:
-    holding.subscriptions.append(subscription)
-    for invoice in subscription.invoices:
-        charge = charges.get(invoice.intent.id) if invoice.intent else None
-        if charge and charge["disputed"]:
-            holding.taken_back = True
-            return  # What is left of a subscription after a reversal is a matter of policy, so none of it is counted.
-        if (invoice["status"] == "paid" or _forgiven(invoice)) and not (charge and charge["refunded"]):
-            period, stamps = invoice["lines"]["data"][0]["period"], invoice["status_transitions"]
-            settled_at = stamps["paid_at"] or stamps["marked_uncollectible_at"]
-            holding.periods.append(Period(period["start"], period["end"], settled_at, invoice, charge is not None))
-            holding.taken_back = False
+class _Payments:
+    def __init__(self, stripe: StripeStandIn) -> None:
+        self._charges = {each["payment_intent"]: each for each in stripe.objects(Charge) if each["paid"]}
+        self._last_refunds = {each["charge"]: each for each in stripe.objects(Refund)}
+        self._free_prices = {each.id for each in stripe.objects(Price) if not each["unit_amount"]}
 
+    def periods_of(self, holding: Holding) -> Iterator[Period]:
+        single = [invoice for invoice in holding.invoices if invoice.owner is None]
+        for invoices in (*(each.invoices for each in holding.subscriptions), single):
+            for invoice in invoices:
+                charge = self._charges.get(invoice.intent.id) if invoice.intent else None
+                if charge and charge["disputed"] and charge["payment_method_details"]["type"] != "card":
+                    holding.reversed = True
+                    break  # What is left of a subscription after a reversal is a matter of policy, so none is counted.
+                if (invoice["status"] == "paid" or forgiven(invoice)) and not self._was_a_mistake(charge):
+                    holding.reversed &= invoice.owner is None
+                    yield self._period(invoice, charge)
 
-def _forgiven(invoice: Invoice) -> bool:
-    return bool(invoice["status_details"] == {"uncollectible": {"reason": "user_forgiven"}})
+    def _period(self, invoice: Invoice, charge: Charge | None) -> Period:
+        line, stamps = invoice["lines"]["data"][0], invoice["status_transitions"]
+        start, end = line["period"]["start"], line["period"]["end"]
+        if invoice.owner is None:
+            kind, end = Kind.PURCHASE, end if end > start else NEVER
+        elif invoice["subtotal"] or line["pricing"]["price_details"]["price"] in self._free_prices:
+            kind = Kind.DEFERRAL if invoice["billing_reason"] == "subscription_update" else Kind.SUBSCRIPTION
+        else:
+            kind = Kind.DEFERRAL
+        settled_at = stamps["paid_at"] or stamps["marked_uncollectible_at"]
+        return Period(kind, start, end, settled_at, invoice, charge, self._taken_back_at(charge))
+
+    def _was_a_mistake(self, charge: Charge | None) -> bool:
+        return charge is not None and charge["refunded"] and self._last_refunds[charge.id]["reason"] == "duplicate"
+
+    def _taken_back_at(self, charge: Charge | None) -> int:
+        if charge and charge["refunded"]:
+            return int(self._last_refunds[charge.id]["created"])
+        return charge.dispute["created"] if charge and charge.dispute and charge.dispute["status"] == "lost" else NEVER

@@ -6,13 +6,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
 
-from sandbox.chaos.checker.books import Books, Holding
+from sandbox.chaos.checker.alerts import Alerts, is_grouped
+from sandbox.chaos.checker.arrivals import Arrivals
+from sandbox.chaos.checker.books import Books
+from sandbox.chaos.checker.holding import Holding, Kind
+from sandbox.chaos.checker.orders import Orders
 from sandbox.clock import MovableClock
 from sandbox.telegram import Chat, Message, User
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 PATIENCE = 7 * HOUR
 """Of peace, for a wrong to be put right. The slowest thing that Doorkeep repeats comes round every six hours."""
+_HISTORIES = "Telegram id:", "Their access history"
+"""A member's card and a dispute's evidence retell old messages, and promise nothing."""
 _DEADLINE = re.compile(r'(?:access until|lose access on|deadline:|ends on|renewal:) <time datetime="(.+?)"')
 
 
@@ -25,6 +31,10 @@ class Promise(StrEnum):
     RECOVERED_ONCE = auto()
     NOTHING_ACKNOWLEDGED_LOST = auto()
     ONLY_OURS_TOUCHED = auto()
+    NOTHING_GIVEN_TWICE = auto()
+    CHARGES_STOP = auto()
+    THE_BARRED_STAY_OUT = auto()
+    WATCHING_CHANGES_NOTHING = auto()
     KEEPS_RUNNING = auto()
 
 
@@ -35,10 +45,21 @@ class Violation:
 
 
 @dataclass(frozen=True)
+class Code:
+    name: str
+    link: str
+    limit: int
+
+
+@dataclass(frozen=True)
 class Offer:
     name: str
     chats: tuple[Chat, ...]
     link: str
+    prices: tuple[int, ...]
+    """Of its plans, in cents. Any other amount was paid with its code."""
+    code: Code
+    trial_length: int
 
 
 @dataclass
@@ -51,11 +72,21 @@ class Deeds:
     """When a worker last stood still in the middle of a call."""
     chose_to_end: dict[tuple[int, str], int] = field(default_factory=dict)
     agreed_to_pay: dict[tuple[int, str], int] = field(default_factory=dict)
+    paid_by_hand: dict[tuple[int, str], int] = field(default_factory=dict)
+    """When someone last made a charge in Stripe itself, which the bot cannot prevent."""
+    asked_at: dict[tuple[int, str], int] = field(default_factory=dict)
+    """When a member or the creator last asked the bot for something that could need a change in Stripe."""
+    orders: Orders = field(default_factory=Orders)
+    arrivals: Arrivals = field(default_factory=Arrivals)
+    evicted: set[tuple[int, Chat]] = field(default_factory=set)
+    """Strangers whom the creator has told the bot to remove."""
     let_stay: dict[tuple[int, Chat], int] = field(default_factory=dict)
     barred: dict[tuple[int, Chat], int] = field(default_factory=dict)
     """A moderator's bans that stand."""
     pardoned: set[tuple[int, Chat]] = field(default_factory=set)
     """Of those, the ones that the creator has asked the bot to lift."""
+    banned_unseen: dict[tuple[int, Chat], int] = field(default_factory=dict)
+    """Removals that the creator made for a bot that could not see the chat."""
     closed: dict[Chat, int] = field(default_factory=dict)
     """Where the creator has taken away the bot's right to invite."""
     held_since: int | None = None
@@ -75,7 +106,7 @@ class Said:
 
     @classmethod
     def of(cls, message: Message, at: int) -> "Said":
-        stated = _DEADLINE.search(message.html)
+        stated = None if is_grouped(message.text) else _DEADLINE.search(message.html)
         deadline = int(datetime.fromisoformat(stated[1]).timestamp()) if stated else None
         return cls(at, message.chat["id"], message.text, deadline)
 
@@ -93,7 +124,9 @@ class Evidence:
     offers: list[Offer]
     said: dict[tuple[int, str], list[Said]] = field(default_factory=dict)
     """To each buyer about each offer, or to the creator about them."""
-    open_alerts: set[str] = field(default_factory=set)
+    alerts: Alerts = field(default_factory=Alerts)
+    heard_until: int = 0
+    """Doorkeep has had the peace to act on everything that happened before this."""
 
     @property
     def now(self) -> int:
@@ -103,12 +136,40 @@ class Evidence:
     def chats(self) -> list[Chat]:
         return list(dict.fromkeys(chat for offer in self.offers for chat in offer.chats))
 
+    @property
+    def just_frozen(self) -> bool:
+        """A frozen worker's call is still in flight, whatever another worker has learnt meanwhile."""
+        return self.now < self.deeds.frozen_at + MINUTE
+
+    def offer(self, name: str) -> Offer:
+        return next(offer for offer in self.offers if offer.name == name)
+
     def holdings(self, buyer_id: int, chat: Chat) -> dict[str, Holding]:
         """Those that lead to this chat."""
         return {offer.name: self.books.of(buyer_id, offer.name) for offer in self.offers if chat in offer.chats}
 
     def has_paid_for(self, buyer_id: int, chat: Chat) -> bool:
         return any(holding.covers(self.now) for holding in self.holdings(buyer_id, chat).values())
+
+    def pays_outside(self, buyer_id: int, offer: str) -> bool:
+        """By a record that has time to run, and that Doorkeep has had the peace to act on."""
+        records = (each for each in self.books.of(buyer_id, offer).periods if each.kind is Kind.OUTSIDE)
+        return any(each.settled_at < self.heard_until and self.now < each.end for each in records)
+
+    def is_billed_knowingly(self, buyer_id: int, offer: str) -> bool:
+        """Only the creator can stop a subscription that is followed or watched, and they have been told to."""
+        arrival = self.deeds.arrivals.of(buyer_id, offer)
+        told = (each.has("Stripe goes on billing them") for each in self.said_about(buyer_id, offer, since=0))
+        return arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer)) and any(told)
+
+    def is_owed_knowingly(self, buyer_id: int, offer: str) -> bool:
+        """Only the creator can refund such a subscription, and an open alert asks them to."""
+        arrival, asking = self.deeds.arrivals.of(buyer_id, offer), ("has paid twice", self.name(buyer_id), offer)
+        asked = any(all(words in alert for words in asking) for alert in self.alerts.open)
+        return arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer)) and asked
+
+    def may_be_watched(self, buyer_id: int, offer: str) -> bool:
+        return self.deeds.arrivals.live_since(buyer_id, offer) > self.heard_until
 
     def said_about(self, buyer_id: int, offer: str, *, since: int) -> list[Said]:
         return [said for said in self.said.get((buyer_id, offer), []) if said.at >= since]
@@ -119,17 +180,10 @@ class Evidence:
                 yield from ((buyer.id, offer.name) for offer in self.offers if said.has(offer.name))
 
     def add(self, said: Said) -> None:
-        for subject in self.subjects_of(said):
+        for subject in () if said.has(*_HISTORIES) else self.subjects_of(said):
             self.said.setdefault(subject, []).append(said)
-        if said.text.startswith("⚠️"):
-            self.open_alerts.add(_topic(said.text.removeprefix("⚠️ ").splitlines()[0]))
-        elif said.text.startswith("✅"):
-            self.open_alerts.discard(_topic(said.text.splitlines()[-1]))
+        if said.to == self.creator.id:
+            self.alerts.note(said.text)
 
     def name(self, buyer_id: int) -> str:
         return self.buyers[buyer_id].first_name
-
-
-def _topic(headline: str) -> str:
-    """An alert's cause can change while it is open. Each hold has an alert of its own."""
-    return headline if "on hold" in headline else headline.partition(":")[0]

@@ -11,6 +11,8 @@ from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Chat
 
 _MOVES_MONEY = re.compile(r"/v1/(invoices/\w+/pay|subscriptions|refunds)")
+_CHARGES = "charge.succeeded", "charge.pending", "charge.failed"
+_UNDECIDED = "needs_response", "under_review"
 STILL_IN_DOUBT = 10 * MINUTE
 
 
@@ -27,10 +29,12 @@ class MoneyChecks:
         self._evidence = evidence
         self._first_use: dict[str | None, int] = {}
         self._doubts: dict[str, Doubt] = {}
+        self._charged_back_at: dict[str, int] = {}
 
     def judge_request(self, request: RequestRecord) -> Iterator[Violation]:
         if request.method == "POST" and _MOVES_MONEY.fullmatch(request.path):
             yield from self._repeated_blindly(request)
+        if request.method == "POST":
             yield from self._asked_of_the_shut_out(request)
 
     def judge_event(self, event: Event, strangers: set[str]) -> Iterator[Violation]:
@@ -38,8 +42,31 @@ class MoneyChecks:
         subject = event["data"]["object"]
         if event["request"]["id"] and {subject.get("id"), subject.get("customer")} & strangers:
             yield Violation(Promise.ONLY_OURS_TOUCHED, f"a call caused {event['type']} for another product's customer")
-        if event["type"] == "charge.succeeded" and (owner := self._evidence.books.owner_of(subject["customer"])):
+        if event["type"] == "charge.dispute.funds_withdrawn":
+            self._charged_back_at[subject["id"]] = self._evidence.now
+        if event["type"] not in _CHARGES or not (owner := self._evidence.books.owner_of(subject["customer"])):
+            return
+        if event["type"] == "charge.succeeded":
             yield from self._charged_after_goodbye(*owner, made_at=subject["created"])
+        ours = subject["created"] == self._evidence.now != self._evidence.deeds.paid_by_hand.get(owner)
+        if ours and (reason := self._why_not_charge(*owner)):
+            what = f"{self._evidence.name(owner[0])} was charged for {owner[1]} though {reason}"
+            yield Violation(Promise.CHARGES_STOP, what)
+
+    def _why_not_charge(self, buyer_id: int, offer: str) -> str | None:
+        evidence = self._evidence
+        if evidence.is_billed_knowingly(buyer_id, offer):
+            return None
+        if evidence.deeds.orders.barred_since(buyer_id) < evidence.heard_until:
+            return "they are barred"
+        if evidence.pays_outside(buyer_id, offer):
+            return "they pay outside"
+        if evidence.may_be_watched(buyer_id, offer):
+            return None  # A dispute is nobody's request, so Stripe goes on billing whoever is watched.
+        charges = (period.charge for period in evidence.books.of(buyer_id, offer).history if period.charge)
+        undecided = (each.dispute for each in charges if each.dispute and each.dispute["status"] in _UNDECIDED)
+        heard_of = any(self._charged_back_at[dispute.id] < evidence.heard_until for dispute in undecided)
+        return "a dispute is open" if heard_of else None
 
     def _repeated_blindly(self, request: RequestRecord) -> Iterator[Violation]:
         now, key = self._evidence.now, request.idempotency_key
@@ -53,19 +80,21 @@ class MoneyChecks:
     def _asked_of_the_shut_out(self, request: RequestRecord) -> Iterator[Violation]:
         """A member in grace may pay to keep what they have, even while the bot could not let them in anew."""
         evidence, params = self._evidence, request.params
-        checkout, pay_now = params.get("payment_behavior") == "default_incomplete", params.get("off_session") is False
-        owner = evidence.books.owner_of(self._customer_of(request))
-        if owner is None or request.replayed or not (checkout or pay_now):
+        checkout = params.get("payment_behavior") == "default_incomplete" or request.path == "/v1/invoices"
+        if request.replayed or not (checkout or params.get("off_session") is False):
+            return
+        if (owner := evidence.books.owner_of(self._customer_of(request))) is None:
             return
         buyer_id, offer = owner
-        for chat in next(each.chats for each in evidence.offers if each.name == offer):
+        for chat in evidence.offer(offer).chats:
             if self._is_barred(buyer_id, chat) or (checkout and self._is_closed_to(buyer_id, chat)):
                 what = f"{evidence.name(buyer_id)} cannot be let into {chat.title}, yet was asked to pay"
                 yield Violation(Promise.WHOEVER_PAYS_GETS_IN, what)
 
     def _is_barred(self, buyer_id: int, chat: Chat) -> bool:
         now, deeds, seat = self._evidence.now, self._evidence.deeds, (buyer_id, chat)
-        return deeds.barred.get(seat, now) < now - HOUR and seat not in deeds.pardoned
+        by_a_moderator = deeds.barred.get(seat, now) < now - HOUR and seat not in deeds.pardoned
+        return by_a_moderator or deeds.orders.barred_since(buyer_id) < now - HOUR
 
     def _is_closed_to(self, buyer_id: int, chat: Chat) -> bool:
         now, deeds = self._evidence.now, self._evidence.deeds

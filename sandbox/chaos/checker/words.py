@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sandbox.chaos.checker.evidence import MINUTE, Evidence, Promise, Said, Violation
-from sandbox.telegram import Chat, Move
+from sandbox.telegram import Chat, Message, Move
 
 
 class WordChecks:
@@ -18,15 +18,25 @@ class WordChecks:
         """Before it joins the evidence."""
         if said.has("that is settled", "I used your backup"):
             yield from self._thanked_twice(said)
-        if said.has("✅ Telegram confirms that they are out", "✅ They are in."):
+        if said.has(
+            "✅ Telegram confirms that they are out", "✅ They are in.", "They can still subscribe and come back"
+        ):
             yield from self._claimed_falsely(said, first_sent_at)
+
+    def judge_buttons(self, said: Said, message: Message) -> Iterator[Violation]:
+        evidence = self._evidence
+        pages = [button["web_app"]["url"] for row in message.buttons for button in row if "web_app" in button]
+        for offer in (each for each in evidence.offers if any(each.link.partition("=")[2] in url for url in pages)):
+            if evidence.pays_outside(said.to, offer.name):
+                what = f"{evidence.name(said.to)} pays outside for {offer.name}, and was sent a way to pay by card"
+                yield Violation(Promise.CHARGES_STOP, what)
 
     def _thanked_twice(self, said: Said) -> Iterator[Violation]:
         """Telegram has no idempotency key, so a message may be repeated after a fault."""
         evidence = self._evidence
         for buyer_id, offer in evidence.subjects_of(said):
             earlier = evidence.said_about(buyer_id, offer, since=evidence.deeds.troubled_at + MINUTE)
-            if any(each.text == said.text for each in earlier):
+            if any(each.text == said.text for each in earlier) and not evidence.just_frozen:
                 yield Violation(Promise.RECOVERED_ONCE, f"{evidence.name(buyer_id)} was thanked twice for {offer}")
 
     def _claimed_falsely(self, said: Said, raised_at: int) -> Iterator[Violation]:
