@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
+from billing import timeline
 from billing.messages import alerts
 from billing.people import profile_of
 from billing.records.database import atomic, change
-from billing.records.models import Cover, Hold, Membership, Seat
+from billing.records.models import Cover, Hold, Membership, Seat, TimelineEntry
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import ENTITLED, Standing
 from billing.views import AlertKind, HoldReason, Profile, Resolution
@@ -33,6 +34,7 @@ class Preview:
     unpaid: int
     unread: int
     """Memberships that are due to be read from Stripe, and may change these figures."""
+    last_line: int
 
 
 @atomic
@@ -44,15 +46,22 @@ async def place(creator_id: int, reason: HoldReason, now: datetime, offer_id: in
 
 
 @atomic
-async def lift_all(creator_id: int, now: datetime, *, up_to: int) -> None:
-    """`up_to` is the newest hold that the creator was shown. A later one is not lifted unseen."""
-    for hold in await _open(creator_id).filter(id__lte=up_to):
+async def lift_all(creator_id: int, now: datetime, *, up_to: int, last_line: int) -> bool:
+    """Nothing is let through unseen: a hold after `up_to` stays, and a removal after `last_line` keeps them all."""
+    seen = await _open(creator_id).filter(id__lte=up_to)
+    if not seen:
+        return True
+    people = Subquery(_inside(creator_id).values("person_id"))
+    if await TimelineEntry.exists(id__gt=last_line, what=f"wanted: {Wanted.OUT}", person_id__in=people):
+        return False
+    for hold in seen:
         await change(hold, open_key=None, lifted_at=now)
         await alerts.resolve([AlertKind.ON_HOLD], hold, Resolution.LIFTED, now)
     await wake(Membership.filter(creator_id=creator_id, standing__in=_UNPAID), now)
     if not await _open(creator_id).exists():
         await _waiting(creator_id).update(released=True)
     await wake(_waiting(creator_id), now)
+    return True
 
 
 async def newest(creator_id: int) -> int | None:
@@ -77,13 +86,14 @@ async def stops_removal(seat: Seat, memberships: list[Membership], now: datetime
 
 
 async def preview(creator_id: int, now: datetime) -> Preview:
-    inside = _waiting(creator_id).filter(presence=Presence.INSIDE)
+    last_line, inside = await timeline.last_line(), _inside(creator_id)
     people = {seat.person_id: seat.person for seat in await inside.limit(NAMES_SHOWN).select_related("person")}
     return Preview(
         removals=len({row["person_id"] for row in await inside.values("person_id")}),
         first_removed=tuple(map(profile_of, people.values())),
         unpaid=await Membership.filter(creator_id=creator_id, standing__in=_UNPAID, watching=False).count(),
         unread=await Membership.filter(Q(due_at__lte=now) | Q(failures__gt=0), creator_id=creator_id).count(),
+        last_line=last_line,
     )
 
 
@@ -105,6 +115,10 @@ async def _too_many_removed(seat: Seat, membership: Membership, now: datetime) -
 
 def _open(creator_id: int) -> QuerySet[Hold]:
     return Hold.filter(creator_id=creator_id, lifted_at=None)
+
+
+def _inside(creator_id: int) -> QuerySet[Seat]:
+    return _waiting(creator_id).filter(presence=Presence.INSIDE)
 
 
 def _waiting(creator_id: int) -> QuerySet[Seat]:

@@ -21,3 +21,9 @@ async def note(
     await TimelineEntry.create(
         None, person_id=subject.person_id, at=now, what=what, why=why or "", actor_id=by, key=key, **about
     )
+
+
+async def last_line() -> int:
+    """A button can carry it, to tell what has happened since its message was written."""
+    last = await TimelineEntry.all().order_by("-id").first()
+    return last.id if last else 0

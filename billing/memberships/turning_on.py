@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
-from billing import holds
+from billing import holds, timeline
 from billing.errors import Denied
 from billing.memberships import watching
 from billing.memberships.watching import OfferReport
@@ -46,13 +46,13 @@ class Preview:
 
 
 async def preview(creator_id: int, offer_id: int, now: datetime) -> Preview:
-    last = await TimelineEntry.all().order_by("-id").first()
+    last_line = await timeline.last_line()
     report = next((each for each in await watching.report(creator_id, now) if each.offer_id == offer_id), None)
     if report is None:
         raise Denied(WatchFault.NOT_WATCHED)
     tally = Tally(**{would.value: report.would[would].count for would in Would}, unread=report.unread)
     on_hold = await holds.applies_to(Membership(creator_id=creator_id, offer_id=offer_id))
-    return Preview(report, tally, last.id if last else 0, on_hold)
+    return Preview(report, tally, last_line, on_hold)
 
 
 @atomic

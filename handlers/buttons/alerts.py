@@ -72,3 +72,4 @@ class PlaceHold(CallbackData, prefix="hold"):
 
 class LiftHolds(CallbackData, prefix="lift"):
     up_to: Id
+    last_line: Id

@@ -21,18 +21,7 @@ def router() -> Router:
 
 
 async def show(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    words, newest = talk.words, await holds.newest(creator_id)
-    if newest is None:
-        return await talk.send(Screen(words("hold.none"), rows=[[talk.voice.press(PlaceHold(), "button.hold")]]))
-    waiting = await holds.preview(creator_id, services.now())
-    return await talk.send(
-        Screen(
-            words("hold.preview", removals=waiting.removals, unpaid=waiting.unpaid),
-            words("hold.who", people=waiting.first_removed) if waiting.first_removed else "",
-            words("hold.unread", count=waiting.unread) if waiting.unread else "",
-            rows=[[talk.voice.press(LiftHolds(up_to=newest), "button.lift_hold")]],
-        )
-    )
+    await talk.send(await _as_it_stands(talk, services, creator_id))
 
 
 async def place(_: object, talk: Talk, services: Services, creator_id: int) -> None:
@@ -41,5 +30,21 @@ async def place(_: object, talk: Talk, services: Services, creator_id: int) -> N
 
 
 async def lift(_: object, callback_data: LiftHolds, talk: Talk, services: Services, creator_id: int) -> None:
-    await holds.lift_all(creator_id, services.now(), up_to=callback_data.up_to)
-    await talk.show(Screen(talk.words("hold.another" if await holds.newest(creator_id) else "hold.lifted")))
+    if await holds.lift_all(creator_id, services.now(), up_to=callback_data.up_to, last_line=callback_data.last_line):
+        await talk.show(Screen(talk.words("hold.another" if await holds.newest(creator_id) else "hold.lifted")))
+    else:
+        await talk.show(await _as_it_stands(talk, services, creator_id, lead=talk.words("hold.worse")))
+
+
+async def _as_it_stands(talk: Talk, services: Services, creator_id: int, lead: str = "") -> Screen:
+    words, newest = talk.words, await holds.newest(creator_id)
+    if newest is None:
+        return Screen(words("hold.none"), rows=[[talk.voice.press(PlaceHold(), "button.hold")]])
+    waiting = await holds.preview(creator_id, services.now())
+    return Screen(
+        lead,
+        words("hold.preview", removals=waiting.removals, unpaid=waiting.unpaid),
+        words("hold.who", people=waiting.first_removed) if waiting.first_removed else "",
+        words("hold.unread", count=waiting.unread) if waiting.unread else "",
+        rows=[[talk.voice.press(LiftHolds(up_to=newest, last_line=waiting.last_line), "button.lift_hold")]],
+    )

@@ -51,3 +51,21 @@ async def test_rejected_key_holds_removals_until_the_creator_says(world, creator
     await creator.presses("See what would happen")
     await creator.presses("Lift the hold")
     assert member not in world.channel
+
+
+async def test_old_button_lets_through_no_removal_that_it_did_not_show(world, creator, member):
+    await creator.says("/hold")
+    await creator.presses("Put them on hold")
+    await creator.says("/hold")
+    preview = creator.last
+    assert "People I will remove: 0" in preview.text
+    await member.cancels()
+    await world.pass_time(days(33))
+
+    await creator.presses("Lift the hold", preview)
+    assert member in world.channel
+    assert "The hold is still on" in preview.text
+    assert "The first to go: Ben" in preview.text
+
+    await creator.presses("Lift the hold", preview)
+    assert member not in world.channel
