@@ -42,9 +42,13 @@ async def note_alive(services: Services) -> None:
     await _alive_at(services.now())
 
 
+async def is_silent(now: datetime) -> bool:
+    """Every process writes the one heartbeat, so a gap in it means that none of them is of any use."""
+    return await Installation.exists(alive_at__lt=now - SILENCE)
+
+
 async def notice_outage(now: datetime) -> None:
-    """Every process writes the one heartbeat, so a gap in it means that none of them was of any use."""
-    if await Installation.exists(alive_at__lt=now - SILENCE):
+    if await is_silent(now):
         await _record_outage(now)
 
 

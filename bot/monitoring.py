@@ -4,17 +4,19 @@ import asyncio
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import aiohttp
 import structlog
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from billing import vitals
+from billing import installation, vitals
+from billing.records import database
 from billing.services import Services
 from billing.work.worker import Worker
 from bot.settings import Settings
+from bot.telegram.client import TokenWatch
 from bot.telegram.updates import Updates
 
 STUCK_AFTER = timedelta(minutes=5)
@@ -25,10 +27,13 @@ log = structlog.get_logger()
 
 
 class Monitor:
-    def __init__(self, services: Services, worker: Worker, updates: Updates, settings: Settings) -> None:
+    def __init__(
+        self, services: Services, worker: Worker, updates: Updates, token: TokenWatch, settings: Settings
+    ) -> None:
         self._services = services
         self._worker = worker
         self._updates = updates
+        self._token = token
         self._metrics_token = settings.metrics_token
         self._heartbeat_url = settings.heartbeat_url
 
@@ -41,13 +46,18 @@ class Monitor:
         """A long backlog is not trouble for as long as it moves."""
         now = self._services.now()
         try:
-            lag = await asyncio.wait_for(vitals.due_lag(now), TIMEOUT_SECONDS)
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                lag, silent = await vitals.due_lag(now), await installation.is_silent(now)
         except Exception as error:
             log.warning("the database does not answer", why=type(error).__name__)
             return "the database does not answer"
+        if self._token.rejected:
+            return "Telegram rejects the bot's token"
         if now - (self._updates.deaf_since or now) > DEAF_AFTER:
             return "Telegram's updates are not coming in"
-        return "the worker is stuck" if min(lag, now - self._worker.last_worked_at) > STUCK_AFTER else None
+        if min(lag, now - self._worker.last_worked_at) > STUCK_AFTER:
+            return "the worker is stuck"
+        return "nothing is being written to the database" if silent else None
 
     async def _health(self, _: web.Request) -> web.Response:
         trouble = await self.trouble()
@@ -59,23 +69,11 @@ class Monitor:
         given = request.headers.get("Authorization", "")
         if not (given.isascii() and hmac.compare_digest(given, f"Bearer {self._metrics_token}")):
             raise web.HTTPUnauthorized(text="Send METRICS_TOKEN as a bearer token.")
-        return web.Response(body=generate_latest(await self._figures()), headers={"Content-Type": CONTENT_TYPE_LATEST})
-
-    async def _figures(self) -> CollectorRegistry:
-        registry, now, tally = CollectorRegistry(), self._services.now(), await vitals.tally()
-
-        def gauge(name: str, meaning: str, *labels: str) -> Gauge:
-            return Gauge(f"doorkeep_{name}", meaning, labels, registry=registry)
-
-        gauge("inbox_age_seconds", "Of the oldest unhandled update.").set((await vitals.inbox_age(now)).total_seconds())
-        gauge("due_lag_seconds", "Of the most overdue work.").set((await vitals.due_lag(now)).total_seconds())
-        gauge("open_alerts", "Problems that wait for a creator.").set(tally.open_alerts)
-        gauge("open_holds", "Reasons why removals are waiting.").set(tally.open_holds)
-        recoveries = gauge("recoveries", "Failed renewals, by outcome.", "ending", "cause")
-        for labels, count in tally.recoveries.items():
-            recoveries.labels(*labels).set(count)
+        registry = CollectorRegistry()
         registry.register(vitals.API_ERRORS)
-        return registry
+        with suppress(*database.ERRORS):  # /healthz reports that, and the count of errors is still worth having.
+            await _measure(registry, self._services.now())
+        return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def _beating(self, _: web.Application) -> AsyncIterator[None]:
         beat = asyncio.create_task(self._beat())
@@ -89,6 +87,21 @@ class Monitor:
             if await self.trouble() is None:
                 await _ping(self._heartbeat_url)
             await asyncio.sleep(HEARTBEAT_SECONDS)
+
+
+async def _measure(registry: CollectorRegistry, now: datetime) -> None:
+    inbox_age, due_lag, tally = await vitals.inbox_age(now), await vitals.due_lag(now), await vitals.tally()
+
+    def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"doorkeep_{name}", meaning, labels, registry=registry)
+
+    gauge("inbox_age_seconds", "Of the oldest unhandled update.").set(inbox_age.total_seconds())
+    gauge("due_lag_seconds", "Of the most overdue work.").set(due_lag.total_seconds())
+    gauge("open_alerts", "Problems that wait for a creator.").set(tally.open_alerts)
+    gauge("open_holds", "Reasons why removals are waiting.").set(tally.open_holds)
+    recoveries = gauge("recoveries", "Failed renewals, by outcome.", "ending", "cause")
+    for labels, count in tally.recoveries.items():
+        recoveries.labels(*labels).set(count)
 
 
 async def _ping(url: str) -> None:

@@ -67,7 +67,8 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
         app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
         worker = jobs.worker_for(services, updates.read)
-        Monitor(services, worker, updates, settings).attach(app)
+        bot.session.middleware(token := telegram_client.TokenWatch())
+        Monitor(services, worker, updates, token, settings).attach(app)
         app.router.add_get(public.PULSE, public.answer_with_pulse)
 
         await _introduce(bot, settings, updates.wanted, secret.telegram_webhook)

@@ -30,6 +30,7 @@ from billing.vitals import API_ERRORS
 TIMEOUT_SECONDS = 20
 REFUSALS = TelegramBadRequest, TelegramForbiddenError, TelegramMigrateToChat
 """The errors that are an answer. No other gets past the client."""
+_REJECTIONS = TelegramUnauthorizedError, TelegramNotFound
 
 
 class TokenRejected(TryLater):
@@ -60,14 +61,29 @@ class _Manners(BaseRequestMiddleware):
             raise _silence(error) from None
 
 
+class TokenWatch(BaseRequestMiddleware):
+    """A bot on a webhook has no other way to notice that it is dead."""
+
+    rejected = False
+
+    async def __call__(
+        self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
+    ) -> Response[TelegramType]:
+        try:
+            reply = await make_request(bot, method)
+        except _REJECTIONS:
+            self.rejected = True
+            raise
+        self.rejected = False
+        return reply
+
+
 def _silence(error: Exception) -> TryLater:
-    match error:
-        case TelegramRetryAfter():
-            return TryLater("Telegram asked us to slow down", after=timedelta(seconds=error.retry_after))
-        case TelegramUnauthorizedError() | TelegramNotFound():
-            return TokenRejected("Telegram rejected the bot's token")
-        case _:
-            return TryLater(f"Telegram gave no usable answer ({type(error).__name__})")
+    if isinstance(error, TelegramRetryAfter):
+        return TryLater("Telegram asked us to slow down", after=timedelta(seconds=error.retry_after))
+    if isinstance(error, _REJECTIONS):
+        return TokenRejected("Telegram rejected the bot's token")
+    return TryLater(f"Telegram gave no usable answer ({type(error).__name__})")
 
 
 @cache

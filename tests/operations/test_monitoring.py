@@ -4,6 +4,7 @@ import pytest
 from aiohttp import web
 from prometheus_client.parser import text_string_to_metric_families
 
+from billing import vitals
 from billing.records.models import InboxItem, Intent, Notice, TimelineEntry
 from bot.telegram.polling import poll
 from sandbox.loopback import serving
@@ -100,3 +101,34 @@ async def test_health_fails_when_telegram_cannot_be_polled(world):
     await world.pass_time(hours(0.1))
 
     assert await get(world, "/healthz") == (503, """{"status": "Telegram's updates are not coming in"}""")
+
+
+async def test_health_fails_while_telegram_rejects_the_token(world, buyer):
+    world.telegram.faults.add("sendMessage", status=401, times=None)
+    buyer.user.send("/help")
+    await world.settle()
+    assert await get(world, "/healthz") == (503, """{"status": "Telegram rejects the bot's token"}""")
+
+    world.telegram.faults.clear()
+    await world.pass_time(hours(0.1))
+    assert (await get(world, "/healthz"))[0] == 200
+
+
+async def test_health_fails_when_the_heartbeat_is_not_written_although_nothing_is_due(world):
+    await world.settle()
+    world.clock.move_to(world.clock.now() + hours(0.06))
+    assert await get(world, "/healthz") == (503, '{"status": "nothing is being written to the database"}')
+
+    await world.settle()
+    assert (await get(world, "/healthz"))[0] == 200
+
+
+async def test_errors_are_still_counted_while_the_database_is_down(world, monkeypatch):
+    async def refused():
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr(vitals, "tally", refused)
+
+    shown = await figures(world)
+    assert ("api_errors_total", "stripe") in shown
+    assert ("open_alerts",) not in shown
