@@ -16,6 +16,7 @@ from billing.ports import Marked, Refused
 from billing.records.database import change
 from billing.records.models import Membership, Payment, Seat
 from billing.rules.decide import Decision, decide
+from billing.rules.guests import Guest
 from billing.rules.ledger import Invoice, Ledger
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing
@@ -23,6 +24,7 @@ from billing.services import Services
 from billing.work.lease import holding
 
 _PAGE = 500
+_UNDECIDED = Guest.NEW, Guest.REPORTED
 
 
 class Problem(StrEnum):
@@ -69,7 +71,7 @@ async def check(services: Services, lane: str, clawed_back: Charges) -> list[Fin
             seats[seat.chat_id] = seat
             entitled_to |= {seat.chat_id} if decision.state.standing.entitles else set()
     for seat in seats.values():
-        if seat.chat_id in entitled_to or seat.wanted is not Wanted.UNMANAGED:
+        if seat.chat_id in entitled_to or seat.wanted is not Wanted.UNMANAGED or seat.guest in _UNDECIDED:
             findings += await _about_door(services, seat, entitled=seat.chat_id in entitled_to)
     return findings
 
@@ -156,6 +158,7 @@ async def _about_door(services: Services, seat: Seat, *, entitled: bool) -> list
     else:
         problem = Problem.PAYS_BUT_OUTSIDE if entitled else Problem.INSIDE_BUT_UNPAID
         detail = f"Telegram says {presence}" + (f"; last refusal: {seat.problem}" if seat.problem else "")
+        detail += "; someone else let them in: see /strangers" if seat.guest in _UNDECIDED else ""
     person = profile_of(seat.person)
     return [Finding(problem, person.telegram_id, person.name, seat.chat.title, detail)]
 

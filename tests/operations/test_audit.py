@@ -50,6 +50,23 @@ async def test_audit_lists_what_differs_changes_nothing_and_fixes_on_request(wor
     assert (await audit(world))[0] == []
 
 
+async def test_former_member_whom_an_admin_let_back_in_stays_a_finding(world, creator, member):
+    await member.cancels()
+    await world.pass_time(days(32))
+    world.channel.unban(member.user, by=creator.user)
+    await world.settle()
+    world.telegram.switches.chat_member_updates = False
+    world.channel.add(member.user)
+
+    left, report = await audit(world, fix=True)
+    assert (left, report.fixed) == ([("inside_but_unpaid", "Ben")], [])
+    assert "/strangers" in report.findings[0].detail
+
+    await world.pass_time(hours(1))
+    assert member in world.channel
+    assert (await audit(world))[0] == left
+
+
 async def test_rolling_audit_finds_the_same_by_itself(world, sneak):
     await world.pass_time(days(20))
 
