@@ -28,7 +28,7 @@ class Restored(Summary):
     revoked: restoring.Revoked
 
 
-async def take(settings: DataSettings, target: Path, now: datetime) -> Summary:
+async def take(settings: DataSettings, target: str | Path, now: datetime) -> Summary:
     path = _new_file(target, now)
     engine = database.engine_for(settings.database)
     await data.insist_on_database(settings)
@@ -58,9 +58,11 @@ async def _restore(settings: DataSettings, path: Path, now: datetime) -> Restore
             return await _load_and_hold(settings, path, header.made_at, now)
 
 
-def _new_file(target: Path, now: datetime) -> Path:
+def _new_file(target: str | Path, now: datetime) -> Path:
+    path = Path(target)
     try:
-        path = target / f"doorkeep-{now:%Y%m%d-%H%M%S}.backup" if target.is_dir() else target
+        if str(target).endswith("/") or path.is_dir():
+            path /= f"doorkeep-{now:%Y%m%d-%H%M%S}.backup"
         if path.exists():
             raise BadSettings(f"{path} already exists, and a backup replaces nothing. Choose another name.")
         if not path.parent.is_dir():
@@ -75,7 +77,7 @@ async def _insist_on_empty(settings: DataSettings) -> None:
         if await dumping.holds_data(database.engine_for(settings.database)):
             raise BadSettings(
                 f"The database in {settings.database_setting} already holds data, and a restore replaces nothing. "
-                f"Point {settings.database_setting} at a new one."
+                f"Move it aside, or point {settings.database_setting} at a new one."
             )
 
 

@@ -12,7 +12,10 @@ from bot.settings import Settings
 
 GLANCE_SECONDS = 1
 _TAKEN = "Another Doorkeep process is using this database"
-_ON_SQLITE = f"{_TAKEN}, and a SQLite file takes only one. Stop the other, or give this one its own DATA_DIR."
+_ON_SQLITE = (
+    f"{_TAKEN}, and a SQLite file takes only one. Stop the other. "
+    "A different bot needs its own DATA_DIR, and several processes for one bot need PostgreSQL: see docs/scaling.md."
+)
 _ON_POSTGRES = (
     f"{_TAKEN}. To serve together, every process needs TELEGRAM_MODE=webhook, a REDIS_URL and the same SECRET_KEY."
 )

@@ -41,13 +41,13 @@ app = typer.Typer()
 
 @app.command()
 def backup(
-    target: Annotated[Path, typer.Argument(help="A new file, or a folder for one that is named by the time.")] = Path(),
+    target: Annotated[str, typer.Argument(help="A new file, or a folder for one that is named by the time.")] = ".",
     as_json: AsJson = False,
 ) -> None:
     """Copy the database into one portable file. Doorkeep can go on serving."""
     from bot import backups
 
-    made = _run(backups.take, target, as_json)
+    made = _run(lambda settings, now: backups.take(settings, target, now), as_json)
     print(_document(made) if as_json else f"Backed up {_contents(made)} to {made.file}.\n{AFTER_BACKUP}")
 
 
@@ -56,7 +56,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")
     """Load a backup into an empty database, with removals and retries on hold."""
     from bot import backups
 
-    loaded = _run(backups.restore, file, as_json)
+    loaded = _run(lambda settings, now: backups.restore(settings, file, now), as_json)
     revoked = asdict(loaded.revoked)
     said = [
         f"Restored {_contents(loaded)}, as of {loaded.made_at:%Y-%m-%d %H:%M} UTC.",
@@ -66,16 +66,14 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")
     print(_document(loaded, on_hold=True, revoked=revoked) if as_json else "\n".join(said))
 
 
-def _run(
-    job: Callable[[DataSettings, Path, datetime], Coroutine[Any, Any, Result]], path: Path, as_json: bool
-) -> Result:
+def _run(job: Callable[[DataSettings, datetime], Coroutine[Any, Any, Result]], as_json: bool) -> Result:
     from bot import logs
     from bot.backups import Failed
     from bot.settings import BadSettings, DataSettings, read
 
     logs.start(secrets=[], level="WARNING")
     try:
-        return asyncio.run(job(read(DataSettings), path, datetime.now(UTC)))
+        return asyncio.run(job(read(DataSettings), datetime.now(UTC)))
     except (BadSettings, Failed) as problem:
         print(problem, file=sys.stderr)
         if as_json:

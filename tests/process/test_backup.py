@@ -149,9 +149,11 @@ async def test_commands_replace_nothing(tmp_path):
     said = (await doorkeep("restore", "old")).stdout
     assert all(word in said for word in ("on hold", "gifts", "outside payments", "bars", "team", "erasures"))
 
-    refusals = [await doorkeep(*call) for call in [("restore", "old"), ("backup", "old"), ("backup", "missing/new")]]
+    calls = [("restore", "old"), ("backup", "old"), ("backup", "missing/new"), ("backup", "missing/")]
+    refusals = [await doorkeep(*call) for call in calls]
 
-    assert [result.exit_code for result in refusals] == [2, 2, 2]
+    assert [result.exit_code for result in refusals] == [2, 2, 2, 2]
+    assert "There is no folder missing" in refusals[-1].stderr
     assert "already holds data" in refusals[0].stderr
     assert json.loads((await doorkeep("backup", "--json")).stdout)["rows"] == {"person": 1}
 
