@@ -13,14 +13,12 @@ from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Membership, Offer, Payment, Plan
 from billing.rules.checkout import keeps_old_price
-from billing.rules.ledger import Basis
+from billing.rules.ledger import OUR_OWN
 from billing.rules.money import Money, Term
 from billing.services import Services
 
 MOST_ON_SALE = 8
 LONGEST_PASS_DAYS = 730
-_NOT_SOLD = Basis.GIFT, Basis.OUTSIDE
-"""Time that came this way holds no price by itself."""
 
 
 class PlanFault(StrEnum):
@@ -107,12 +105,15 @@ async def add_off_sale(offer: Offer, draft: Draft, price_id: str) -> Plan:
 
 
 async def _held(offer: Offer, membership: Membership, now: datetime) -> Plan | None:
-    """What a code made free, or took off a single payment, is not to be had a second time."""
+    """What a code made free, or took off a single payment, is not to be had a second time.
+
+    A gift or an outside payment holds no price by itself.
+    """
     plan = await get(Plan, membership.plan_id)
     if plan.discounted and (plan.interval is None or plan.amount_minor == 0):
         return None
-    if membership.basis in _NOT_SOLD and not await Payment.exists(
-        membership_id=membership.id, plan_id=plan.id, basis__not_in=_NOT_SOLD
+    if membership.basis in OUR_OWN and not await Payment.exists(
+        membership_id=membership.id, plan_id=plan.id, basis__not_in=OUR_OWN
     ):
         return None
     return plan if keeps_old_price(await load_state(membership), policies_of(offer).on(plan.interval), now) else None

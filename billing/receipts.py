@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from billing.memberships.periods import OUR_OWN
 from billing.records.models import Membership
+from billing.rules.ledger import OUR_OWN
 from billing.showing import payment_views
 from billing.views import PaymentView
 

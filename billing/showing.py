@@ -5,7 +5,7 @@ from billing.people import profile_of
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Membership, Offer, Payment, Plan
 from billing.records.values import from_columns
-from billing.rules.ledger import Basis
+from billing.rules.ledger import OUR_OWN
 from billing.rules.money import Interval, Money
 from billing.rules.seats import Presence
 from billing.views import ChatView, MembershipView, PaymentView, PlanView, Presentation, SeatView
@@ -65,8 +65,7 @@ async def payment_views(membership_id: int) -> list[PaymentView]:
             period_start=row.period_start,
             period_end=row.period_end,
             dispute=row.dispute,
-            can_be_taken_back=row.taken_back_at is None
-            and (row.refundable or row.basis in (Basis.GIFT, Basis.OUTSIDE)),
+            can_be_taken_back=row.taken_back_at is None and (row.refundable or row.basis in OUR_OWN),
             receipt_url=row.receipt_url,
         )
         for row in rows

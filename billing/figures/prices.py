@@ -1,8 +1,8 @@
 """What a member pays, in SQL. Someone who was given access or pays outside holds a plan only as a placeholder."""
 
-from billing.rules.ledger import Basis
+from billing.rules.ledger import OUR_OWN, Basis
 
-_OUR_OWN = f"('{Basis.GIFT}', '{Basis.OUTSIDE}')"
+_OUR_OWN = "('" + "', '".join(OUR_OWN) + "')"
 HAS_A_PLAN = f"(m.basis NOT IN {_OUR_OWN} OR m.followed)"
 LAST_PAID_OUTSIDE = f"""
     LEFT JOIN payment paid ON paid.id = CASE WHEN m.basis = '{Basis.OUTSIDE}' THEN (

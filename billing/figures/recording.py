@@ -9,7 +9,7 @@ from billing.records.models import Membership, Payment, Plan, Recovery, Timeline
 from billing.records.models.history import Stay
 from billing.rules.actions import Cause
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Basis
+from billing.rules.ledger import OUR_OWN, Basis
 from billing.rules.money import Interval, Money
 from billing.rules.notices import IN_GRACE
 from billing.rules.state import Ending, Standing, State
@@ -102,7 +102,7 @@ async def _end(stay: Stay, membership: Membership, before: State, after: State, 
 async def _worth_of_time(membership: Membership, state: State, seconds: int) -> Money:
     """At their plan's price, or at the rate of what they last paid outside."""
     plan, basis = membership.plan, state.basis
-    if state.followed or basis not in (Basis.GIFT, Basis.OUTSIDE):
+    if state.followed or basis not in OUR_OWN:
         return Money(round(_yearly_minor(plan, state) * seconds / _YEAR_SECONDS), plan.currency)
     for paid in reversed(await find(Payment, membership_id=membership.id)):
         if paid.basis is basis and paid.taken_back_at is None:

@@ -15,7 +15,7 @@ from billing.records.database import atomic, change
 from billing.records.models import Membership, Payment, Seat, TimelineEntry
 from billing.rules import endings
 from billing.rules.actions import Outcome, Refund
-from billing.rules.ledger import Ledger
+from billing.rules.ledger import OUR_OWN, Ledger
 from billing.rules.money import Money
 from billing.rules.state import Ending, Standing, Wish
 from billing.services import Services
@@ -73,7 +73,7 @@ async def take_back(services: Services, order: Order, payment_id: int) -> Member
         payment = await Payment.get_or_none(id=payment_id, membership=membership)
         if payment is None:
             raise Denied(Why.NOT_FOUND)
-        if payment.taken_back_at is None and payment.basis in periods.OUR_OWN:
+        if payment.taken_back_at is None and payment.basis in OUR_OWN:
             await _undo(membership, payment, order, services.now())
         elif payment.taken_back_at is None:
             await _refund(services, membership, payment, order)

@@ -6,11 +6,9 @@ from billing.messages import alerts
 from billing.records.database import change
 from billing.records.lookups import find
 from billing.records.models import Membership, Payment, Plan
-from billing.rules.ledger import Basis, DisputeState, Invoice, InvoiceState, Ledger
+from billing.rules.ledger import OUR_OWN, Basis, DisputeState, Invoice, InvoiceState, Ledger
 from billing.rules.money import Money
 from billing.views import AlertKind, Resolution
-
-OUR_OWN = Basis.GIFT, Basis.OUTSIDE
 
 
 async def with_our_own(ledger: Ledger, membership: Membership) -> Ledger:

@@ -119,6 +119,10 @@ class Basis(StrEnum):
     """Paid to the creator directly."""
 
 
+OUR_OWN = Basis.GIFT, Basis.OUTSIDE
+"""No collector sold these, so our record of them is the only one."""
+
+
 class DisputeState(StrEnum):
     INQUIRY = auto()
     OPEN = auto()

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from billing.rules import grace, retries
 from billing.rules.actions import Cause, Charge, Outcome
 from billing.rules.declines import DeclineClass
-from billing.rules.ledger import Basis, Card, Invoice, InvoiceState, Phase
+from billing.rules.ledger import OUR_OWN, Basis, Card, Invoice, InvoiceState, Phase
 from billing.rules.policy import RENEWAL_MARGIN, Policy
 from billing.rules.position import Position, charges
 from billing.rules.state import Ending, Facts, Recovery
@@ -184,7 +184,7 @@ def _note_decline(recovery: Recovery, facts: Facts, position: Position, now: dat
 def _cause(recovery: Recovery, paid: Invoice, facts: Facts) -> Cause:
     if paid.state is InvoiceState.FORGIVEN:
         return Cause.FORGIVEN
-    if paid.basis in (Basis.GIFT, Basis.OUTSIDE):
+    if paid.basis in OUR_OWN:
         return Cause(paid.basis)
     if paid.id != recovery.invoice_id:
         return Cause.COLLECTOR_RETRY if paid.renewal else Cause.NEW_SUBSCRIPTION

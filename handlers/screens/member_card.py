@@ -8,7 +8,7 @@ from aiogram.types import InlineKeyboardButton
 
 from billing.directory import Event, MemberCard, SeatFacts
 from billing.ports import Reason
-from billing.rules.ledger import Basis
+from billing.rules.ledger import OUR_OWN, Basis
 from billing.rules.seats import Presence
 from billing.rules.state import Ending, Standing, State, Wish
 from billing.views import MembershipView, PaymentView
@@ -76,7 +76,7 @@ def last_payment(member: MemberCard) -> PaymentView | None:
 
 
 def is_stripes(payment: PaymentView) -> bool:
-    return payment.basis not in (Basis.GIFT, Basis.OUTSIDE)
+    return payment.basis not in OUR_OWN
 
 
 def is_charged(state: State) -> bool:
