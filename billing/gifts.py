@@ -1,7 +1,6 @@
 """Links that give access to the first person who claims them."""
 
 import re
-import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,10 +20,10 @@ from billing.records.models.gifts import Gift
 from billing.rules.ledger import FOREVER
 from billing.services import Services
 from billing.showing import membership_view
+from billing.tokens import TOKEN, new_token
 from billing.views import MembershipView, Profile
 from billing.work.lease import buyer_lane, holding
 
-TOKEN = r"[0-9a-f]{32}"
 LONGEST = timedelta(days=366)
 
 
@@ -71,7 +70,7 @@ async def make(
         creator_id=creator_id,
         offer=offer,
         giver=await Person.get(telegram_id=by),
-        token=secrets.token_hex(16),
+        token=new_token(),
         key=key,
         span=span,
         made_at=services.now(),

@@ -1,10 +1,8 @@
 """A creator's assistants. Owners are named by the settings, and cannot be added or removed here."""
 
-import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
-from hashlib import sha256
 
 from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
@@ -14,6 +12,7 @@ from billing.errors import Denied
 from billing.records.database import atomic, change
 from billing.records.models import Owner, Person
 from billing.records.models.people import Invitation
+from billing.tokens import digest, new_token
 from billing.views import Profile
 
 INVITATION_LASTS = timedelta(days=2)
@@ -50,8 +49,8 @@ async def invite(creator_id: int, by: int, now: datetime) -> tuple[str, datetime
     taken = await Owner.filter(creator_id=creator_id, assistant=True).count() + await _open(creator_id, now).count()
     if taken >= MOST_ASSISTANTS:
         raise Denied(TeamRefusal.FULL)
-    token, expires_at, inviter = secrets.token_hex(16), now + INVITATION_LASTS, await Person.get(telegram_id=by)
-    await Invitation.create(creator_id=creator_id, inviter=inviter, digest=_digest(token), expires_at=expires_at)
+    token, expires_at, inviter = new_token(), now + INVITATION_LASTS, await Person.get(telegram_id=by)
+    await Invitation.create(creator_id=creator_id, inviter=inviter, digest=digest(token), expires_at=expires_at)
     return token, expires_at
 
 
@@ -63,7 +62,7 @@ async def withdraw_invitations(creator_id: int, now: datetime) -> None:
 @atomic
 async def accept(token: str, telegram_id: int, now: datetime) -> int:
     """Gives the creator whose team they have joined. Someone who is on it already does not use the invitation up."""
-    invitation = await Invitation.get_or_none(digest=_digest(token))
+    invitation = await Invitation.get_or_none(digest=digest(token))
     if invitation is None:
         raise Denied(TeamRefusal.UNKNOWN_INVITATION)
     person = await Person.get(telegram_id=telegram_id)
@@ -101,7 +100,3 @@ def _open(creator_id: int, now: datetime) -> QuerySet[Invitation]:
     """An invitation dies when its sender stops being an owner."""
     owners = Subquery(Owner.filter(creator_id=creator_id, assistant=False).values("person_id"))
     return Invitation.filter(creator_id=creator_id, guest_id=None, expires_at__gt=now, inviter_id__in=owners)
-
-
-def _digest(token: str) -> str:
-    return sha256(token.encode()).hexdigest()

@@ -16,9 +16,8 @@ from billing.records.database import atomic
 from billing.records.models import Membership, Person
 from billing.records.models.adopting import Adoptee
 from billing.services import Services
+from billing.tokens import TOKEN
 from billing.work.lease import buyer_lane, holding
-
-TOKEN = r"[0-9a-f]{32}"
 
 
 @dataclass(frozen=True)

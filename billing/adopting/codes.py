@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from email_validator import EmailNotValidError, validate_email
 from tortoise.queryset import QuerySet
 
-from billing.adopting.naming import digest, mailbox_of
+from billing.adopting.naming import mailbox_of
 from billing.adopting.values import ClaimRefusal, Tie
 from billing.errors import Denied
 from billing.people import profile_of
@@ -21,6 +21,7 @@ from billing.records.lookups import get
 from billing.records.models import Person
 from billing.records.models.adopting import Adoptee, ClaimCode
 from billing.services import Services
+from billing.tokens import digest
 
 DIGITS = 8
 LIFETIME = timedelta(minutes=15)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from hashlib import sha256
 
 from billing.adopting.values import Sale
+from billing.tokens import digest
 
 _TELEGRAM_KEY = re.compile(r"(telegram|tg)(user|chat)?u?id")
 _BARE_KEY = re.compile(r"(user|chat)id")
@@ -27,10 +27,6 @@ def is_ours(sale: Sale, installation_id: str) -> bool:
 
 def mailbox_of(email: str) -> str:
     return digest(email.lower())
-
-
-def digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
 
 
 def _ids_under(key: re.Pattern[str], metadata: Mapping[str, str]) -> set[int]:

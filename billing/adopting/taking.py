@@ -1,18 +1,13 @@
 """From what Stripe lists to adoptees."""
 
-import secrets
-
 from billing.adopting.naming import mailbox_of, telegram_id_of
 from billing.adopting.values import Sale, Stage, Tie
 from billing.records.database import atomic, change
 from billing.records.models import Person, Plan
 from billing.records.models.adopting import Adoptee, Adoption
+from billing.tokens import new_token
 
 UNDER_WAY = Stage.READING, Stage.TYING
-
-
-def new_token() -> str:
-    return secrets.token_hex(16)
 
 
 @atomic

@@ -6,7 +6,6 @@ from datetime import datetime
 from tortoise.expressions import Q
 
 from billing.adopting.noticing import look_at
-from billing.adopting.taking import new_token
 from billing.adopting.values import ClaimRefusal, Health, Tie
 from billing.errors import Denied, Why
 from billing.memberships import moving_in
@@ -15,6 +14,7 @@ from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Offer, Person, Plan
 from billing.records.models.adopting import Adoptee
+from billing.tokens import new_token
 
 
 async def find(creator_id: int, stripe_id: str) -> list[Adoptee]:

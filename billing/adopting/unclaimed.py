@@ -6,13 +6,13 @@ from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
 from billing.adopting.showing import adoptee_view
-from billing.adopting.taking import new_token
 from billing.adopting.values import AdopteeView, ClaimRefusal, Tie
 from billing.errors import Denied
 from billing.figures import spreadsheet
 from billing.figures.spreadsheet import Separator
 from billing.records.database import atomic, change
 from billing.records.models.adopting import Adoptee
+from billing.tokens import new_token
 
 BATCH = 200
 HEADING = "name", "email", "offer", "status", "stripe_id", "link"

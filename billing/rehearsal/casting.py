@@ -1,7 +1,5 @@
 """Starting a rehearsal, taking on its second account, and stopping it. A creator has one at a time."""
 
-import secrets
-
 from billing import offers, people
 from billing.door import chats
 from billing.errors import Denied, Why
@@ -16,6 +14,7 @@ from billing.rehearsal.values import SOURCE, Finale, RehearsalRefusal, Rehearsal
 from billing.rehearsal.watching import AT_REST, view_of
 from billing.rules.seats import Presence
 from billing.services import Services
+from billing.tokens import new_token
 from billing.work.due import wake
 from billing.work.lease import buyer_lane, holding
 
@@ -52,7 +51,7 @@ async def start(services: Services, creator_id: int, code: str, by: int) -> Rehe
         now, owner = services.now(), await Person.get(telegram_id=by)
         clock_id = await services.test_clocks.create("Doorkeep rehearsal", now)
         rehearsal = await atomic(Rehearsal.create)(
-            lane=lane, offer=offer, owner=owner, token=secrets.token_hex(16), clock_id=clock_id, since=now, due_at=now
+            lane=lane, offer=offer, owner=owner, token=new_token(), clock_id=clock_id, since=now, due_at=now
         )
         return await view_of(rehearsal)
 

@@ -1,13 +1,10 @@
 """Under /adopt, /unclaimed and a claim link."""
 
 from enum import StrEnum, auto
-from typing import Annotated
 
 from aiogram.filters.callback_data import CallbackData
-from pydantic import Field
 
-from billing.adopting.claiming import TOKEN
-from handlers.buttons.fields import Code, Count, Id
+from handlers.buttons.fields import Code, Count, Id, Token
 
 
 class AdoptInto(CallbackData, prefix="adoptto"):
@@ -57,4 +54,4 @@ class AboutClaimLinks(CallbackData, prefix="claimlinks"):
 
 
 class ClaimAdoptee(CallbackData, prefix="mine"):
-    token: Annotated[str, Field(pattern=f"^{TOKEN}$")]
+    token: Token

@@ -7,9 +7,8 @@ from typing import Annotated
 from aiogram.filters.callback_data import CallbackData
 from pydantic import Field
 
-from billing.gifts import TOKEN
 from billing.rules.state import Standing
-from handlers.buttons.fields import Code, Count, Id
+from handlers.buttons.fields import Code, Count, Id, Token
 
 SEARCH_BYTES = 42
 """What is left of a button for the text that was searched for."""
@@ -114,7 +113,7 @@ class AboutGift(CallbackData, prefix="agift"):
 
 
 class ClaimGift(CallbackData, prefix="claim"):
-    token: Annotated[str, Field(pattern=f"^{TOKEN}$")]
+    token: Token
 
 
 class OutsideOffer(CallbackData, prefix="outof"):
