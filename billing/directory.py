@@ -7,12 +7,11 @@ from datetime import datetime
 from tortoise.expressions import Q
 
 from billing import offers, people
-from billing.errors import Denied, Why
-from billing.memberships.store import seats_of
+from billing.memberships.store import own_membership, seats_of
 from billing.people import profile_of
 from billing.ports import Reason
 from billing.records.database import atomic
-from billing.records.models import Cover, Membership, Offer, Payment, Person, TimelineEntry, Unreachable
+from billing.records.models import Cover, Membership, Payment, Person, TimelineEntry, Unreachable
 from billing.records.values import from_columns
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
@@ -51,7 +50,7 @@ class Event:
 
 
 async def card(services: Services, creator_id: int, membership_id: int) -> MemberCard:
-    membership = await _own(creator_id, membership_id)
+    membership = await own_membership(creator_id, membership_id)
     mark = await Unreachable.get_or_none(person_id=membership.person_id, bot_id=services.bot_id)
     seats = {chat_view(seat.chat): from_columns(SeatFacts, seat) for seat in await seats_of(membership)}
     return MemberCard(
@@ -66,7 +65,7 @@ async def card(services: Services, creator_id: int, membership_id: int) -> Membe
 
 async def events(creator_id: int, membership_id: int, skip: int, limit: int, without: Collection[str]) -> list[Event]:
     """What happened to the membership and to its seats, newest first."""
-    membership = await _own(creator_id, membership_id)
+    membership = await own_membership(creator_id, membership_id)
     chat_ids = [cover.chat_id for cover in await Cover.filter(offer_id=membership.offer_id)]
     about = Q(membership_id=membership.id) | Q(chat_id__in=chat_ids)
     entries = TimelineEntry.filter(about, person_id=membership.person_id, what__not_in=list(without))
@@ -93,16 +92,8 @@ async def membership_of(creator_id: int, offer_code: str, telegram_id: int) -> M
 @atomic
 async def enrol(creator_id: int, offer_code: str, profile: Profile) -> int:
     """The id of their membership, which is made if they have none. It gives them nothing by itself."""
-    offer = await Offer.get_or_none(creator_id=creator_id, code=offer_code)
-    if offer is None:
-        raise Denied(Why.NOT_FOUND)
+    offer = await offers.own(creator_id, offer_code)
     if not await Person.exists(telegram_id=profile.telegram_id):
         await people.meet(profile)
     membership = await offers.membership_in(offer, await Person.get(telegram_id=profile.telegram_id))
     return int(membership.id)
-
-
-async def _own(creator_id: int, membership_id: int) -> Membership:
-    if membership := await Membership.get_or_none(id=membership_id, creator_id=creator_id):
-        return membership
-    raise Denied(Why.NOT_FOUND)

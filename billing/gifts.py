@@ -10,12 +10,12 @@ from tortoise.queryset import QuerySet
 
 from billing import offers
 from billing.errors import Denied, Why
-from billing.memberships.managing import receive_gift
+from billing.memberships import giving
 from billing.memberships.review import review_now
 from billing.people import profile_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change
-from billing.records.models import Cover, Membership, Offer, Person, Seat
+from billing.records.models import Cover, Membership, Person, Seat
 from billing.records.models.gifts import Gift
 from billing.rules.ledger import FOREVER
 from billing.services import Services
@@ -63,9 +63,7 @@ async def make(
     services: Services, creator_id: int, code: str, span: timedelta | None, *, by: int, key: str
 ) -> GiftView:
     """A key that was used gives the gift that it made."""
-    offer = await Offer.get_or_none(creator_id=creator_id, code=code)
-    if offer is None:
-        raise Denied(Why.NOT_FOUND)
+    offer = await offers.own(creator_id, code)
     gift = await Gift.get_or_none(creator_id=creator_id, key=key) or await Gift.create(
         creator_id=creator_id,
         offer=offer,
@@ -131,7 +129,7 @@ async def _take(services: Services, token: str, person: Person) -> tuple[Members
     await _require_use_for(gift, person.telegram_id)
     if await Cover.exists(offer_id=gift.offer_id, chat__can_invite=False):
         raise Denied(Why.CANNOT_ADMIT)
-    await receive_gift(services, membership, gift.span, f"gift:{gift.id}", gift.giver.telegram_id)
+    await giving.gift(membership, gift.span, f"gift:{gift.id}", gift.giver.telegram_id, services.now())
     await change(gift, membership_id=membership.id)
     return membership, True
 

@@ -4,8 +4,9 @@ import secrets
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from billing import people
 from billing.records.database import atomic
-from billing.records.models import Creator, Installation, Lease, Outage, Owner, Person, Seat
+from billing.records.models import Creator, Installation, Lease, Outage, Owner, Seat
 from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.work.due import wake
@@ -85,6 +86,6 @@ async def _appoint(owner_ids: Collection[int]) -> None:
     creator = await Creator.first() or await Creator.create()
     await Owner.filter(creator=creator, assistant=False).delete()
     for telegram_id in dict.fromkeys(owner_ids):
-        person = await Person.get_or_none(telegram_id=telegram_id) or await Person.create(telegram_id=telegram_id)
+        person = await people.on_record(telegram_id)
         await Owner.filter(creator=creator, person=person).delete()
         await Owner.create(creator=creator, person=person)

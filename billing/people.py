@@ -20,11 +20,15 @@ class Role(StrEnum):
     OWNER = auto()
 
 
+async def on_record(telegram_id: int) -> Person:
+    """Their row, which is made if there is none. Call it in a transaction."""
+    return await Person.get_or_none(telegram_id=telegram_id) or await Person.create(telegram_id=telegram_id)
+
+
 @atomic
 async def meet(profile: Profile) -> Profile:
     """Gives them back with the language that they have chosen, if they have."""
-    person = await Person.get_or_none(telegram_id=profile.telegram_id)
-    person = person or await Person.create(telegram_id=profile.telegram_id)
+    person = await on_record(profile.telegram_id)
     searchable = folded(f"{profile.name} @{profile.username or ''}")
     await change(
         person,

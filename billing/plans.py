@@ -92,16 +92,9 @@ async def create_price(services: Services, offer: Offer, draft: Draft) -> str:
     return await services.collector.create_price(offer.stripe_product_id, draft.price, draft.term.interval, labels)
 
 
-async def add(offer: Offer, draft: Draft, price_id: str, *, hidden: bool = False) -> Plan:
+async def add(offer: Offer, draft: Draft, price_id: str, *, on_sale: bool = True, discounted: bool = False) -> Plan:
     columns = vars(draft.price) | vars(draft.term)
-    return await Plan.create(offer=offer, on_sale=not hidden, discounted=hidden, stripe_price_id=price_id, **columns)
-
-
-async def add_off_sale(offer: Offer, draft: Draft, price_id: str) -> Plan:
-    """For a price that we did not make."""
-    return await Plan.create(
-        offer=offer, on_sale=False, stripe_price_id=price_id, **vars(draft.price), **vars(draft.term)
-    )
+    return await Plan.create(offer=offer, on_sale=on_sale, discounted=discounted, stripe_price_id=price_id, **columns)
 
 
 async def _held(offer: Offer, membership: Membership, now: datetime) -> Plan | None:
@@ -143,4 +136,4 @@ async def _find_discounted(offer: Offer, draft: Draft) -> Plan | None:
 
 @atomic
 async def _add_discounted(offer: Offer, draft: Draft, price_id: str) -> Plan:
-    return await _find_discounted(offer, draft) or await add(offer, draft, price_id, hidden=True)
+    return await _find_discounted(offer, draft) or await add(offer, draft, price_id, on_sale=False, discounted=True)

@@ -1,9 +1,10 @@
 """From what Stripe lists to adoptees."""
 
+from billing import people
 from billing.adopting.naming import mailbox_of, telegram_id_of
 from billing.adopting.values import Sale, Stage, Tie
 from billing.records.database import atomic, change
-from billing.records.models import Person, Plan
+from billing.records.models import Plan
 from billing.records.models.adopting import Adoptee, Adoption
 from billing.tokens import new_token
 
@@ -18,7 +19,7 @@ async def take(sale: Sale, plan: Plan, *, trusts_user_id: bool, is_news: bool) -
     if row is None or row.tie is Tie.UNCLAIMED:
         values |= {"name": sale.name, "email": sale.email, "mailbox": sale.email and mailbox_of(sale.email)}
         if telegram_id := telegram_id_of(sale, trusts_user_id=trusts_user_id):
-            person = await Person.get_or_none(telegram_id=telegram_id) or await Person.create(telegram_id=telegram_id)
+            person = await people.on_record(telegram_id)
             values |= {"tie": Tie.NAMED, "person_id": person.id}
     if row is None:
         about = {"creator_id": plan.offer.creator_id, "offer_id": plan.offer_id, "customer_id": sale.customer_id}

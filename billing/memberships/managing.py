@@ -46,12 +46,6 @@ async def give_time(services: Services, order: Order, span: timedelta) -> Member
         return await wishes.see_through(services, membership)
 
 
-async def receive_gift(
-    services: Services, membership: Membership, span: timedelta | None, reference: str, by: int
-) -> None:
-    await giving.gift(membership, span, reference, by, services.now())
-
-
 async def record_outside(services: Services, order: Order, until: datetime, amount: Money | None) -> MembershipView:
     async with _managing(services, order) as membership:
         _require_ours(membership)
@@ -111,9 +105,7 @@ async def lift_bar(services: Services, order: Order) -> MembershipView:
 
 @asynccontextmanager
 async def _managing(services: Services, order: Order) -> AsyncIterator[Membership]:
-    membership = await Membership.get_or_none(id=order.membership_id, creator_id=order.creator_id)
-    if membership is None:
-        raise Denied(Why.NOT_FOUND)
+    membership = await store.own_membership(order.creator_id, order.membership_id)
     async with holding(services, membership.lane):
         await membership.refresh_from_db()
         yield membership

@@ -136,7 +136,7 @@ async def _follow_plan(membership: Membership, decision: Decision) -> None:
     match bought:
         case Subscription(price=Money() as price, interval=Interval() as interval) if plan is None:
             # It was made in the Dashboard, or after the backup from which we were restored.
-            plan = await plans.add_off_sale(membership.offer, plans.Draft(price, Term(interval)), bought.price_id)
+            plan = await plans.add(membership.offer, plans.Draft(price, Term(interval)), bought.price_id, on_sale=False)
     if plan:
         await change(membership, plan_id=plan.id)
         membership.plan = plan

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from billing import holds
+from billing.errors import Denied, Why
 from billing.memberships import periods
 from billing.people import profile_of
 from billing.ports import Account, Adopted, TryLater
@@ -19,6 +20,12 @@ from billing.rules.seats import Presence
 from billing.rules.state import Facts, Outage, Recovery, State
 from billing.services import Services
 from billing.work.due import wake
+
+
+async def own_membership(creator_id: int, membership_id: int) -> Membership:
+    if membership := await Membership.get_or_none(id=membership_id, creator_id=creator_id):
+        return membership
+    raise Denied(Why.NOT_FOUND)
 
 
 async def load_state(membership: Membership) -> State:

@@ -6,21 +6,21 @@ On a customer of ours, all that are for the offer's product. On another, the ado
 import stripe
 
 from billing.ports import Account
-from billing.stripe.objects import dig, id_of, parent_of
+from billing.stripe.objects import bears, dig, id_of, parent_of
 
 
 def has_subscription(account: Account, subscription: stripe.Subscription) -> bool:
     if subscription.status == "incomplete_expired":
         return False
     if account.adopted:
-        return subscription.id == account.adopted.subscription_id or _is_labelled(account, subscription)
+        return subscription.id == account.adopted.subscription_id or bears(subscription, account.labels)
     return any(id_of(item.price.product) == account.product_id for item in subscription["items"].data)
 
 
 def has_invoice(account: Account, invoice: stripe.Invoice) -> bool:
     if account.adopted:
         maker = dig(invoice, "parent", "subscription_details") or invoice
-        return parent_of(invoice) == account.adopted.subscription_id or _is_labelled(account, maker)
+        return parent_of(invoice) == account.adopted.subscription_id or bears(maker, account.labels)
     return bool(lines_of(account, invoice))
 
 
@@ -30,7 +30,3 @@ def lines_of(account: Account, invoice: stripe.Invoice) -> list[stripe.InvoiceLi
         return adopted or id_of(dig(bought, "product")) == account.product_id
 
     return [line for line in invoice.lines.data if is_for_the_offer(dig(line, "pricing", "price_details"))]
-
-
-def _is_labelled(account: Account, found: object) -> bool:
-    return all(dig(found, "metadata", label) == value for label, value in account.labels.items())

@@ -5,6 +5,7 @@ import stripe
 from billing.rules.money import Money, Term
 from billing.stripe.client import answered
 from billing.stripe.collector import StripeCollector
+from billing.stripe.objects import bears
 
 
 class Stock:
@@ -15,7 +16,7 @@ class Stock:
 
     async def product(self, name: str, labels: dict[str, str]) -> str:
         for product in await self._earlier_products():
-            if product.name == name and _bears(product, labels):
+            if product.name == name and bears(product, labels):
                 return product.id
         return await self._collector.create_product(name, labels)
 
@@ -25,7 +26,7 @@ class Stock:
         with answered():
             listed = await self._client.v1.prices.list_async({"product": product_id, "active": True, "limit": 100})
         for each in listed.data:
-            if (each.unit_amount, each.currency) == (price.amount_minor, price.currency) and _bears(each, labels):
+            if (each.unit_amount, each.currency) == (price.amount_minor, price.currency) and bears(each, labels):
                 return each.id
         return await self._collector.create_price(product_id, price, term.interval, labels)
 
@@ -35,7 +36,3 @@ class Stock:
                 listed = await self._client.v1.products.list_async({"active": True, "limit": 100})
                 self._products = [product async for product in listed.auto_paging_iter()]
         return self._products
-
-
-def _bears(made: stripe.Product | stripe.Price, labels: dict[str, str]) -> bool:
-    return all(getattr(made.metadata, name, None) == value for name, value in labels.items())
