@@ -5,13 +5,12 @@ import signal
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from bot.commands import audit, backup, doctor, export, importing
-
-FINDING, WRONG_CALL = 1, 2
+from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(audit.app)
@@ -51,7 +50,7 @@ def demo(
     try:
         reserved = reserve(port)
     except OSError as error:
-        _fail(WRONG_CALL, f"Port {port} cannot be used: {error.strerror}. Choose another with --port.")
+        fail(WRONG_CALL, f"Port {port} cannot be used: {error.strerror}. Choose another with --port.")
     asyncio.run(serve(reserved))
 
 
@@ -66,11 +65,11 @@ def init() -> None:
     try:
         set_up()
     except BadSettings as problems:
-        _fail(WRONG_CALL, str(problems))
+        fail(WRONG_CALL, str(problems))
     except Unfinished as problem:
-        _fail(FINDING, str(problem))
+        fail(FINDING, str(problem))
     except TryLater as silence:
-        _fail(FINDING, f"{silence}. Nothing was written. Run `doorkeep init` again.")
+        fail(FINDING, f"{silence}. Nothing was written. Run `doorkeep init` again.")
 
 
 @app.command()
@@ -78,7 +77,7 @@ def simulate(
     failures: Annotated[int, typer.Option(metavar="N", help="How many renewals fail, up to 1,000,000.")] = 10_000,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same members.")] = 1,
     unreachable: Annotated[str, typer.Option(metavar="FRACTION", help="Members that no message reaches.")] = "15%",
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw recovery over time: png, svg or pdf.")] = None,
     sensitivity: Annotated[bool, typer.Option("--sensitivity", help="Vary the unknowns too. Takes minutes.")] = False,
 ) -> None:
@@ -91,7 +90,7 @@ def simulate(
             failures=failures, seed=seed, unreachable=unreachable, as_json=as_json, plot=plot, sensitivity=sensitivity
         )
     except BadArgument as problem:
-        _fail(WRONG_CALL, str(problem))
+        fail(WRONG_CALL, str(problem))
 
 
 @app.command()
@@ -105,7 +104,7 @@ def serve() -> None:
     try:
         settings = load()
     except BadSettings as problems:
-        _fail(WRONG_CALL, f"{problems}\n`doorkeep init` writes the settings for you.")
+        fail(WRONG_CALL, f"{problems}\n`doorkeep init` writes the settings for you.")
 
     from billing.ports import TryLater
     from bot import logs
@@ -116,16 +115,11 @@ def serve() -> None:
     try:
         asyncio.run(serve(settings))
     except BadSettings as problems:
-        _fail(WRONG_CALL, str(problems))
+        fail(WRONG_CALL, str(problems))
     except REFUSALS as refusal:
-        _fail(WRONG_CALL, f"Telegram refused to set the bot up, so check PUBLIC_URL. {refusal.message}")
+        fail(WRONG_CALL, f"Telegram refused to set the bot up, so check PUBLIC_URL. {refusal.message}")
     except TryLater as silence:
-        _fail(FINDING, f"Could not start: {silence}.")
-
-
-def _fail(status: int, message: str) -> NoReturn:
-    print(message, file=sys.stderr)
-    raise typer.Exit(status)
+        fail(FINDING, f"Could not start: {silence}.")
 
 
 def main() -> None:

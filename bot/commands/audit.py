@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import json
-import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
 
 if TYPE_CHECKING:
     from bot.auditing import Report
@@ -30,7 +31,7 @@ def audit(
     fix: Annotated[
         bool, typer.Option("--fix", help="Put right what the rules allow, and invite those outside.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Compare the records with Stripe and Telegram. Doorkeep can go on serving."""
     from billing.ports import TryLater
@@ -42,10 +43,7 @@ def audit(
         logs.start(settings.secrets, level="WARNING")
         report = asyncio.run(_with_progress(settings, fix))
     except (BadSettings, TryLater) as problem:
-        print(problem, file=sys.stderr)
-        if as_json:
-            print(json.dumps({"error": str(problem)}))
-        raise typer.Exit(2 if isinstance(problem, BadSettings) else 1) from None
+        fail(WRONG_CALL if isinstance(problem, BadSettings) else FINDING, problem, as_json)
     print(json.dumps(asdict(report)) if as_json else _in_words(report))
     raise typer.Exit(1 if report.findings else 0)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import json
-import sys
 from collections.abc import Callable, Coroutine
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
+
+from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
 
 if TYPE_CHECKING:
     from bot.backups import Summary
@@ -35,7 +36,6 @@ Links that were unused then may have been used since, so they are revoked. Make 
 Gift links: {gift_links}. Team invitations: {invitations}."""
 
 Result = TypeVar("Result", bound="Summary")
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 app = typer.Typer()
 
 
@@ -75,10 +75,7 @@ def _run(job: Callable[[DataSettings, datetime], Coroutine[Any, Any, Result]], a
     try:
         return asyncio.run(job(read(DataSettings), datetime.now(UTC)))
     except (BadSettings, Failed) as problem:
-        print(problem, file=sys.stderr)
-        if as_json:
-            print(json.dumps({"error": str(problem)}))
-        raise typer.Exit(1 if isinstance(problem, Failed) else 2) from None
+        fail(FINDING if isinstance(problem, Failed) else WRONG_CALL, problem, as_json)
 
 
 def _contents(summary: Summary) -> str:

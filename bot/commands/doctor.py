@@ -1,27 +1,23 @@
 """`doorkeep doctor`."""
 
 import asyncio
-import json
-import sys
-from typing import Annotated
 
 import typer
+
+from bot.commands.answering import WRONG_CALL, AsJson, fail
 
 app = typer.Typer()
 
 
 @app.command()
-def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False) -> None:
+def doctor(as_json: AsJson = False) -> None:
     """Check everything that can be silently wrong, and say how to fix it. It changes nothing."""
     from bot.settings import BadSettings, load
 
     try:
         settings = load()
     except BadSettings as problems:
-        print(f"{problems}\n`doorkeep init` writes the settings for you.", file=sys.stderr)
-        if as_json:
-            print(json.dumps({"error": str(problems)}))
-        raise typer.Exit(2) from None
+        fail(WRONG_CALL, problems, as_json, advice="`doorkeep init` writes the settings for you.")
 
     from bot import logs
     from bot.doctor import examining, printing

@@ -2,13 +2,13 @@
 
 import asyncio
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from billing.figures.spreadsheet import Separator
+from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
 
 app = typer.Typer()
 
@@ -20,7 +20,7 @@ def export(
         Separator, typer.Option(case_sensitive=False, help="Semicolons suit an Excel that writes 9,99.")
     ] = Separator.COMMA,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the files of an earlier export.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Write the members and their payments as CSV. Doorkeep can go on serving."""
     from bot import exports, logs
@@ -31,10 +31,7 @@ def export(
     try:
         written = asyncio.run(exports.write(read(DataSettings), folder, separator, replace=replace))
     except (BadSettings, Failed) as problem:
-        print(problem, file=sys.stderr)
-        if as_json:
-            print(json.dumps({"error": str(problem)}))
-        raise typer.Exit(1 if isinstance(problem, Failed) else 2) from None
+        fail(FINDING if isinstance(problem, Failed) else WRONG_CALL, problem, as_json)
     if as_json:
         print(json.dumps({path.stem: {"file": str(path), "rows": rows} for path, rows in written.items()}))
     else:

@@ -1,11 +1,12 @@
 """`doorkeep import`."""
 
 import json
-import sys
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
+
+from bot.commands.answering import FINDING, WRONG_CALL, fail
 
 app = typer.Typer()
 
@@ -24,7 +25,7 @@ def import_(
     try:
         reading = checking.read_file(file)
     except OSError as error:
-        _fail(2, f"{file} cannot be read: {error.strerror}.", as_json)
+        fail(WRONG_CALL, f"{file} cannot be read: {error.strerror}.", as_json)
     if check:
         print(json.dumps(checking.document(reading)) if as_json else checking.in_words(reading))
         raise typer.Exit(1 if reading.problems else 0)
@@ -36,11 +37,4 @@ def import_(
     try:
         raise typer.Exit(importing.run(reading, offer, yes=yes, as_json=as_json))
     except (BadSettings, TryLater) as problem:
-        _fail(2 if isinstance(problem, BadSettings) else 1, str(problem), as_json)
-
-
-def _fail(status: int, message: str, as_json: bool) -> NoReturn:
-    print(message, file=sys.stderr)
-    if as_json:
-        print(json.dumps({"error": message}))
-    raise typer.Exit(status)
+        fail(WRONG_CALL if isinstance(problem, BadSettings) else FINDING, problem, as_json)
