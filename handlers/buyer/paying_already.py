@@ -22,9 +22,9 @@ def router() -> Router:
     router.callback_query.register(claim, ClaimAdoptee.filter())
     router.message.register(begin, Command("claim", ignore_case=True))
     router.message.register(begin, Command("start", magic=F.args.lower() == "claim"))
-    router.message.register(typed_address, StateFilter(ADDRESS), ~F.text.startswith("/"))
-    router.message.register(typed_address, StateFilter(CODE), F.text.contains("@"), ~F.text.startswith("/"))
-    router.message.register(typed_code, StateFilter(CODE), ~F.text.startswith("/"))
+    router.message.register(typed_address, StateFilter(ADDRESS))
+    router.message.register(typed_address, StateFilter(CODE), F.text.contains("@"))
+    router.message.register(typed_code, StateFilter(CODE))
     return router
 
 

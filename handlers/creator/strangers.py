@@ -26,7 +26,7 @@ DATING = "setting a stranger's date"
 def router() -> Router:
     router = Router()
     router.message.register(show, Command("strangers", ignore_case=True))
-    router.message.register(typed_day, StateFilter(DATING), ~F.text.startswith("/"), F.text.as_("text"))
+    router.message.register(typed_day, StateFilter(DATING), F.text.as_("text"))
     router.callback_query.register(chose_days, AskStranger.filter(F.code & F.days))
     router.callback_query.register(ask, AskStranger.filter())
     router.callback_query.register(remove, RemoveStranger.filter(F.sure))
