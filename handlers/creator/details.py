@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 from billing import offers
 from billing.offers import Detail
 from handlers.buttons.offers import AboutDetail, AboutOffer, Choice, DetailStep, Edit, InDetailDialog
+from handlers.creator.desk import Desk
+from handlers.creator.dialog import Dialog
 from handlers.screens import details as screens
 from handlers.talk import Talk
 
@@ -21,6 +23,15 @@ class Draft(BaseModel):
     value: str = ""
     version: str = Field(default_factory=offers.new_code)
     """A Save button saves the version that it stands under, or nothing."""
+
+
+class DetailDialog(Dialog[Draft]):
+    name = WRITING
+    form_type = Draft
+
+    @property
+    def key(self) -> str:
+        return self.form.version
 
 
 def router() -> Router:
@@ -37,11 +48,11 @@ async def overview(_: object, callback_data: AboutOffer, talk: Talk, creator_id:
     await talk.show(screens.overview(talk.voice, await offers.one(creator_id, callback_data.code)))
 
 
-async def show_or_ask(_: object, callback_data: AboutDetail, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    offer, detail = await offers.one(creator_id, callback_data.code), callback_data.detail
+async def show_or_ask(_: object, callback_data: AboutDetail, talk: Talk, state: FSMContext, desk: Desk) -> None:
+    offer, detail = await offers.one(desk.creator_id, callback_data.code), callback_data.detail
     if callback_data.step is DetailStep.SHOW and getattr(offer.presentation, detail):
         return await talk.show(screens.present(talk.voice, offer, detail))
-    await _remember(state, Draft(code=offer.code, detail=detail))
+    await DetailDialog(desk, state, Draft(code=offer.code, detail=detail)).remember()
     return await talk.send(screens.question(talk.voice, detail))
 
 
@@ -51,8 +62,8 @@ async def clear(_: object, callback_data: AboutDetail, talk: Talk, creator_id: i
     await talk.send(screens.overview(talk.voice, offer))
 
 
-async def sent(message: Message, talk: Talk, state: FSMContext) -> None:
-    asked = Draft.model_validate(await state.get_data())
+async def sent(message: Message, talk: Talk, state: FSMContext, desk: Desk) -> None:
+    asked = (await DetailDialog.resumed(desk, state)).form
     photo = message.photo[-1].file_id if message.photo else None
     value = photo if asked.detail is Detail.PICTURE else message.text
     if not value:
@@ -60,21 +71,15 @@ async def sent(message: Message, talk: Talk, state: FSMContext) -> None:
     if len(value) > asked.detail.longest:
         return await talk.say("details.too_long", count=len(value), most=asked.detail.longest)
     draft = Draft(code=asked.code, detail=asked.detail, value=value)
-    await _remember(state, draft)
+    await DetailDialog(desk, state, draft).remember()
     return await talk.send(screens.preview(talk.voice, draft.detail, value, draft.version))
 
 
-async def decided(_: object, callback_data: InDetailDialog, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    data = await state.get_data()
-    if await state.get_state() != WRITING or data["version"] != callback_data.code:
+async def decided(_: object, callback_data: InDetailDialog, talk: Talk, state: FSMContext, desk: Desk) -> None:
+    if (dialog := await DetailDialog.behind_button(desk, state, callback_data.code)) is None:
         return await talk.remark("details.over")
-    draft = Draft.model_validate(data)
+    draft = dialog.form
     if callback_data.choice is Choice.SAVE:
-        await offers.set_detail(creator_id, draft.code, draft.detail, draft.value)
+        await offers.set_detail(desk.creator_id, draft.code, draft.detail, draft.value)
     await state.clear()
-    return await talk.show(screens.overview(talk.voice, await offers.one(creator_id, draft.code)))
-
-
-async def _remember(state: FSMContext, draft: Draft) -> None:
-    await state.set_data(draft.model_dump(mode="json"))
-    await state.set_state(WRITING)
+    return await talk.show(screens.overview(talk.voice, await offers.one(desk.creator_id, draft.code)))

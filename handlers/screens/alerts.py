@@ -1,6 +1,5 @@
 """An alert, or many with one cause: the problem, its cause, and the buttons that resolve it."""
 
-from dataclasses import replace
 from datetime import timedelta
 from typing import assert_never
 
@@ -8,7 +7,7 @@ from billing import group_remedies
 from billing.messages.alert_views import DisputeView, GroupView, StrangerView
 from billing.ports import Reason, Refused
 from billing.rules.ledger import Basis
-from billing.views import AlertKind, AlertView
+from billing.views import AlertKind, AlertView, ChatView
 from handlers.buttons.alerts import (
     AboutAlert,
     AboutGroup,
@@ -22,12 +21,12 @@ from handlers.buttons.alerts import (
 )
 from handlers.buttons.members import ShowMember
 from handlers.screens import disputes, strangers
-from handlers.screens.listing import short
+from handlers.screens.listing import who
 from handlers.screens.screen import Row, Screen, Voice
 from handlers.screens.wording import facts_of
 
 DAYS_OFFERED = 3, 7
-_ABOUT_RIGHTS = Reason.NO_INVITE_RIGHT, Reason.NO_BAN_RIGHT, Reason.BOT_NOT_ADMIN
+ABOUT_RIGHTS = Reason.NO_INVITE_RIGHT, Reason.NO_BAN_RIGHT, Reason.BOT_NOT_ADMIN
 _WORDED_FOR_OUTSIDE = AlertKind.UNREACHABLE, AlertKind.TIME_ASKED
 
 
@@ -37,6 +36,10 @@ def alert(voice: Voice, view: AlertView | GroupView) -> Screen:
 
 def moved(voice: Voice) -> Screen:
     return Screen(voice.words("alerts.moved"))
+
+
+def restore_rights(voice: Voice, chat: ChatView) -> Row:
+    return [voice.link(voice.links.restore_rights(channel=chat.is_channel), "button.restore_rights")]
 
 
 def _one(voice: Voice, view: AlertView) -> Screen:
@@ -62,7 +65,7 @@ def _one(voice: Voice, view: AlertView) -> Screen:
         words("alert.open", headline=headline, advice=words(advice, **facts)),
         words("alert.emailed") if view.emailed else "",
         *(disputes.particulars(words, view) if isinstance(view, DisputeView) else ()),
-        rows=[_restore_rights(voice, view), card, *_remedies(voice, view)],
+        rows=[_if_about_rights(voice, view), card, *_remedies(voice, view)],
     )
 
 
@@ -72,14 +75,12 @@ def _many(voice: Voice, view: GroupView) -> Screen:
     headline = words(key, count=count, chat=view.chat, offer=view.offer_name, cause=_cause(view.cause))
     if not view.count:
         return Screen(words("alerts.closed", headline=headline))
-    people = [replace(person, name=short(person.name)) for person in view.newest]
-    unnamed = view.count - len(people)
     return Screen(
         words("alert.open", headline=headline, advice=words(f"alerts.{view.kind}.advice")),
-        words("alerts.who.and_more" if unnamed else "alerts.who", people=people, count=unnamed),
+        who(words, view.newest, view.count),
         words("alerts.deadline", until=view.next_deadline) if view.next_deadline else "",
         rows=[
-            _restore_rights(voice, view),
+            _if_about_rights(voice, view),
             _remedies_for_all(voice, view),
             [voice.press(OneByOne(group_id=view.id), "button.one_by_one")],
         ],
@@ -90,10 +91,10 @@ def _cause(cause: Refused | None) -> object:
     return cause and (cause.detail if cause.reason is Reason.OTHER and cause.detail else cause.reason)
 
 
-def _restore_rights(voice: Voice, view: AlertView | GroupView) -> Row:
-    if view.chat is None or view.cause is None or view.cause.reason not in _ABOUT_RIGHTS:
+def _if_about_rights(voice: Voice, view: AlertView | GroupView) -> Row:
+    if view.chat is None or view.cause is None or view.cause.reason not in ABOUT_RIGHTS:
         return []
-    return [voice.link(voice.links.restore_rights(channel=view.chat.is_channel), "button.restore_rights")]
+    return restore_rights(voice, view.chat)
 
 
 def _remedies_for_all(voice: Voice, view: GroupView) -> Row:

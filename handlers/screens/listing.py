@@ -1,11 +1,14 @@
 """What lists have in common."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from aiogram.filters.callback_data import CallbackData
 
 from billing.offer_views import OfferView
+from billing.views import Profile
 from handlers.screens.screen import Row, Voice
+from locales import Words
 
 SHORT = 32
 MOST_OFFERS = 90
@@ -14,6 +17,11 @@ MOST_OFFERS = 90
 
 def short(name: str) -> str:
     return name if len(name) <= SHORT else f"{name[: SHORT - 1]}…"
+
+
+def who(words: Words, named: Sequence[Profile], total: int) -> str:
+    people, unnamed = [replace(person, name=short(person.name)) for person in named], total - len(named)
+    return words("alerts.who.and_more" if unnamed else "alerts.who", people=people, count=unnamed)
 
 
 def in_pairs(buttons: Row) -> list[Row]:

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 
 from billing.offer_views import OfferView
-from billing.ports import Reason
 from billing.rehearsal.values import Ended, Failed, Finale, Passed, RehearsalStep, RehearsalView, Report, Sequel, Snag
 from billing.views import ChatView
 from handlers.buttons.alerts import ShowHolds
 from handlers.buttons.rehearsal import ListRehearsals, Rehearse, StopRehearsal
+from handlers.screens.alerts import ABOUT_RIGHTS, restore_rights
 from handlers.screens.offers import PAGE
 from handlers.screens.screen import Row, Screen, Voice
 from locales import Words
 
 LINK_PREFIX = "rehearse-"
-_ABOUT_RIGHTS = Reason.NO_INVITE_RIGHT, Reason.NO_BAN_RIGHT, Reason.BOT_NOT_ADMIN
 
 
 def choice(voice: Voice, offers: Sequence[OfferView], skip: int) -> Screen:
@@ -24,7 +23,7 @@ def choice(voice: Voice, offers: Sequence[OfferView], skip: int) -> Screen:
 
 
 def no_rights(voice: Voice, offer: OfferView, chats: Sequence[ChatView]) -> Screen:
-    rows = [_restore_rights(voice, chats[0]), _try_again(voice, offer)]
+    rows = [restore_rights(voice, chats[0]), _try_again(voice, offer)]
     return Screen(voice.words("rehearsal.no_rights", chats=chats), rows=rows)
 
 
@@ -75,7 +74,7 @@ def _failed(voice: Voice, news: Failed) -> Screen:
         words(news.sequel),
         _next(words, step.following) if news.sequel is Sequel.GOES_ON else "",
         rows=[
-            _restore_rights(voice, problem.chat) if problem.chat and problem.reason in _ABOUT_RIGHTS else [],
+            restore_rights(voice, problem.chat) if problem.chat and problem.reason in ABOUT_RIGHTS else [],
             [voice.press(ShowHolds(), "button.show_hold")] if problem.snag is Snag.ON_HOLD else [],
             _stop(voice, news.rehearsal) if news.sequel is not Sequel.ENDS else [],
         ],
@@ -107,7 +106,3 @@ def _stop(voice: Voice, rehearsal: RehearsalView) -> Row:
 
 def _try_again(voice: Voice, offer: OfferView) -> Row:
     return [voice.press(Rehearse(code=offer.code), "button.try_again")]
-
-
-def _restore_rights(voice: Voice, chat: ChatView) -> Row:
-    return [voice.link(voice.links.restore_rights(channel=chat.is_channel), "button.restore_rights")]

@@ -1,13 +1,12 @@
 """What would happen to an offer's watched members if it were turned on."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from billing.memberships.turning_on import Preview
 from billing.memberships.watching import Affected, OfferReport
 from billing.rules.restraint import Would
 from handlers.buttons.watching import AskTurnOn, KeepWatching, ShowWatched, TurnOn
-from handlers.screens.listing import short
+from handlers.screens.listing import who
 from handlers.screens.screen import Screen, Voice
 from locales import Words
 
@@ -50,7 +49,4 @@ def _consequences(words: Words, offer: OfferReport) -> Iterator[str]:
 
 
 def _line(words: Words, would: Would, affected: Affected) -> str:
-    people = [replace(person, name=short(person.name)) for person in affected.first]
-    unnamed = affected.count - len(people)
-    who = words("alerts.who.and_more" if unnamed else "alerts.who", people=people, count=unnamed)
-    return "\n".join([words(f"watch.would.{would}", count=affected.count), who])
+    return "\n".join([words(f"watch.would.{would}", count=affected.count), who(words, affected.first, affected.count)])
