@@ -11,10 +11,11 @@ from sandbox.telegram.wire import Json, present
 
 if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
-    from sandbox.telegram.users import User
+    from sandbox.telegram.conversations import Conversation
 
 
-def offers(network: Network, user: User, request: Json, chat: Chat) -> bool:
+def offers(conversation: Conversation, request: Json, chat: Chat) -> bool:
+    user, bot = conversation.user, conversation.bot
     own_rights = chat.roster.of(user).rights
     bot_rights = rights_from_json(request.get("bot_administrator_rights"))
     return (
@@ -23,42 +24,43 @@ def offers(network: Network, user: User, request: Json, chat: Chat) -> bool:
         and request.get("chat_has_username") in (None, bool(chat.username))
         and not request.get("chat_is_forum")
         and (user is chat.owner or not request.get("chat_is_created"))
-        and (network.bot in chat or not request.get("bot_is_member"))
+        and (bot in chat or not request.get("bot_is_member"))
         and rights_from_json(request.get("user_administrator_rights")) <= own_rights
-        and (bot_rights <= chat.bot_rights or PROMOTE in own_rights)
+        and (bot_rights <= chat.rights_of(bot) or PROMOTE in own_rights)
     )
 
 
-def pick(network: Network, user: User, chat: Chat, *, enforce: bool) -> None:
-    request = _request_for(network, user, chat, enforce)
+def pick(network: Network, conversation: Conversation, chat: Chat, *, enforce: bool) -> None:
+    request = _request_for(conversation, chat, enforce)
     rights = rights_from_json(request.get("bot_administrator_rights"))
     shared_first = network.switches.chat_shared_first
     if shared_first:
-        _share(network, user, chat, request)
-    if enforce and not rights <= chat.bot_rights:
-        chat.promote_bot(user, chat.bot_rights | rights)
+        _share(conversation, chat, request)
+    if enforce and not rights <= (held := chat.rights_of(conversation.bot)):
+        chat.promote_bot(conversation.user, held | rights, bot=conversation.bot)
     if not shared_first:
-        _share(network, user, chat, request)
+        _share(conversation, chat, request)
 
 
 def _is_of_kind(request: Json, chat: Chat) -> bool:
     return bool(request["chat_is_channel"]) == (chat.kind == "channel")
 
 
-def _request_for(network: Network, user: User, chat: Chat, enforce: bool) -> Json:
-    requests: list[Json] = [key["request_chat"] for row in user.keyboard or [] for key in row if "request_chat" in key]
+def _request_for(conversation: Conversation, chat: Chat, enforce: bool) -> Json:
+    requests = conversation.keyboard_requests("request_chat")
     if enforce:
-        requests = [request for request in requests if offers(network, user, request, chat)]
+        requests = [request for request in requests if offers(conversation, request, chat)]
     if not requests:
-        raise NotPossible(f"No button offers {chat.title} to {user.first_name}. The keyboard is {user.keyboard}")
+        name = conversation.user.first_name
+        raise NotPossible(f"No button offers {chat.title} to {name}. The keyboard is {conversation.keyboard}")
     return max(requests, key=lambda request: _is_of_kind(request, chat))
 
 
-def _share(network: Network, user: User, chat: Chat, request: Json) -> None:
+def _share(conversation: Conversation, chat: Chat, request: Json) -> None:
     shared = present(
         request_id=request["request_id"],
         chat_id=chat.id,
         title=chat.title if request.get("request_title") else None,
         username=chat.username if request.get("request_username") else None,
     )
-    network.bot.receive(user.chat_json(), user, chat_shared=shared)
+    conversation.bot.receive(conversation.user.chat_json(), conversation.user, chat_shared=shared)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from sandbox.telegram.accounts import Account
+from sandbox.telegram.bots import Bot
 from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.invites import InviteLink
 from sandbox.telegram.membership import BANNED, LEFT, MEMBER, administrator
@@ -48,12 +49,16 @@ class Chat:
 
     @property
     def messages(self) -> list[Message]:
-        return list(self._network.bot.history[self.id])
+        messages = (message for bot in self.roster.bots for message in bot.history[self.id])
+        return sorted(messages, key=lambda message: message.at)
 
     @property
     def bot_rights(self) -> Rights:
+        return self.rights_of(self._network.bot)
+
+    def rights_of(self, bot: Bot) -> Rights:
         """Bot API names, such as "can_invite_users". Empty unless the bot is an admin."""
-        return self.roster.of(self._network.bot).rights
+        return self.roster.of(bot).rights
 
     def status(self, user: User) -> str:
         return self.roster.of(user).status
@@ -109,21 +114,21 @@ class Chat:
         if user not in self:
             self.roster.admit(user, by=by)
 
-    def set_bot_rights(self, by: User, *, invite: bool = True, restrict: bool = True) -> None:
+    def set_bot_rights(self, by: User, *, invite: bool = True, restrict: bool = True, bot: Bot | None = None) -> None:
         wanted = {right for right, given in ((INVITE, invite), (RESTRICT, restrict)) if given}
-        self.promote_bot(by, self.bot_rights - {INVITE, RESTRICT} | wanted)
+        self.promote_bot(by, self.rights_of(bot or self._network.bot) - {INVITE, RESTRICT} | wanted, bot=bot)
 
-    def promote_bot(self, by: User, rights: Rights) -> None:
+    def promote_bot(self, by: User, rights: Rights, *, bot: Bot | None = None) -> None:
         self._require(by, PROMOTE)
-        self.roster.change(self._network.bot, administrator(rights), by=by)
+        self.roster.change(bot or self._network.bot, administrator(rights), by=by)
 
-    def demote_bot(self, by: User) -> None:
+    def demote_bot(self, by: User, *, bot: Bot | None = None) -> None:
         self._require(by, PROMOTE)
-        self.roster.change(self._network.bot, MEMBER, by=by)
+        self.roster.change(bot or self._network.bot, MEMBER, by=by)
 
-    def remove_bot(self, by: User, *, ban: bool = False) -> None:
+    def remove_bot(self, by: User, *, ban: bool = False, bot: Bot | None = None) -> None:
         self._require(by, RESTRICT)
-        self.roster.change(self._network.bot, BANNED if ban else LEFT, by=by)
+        self.roster.change(bot or self._network.bot, BANNED if ban else LEFT, by=by)
 
     def new_link(self, creator: Account) -> InviteLink:
         link = InviteLink(self._network.random_code(16), self, creator)

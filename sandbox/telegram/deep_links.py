@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import parse_qsl, urlsplit
 
+from sandbox.telegram.bots import Bot
 from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.invites import LINK_PREFIX, InviteLink
 from sandbox.telegram.network import Network
@@ -29,18 +30,26 @@ def link_query(url: str) -> dict[str, str]:
     return dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
 
 
+def linked_bot(network: Network, url: str) -> Bot | None:
+    return network.bot_named(_name_in(url))
+
+
 def follow(network: Network, user: User, url: str, chat: Chat | None) -> Outcome:
     if not is_deep_link(url):
         raise NotPossible(f"Not a t.me link: {url}")
-    name = urlsplit(_with_scheme(url)).path.strip("/")
+    name = _name_in(url)
     if name.startswith("+"):
         link = network.links.get(LINK_PREFIX + name[1:])
         return _follow_invite(network, user, link) if link else "invalid"
-    if name.lower() == network.bot.username.lower():
-        return _follow_bot_link(network, user, link_query(url), chat)
+    if bot := network.bot_named(name):
+        return "invalid" if bot.deleted else _follow_bot_link(bot, user, link_query(url), chat)
     if public := network.public_chat(name):
         return _enter(user, public, None)
     return "other"
+
+
+def _name_in(url: str) -> str:
+    return urlsplit(_with_scheme(url)).path.strip("/")
 
 
 def _with_scheme(url: str) -> str:
@@ -66,21 +75,20 @@ def _enter(user: User, chat: Chat, link: InviteLink | None) -> Outcome:
     return "joined"
 
 
-def _follow_bot_link(network: Network, user: User, query: dict[str, str], chat: Chat | None) -> Outcome:
+def _follow_bot_link(bot: Bot, user: User, query: dict[str, str], chat: Chat | None) -> Outcome:
     if "startchannel" in query or "startgroup" in query:
-        return _add_bot(network, user, query, chat) if chat else "choose_chat"
+        return _add_bot(bot, user, query, chat) if chat else "choose_chat"
     if "startapp" in query:
         return "app"
-    user.send(f"/start {_payload(query, 'start')}")
+    user.at(bot).send(f"/start {_payload(query, 'start')}")
     return "started"
 
 
-def _add_bot(network: Network, user: User, query: dict[str, str], chat: Chat) -> Outcome:
-    bot = network.bot
+def _add_bot(bot: Bot, user: User, query: dict[str, str], chat: Chat) -> Outcome:
     if (chat.kind == "channel") != ("startchannel" in query) or user not in chat:
         raise NotPossible(f"This link does not offer {chat.title} to {user.first_name}")
     if rights := rights_from_link(query.get("admin", "")):
-        chat.promote_bot(user, chat.bot_rights | rights)
+        chat.promote_bot(user, chat.rights_of(bot) | rights, bot=bot)
     elif chat.kind == "channel":
         return "invalid"
     elif bot not in chat:

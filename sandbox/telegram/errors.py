@@ -22,6 +22,11 @@ class BadRequest(ApiError):
         super().__init__(400, f"Bad Request: {reason}")
 
 
+class Unauthorized(ApiError):
+    def __init__(self) -> None:
+        super().__init__(401, "Unauthorized")
+
+
 class Forbidden(ApiError):
     def __init__(self, reason: str) -> None:
         super().__init__(403, f"Forbidden: {reason}")
@@ -30,6 +35,11 @@ class Forbidden(ApiError):
 class Conflict(ApiError):
     def __init__(self, reason: str) -> None:
         super().__init__(409, f"Conflict: {reason}")
+
+
+class TooManyRequests(ApiError):
+    def __init__(self, retry_after: int, description: str | None = None) -> None:
+        super().__init__(429, description or f"Too Many Requests: retry after {retry_after}", retry_after)
 
 
 class NotPossible(Exception):

@@ -38,12 +38,13 @@ class File:
     number: int
     name: str
     content: bytes = field(repr=False)
+    salt: str = field(default="", repr=False)
 
     @property
     def ids(self) -> list[str]:
         """A photo has one for each size, the largest last."""
         count = len(PHOTO_SIZES) if self.kind == "photo" else 1
-        digests = (sha256(f"{self.number}/{size}".encode()).digest() for size in range(count))
+        digests = (sha256(f"{self.salt}{self.number}/{size}".encode()).digest() for size in range(count))
         return [urlsafe_b64encode(b"\x02\x00\x02" + digest + digest[:25]).decode() for digest in digests]
 
     @property
@@ -69,12 +70,14 @@ class File:
 
 
 class Files:
-    def __init__(self) -> None:
+    def __init__(self, salt: str) -> None:
+        """`salt` keeps one bot's file ids from meaning anything to another."""
+        self._salt = salt
         self.by_id: dict[str, File] = {}
         self.downloadable: dict[str, File] = {}
         """By path, once getFile has named it."""
 
     def keep(self, kind: Kind, upload: Upload) -> File:
-        file = File(kind, len(self.by_id), upload.name, upload.content)
+        file = File(kind, len(self.by_id), upload.name, upload.content, self._salt)
         self.by_id.update(dict.fromkeys(file.ids, file))
         return file

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
@@ -55,8 +56,9 @@ class InviteLink:
         )
 
 
-@dataclass(frozen=True)
+@dataclass
 class JoinRequest:
     link: InviteLink
-    announced_at: datetime | None
-    """When the bot was told, if it had the right to be."""
+    at: datetime
+    may_answer: Sequence[Account]
+    """The bots that were told, or the one among them that has written to the person."""

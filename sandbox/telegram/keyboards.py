@@ -14,6 +14,8 @@ INLINE_ACTIONS = ("url", "callback_data", "web_app", "copy_text")
 REPLY_KEYBOARD_FIELDS = "keyboard is_persistent resize_keyboard one_time_keyboard input_field_placeholder selective"
 REQUEST_CHAT_FIELDS = """request_id chat_is_channel chat_is_forum chat_has_username chat_is_created bot_is_member
     user_administrator_rights bot_administrator_rights request_title request_username request_photo"""
+REQUEST_MANAGED_BOT_FIELDS = "request_id suggested_name suggested_username"
+REQUESTS = ("request_chat", "request_managed_bot")
 MAX_INLINE_BUTTONS = 100
 
 
@@ -22,6 +24,14 @@ class Markup:
     inline: Rows
     keyboard: Rows | None = None
     """None leaves the reply keyboard as it is, and no rows remove it."""
+
+    @property
+    def requests_managed_bot(self) -> bool:
+        return bool(requests_in(self.keyboard, "request_managed_bot"))
+
+
+def requests_in(keyboard: Rows | None, kind: str) -> list[Json]:
+    return [button[kind] for row in keyboard or [] for button in row if kind in button]
 
 
 def parse_markup(markup: Json | None, *, private: bool) -> Markup:
@@ -91,29 +101,45 @@ def _check_web_app(button: Params, where: str) -> None:
 
 def _reply_keyboard(markup: Params, private: bool) -> Rows:
     rows = [[_reply_button(button, private) for button in row] for row in _rows(markup, "keyboard")]
-    ids = [button["request_chat"]["request_id"] for row in rows for button in row if "request_chat" in button]
+    ids = [request["request_id"] for kind in REQUESTS for request in requests_in(rows, kind)]
     if len(ids) != len(set(ids)):
         raise BadRequest("BUTTON_ID_INVALID")
     return rows
 
 
 def _reply_button(fields: object, private: bool) -> Json:
-    button = _button({"text": fields} if isinstance(fields, str) else fields, "request_chat web_app")
+    button = _button(
+        {"text": fields} if isinstance(fields, str) else fields, "request_chat request_managed_bot web_app"
+    )
     if "web_app" in button:
         _check_web_app(button, "keyboard button")
     if "request_chat" in button:
         if not private:
             raise BadRequest("chats can be requested in private chats only")
         _check_chat_request(Params(button.mapping("request_chat"), REQUEST_CHAT_FIELDS))
+    if "request_managed_bot" in button:
+        if not private:
+            raise BadRequest("managed bots can be requested in private chats only")
+        _check_bot_request(Params(button.mapping("request_managed_bot"), REQUEST_MANAGED_BOT_FIELDS))
     return button.values
 
 
-def _check_chat_request(request: Params) -> None:
-    for name in ("request_id", "chat_is_channel"):
+def _check_request(request: Params, *required: str) -> None:
+    for name in ("request_id", *required):
         if name not in request:
             raise BadRequest(f"can't parse keyboard button: Can't find field \"{name}\"")
     if not -(2**31) <= request.integer("request_id") < 2**31:
         raise BadRequest("BUTTON_ID_INVALID")
+
+
+def _check_bot_request(request: Params) -> None:
+    _check_request(request)
+    request.text("suggested_name")
+    request.text("suggested_username")
+
+
+def _check_chat_request(request: Params) -> None:
+    _check_request(request, "chat_is_channel")
     bot_rights = rights_from_json(request.mapping("bot_administrator_rights"))
     if not bot_rights <= rights_from_json(request.mapping("user_administrator_rights")):
         raise BadRequest("USER_RIGHTS_MISSING")

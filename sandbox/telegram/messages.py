@@ -1,13 +1,19 @@
 """Messages, and what comes of pressing their buttons."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.files import File
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.keyboards import Rows
 from sandbox.telegram.wire import Json, present, unix
+
+if TYPE_CHECKING:
+    from sandbox.telegram.bots import Bot
 
 
 @dataclass(eq=False, repr=False)
@@ -16,7 +22,8 @@ class Message:
     at: datetime
     chat: Json
     sender: Account
-    from_bot: bool
+    bot: Bot
+    """The bot that sent or received it."""
     content: Formatted
     buttons: Rows = field(default_factory=list)
     attachment: Json = field(default_factory=dict)
@@ -25,6 +32,10 @@ class Message:
     """A photo or a document, in which case the text is its caption."""
     editable: bool = False
     edited_at: datetime | None = None
+
+    @property
+    def from_bot(self) -> bool:
+        return self.sender is self.bot
 
     @property
     def text(self) -> str:

@@ -8,8 +8,9 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from sandbox.clock import MovableClock
+from sandbox.telegram.accounts import Account
 from sandbox.telegram.bots import Bot
-from sandbox.telegram.switches import Switches
+from sandbox.telegram.switches import Switches, TokenSwitches
 
 if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
@@ -18,33 +19,42 @@ if TYPE_CHECKING:
     from sandbox.telegram.roster import Move
     from sandbox.telegram.users import User
 
+BOT_IDS = 8_000_000_000, 9_000_000_000
+
 
 class Network:
     def __init__(self, clock: MovableClock, switches: Switches, seed: int) -> None:
         self.clock = clock
         self.switches = switches
+        self.token_switches = TokenSwitches()
         self.random = Random(seed)
         self.users: dict[int, User] = {}
+        self.bots: dict[int, Bot] = {}
         self.chats: dict[int, Chat] = {}
         self.links: dict[str, InviteLink] = {}
         self.move_listeners: list[Callable[[Move], None]] = []
         self.message_listeners: list[Callable[[Message], None]] = []
-        self.bot = Bot(
-            self.random.randrange(8_000_000_000, 9_000_000_000),
-            "Doorkeep",
-            "doorkeep_sandbox_bot",
-            secret=self.random_code(35),
-            clock=clock,
-            first_update_id=self.random.randrange(100_000_000, 900_000_000),
-        )
+        self.bot = self.add_bot("Doorkeep", "doorkeep_sandbox_bot", None)
+        """The first, which is meant wherever no bot is named."""
+
+    def add_bot(self, name: str, username: str, owner: Account | None) -> Bot:
+        bot = Bot(self, self.unused_id(*BOT_IDS), name, username, owner)
+        self.bots[bot.id] = bot
+        return bot
 
     def random_code(self, length: int) -> str:
         return "".join(self.random.choices(string.ascii_letters + string.digits + "_-", k=length))
 
     def unused_id(self, low: int, high: int) -> int:
-        while (candidate := self.random.randrange(low, high)) in self.users or candidate in self.chats:
+        while self.account(candidate := self.random.randrange(low, high)) or candidate in self.chats:
             pass
         return candidate
+
+    def account(self, id: int) -> Account | None:
+        return self.users.get(id) or self.bots.get(id)
+
+    def bot_named(self, username: str) -> Bot | None:
+        return next((bot for bot in self.bots.values() if bot.username.lower() == username.lower()), None)
 
     def public_chat(self, username: str) -> Chat | None:
         public = {chat.username.lower(): chat for chat in self.chats.values() if chat.username}

@@ -1,4 +1,4 @@
-"""Who is in a chat and who is asking to be. Every change passes through here, and the bot is told from here."""
+"""Who is in a chat and who is asking to be. Every change passes through here, and the bots are told from here."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from sandbox.telegram.accounts import Account
+from sandbox.telegram.bots import Bot
 from sandbox.telegram.invites import SUBSCRIPTION_PERIOD, InviteLink, JoinRequest
 from sandbox.telegram.membership import BANNED, CREATOR, LEFT, MEMBER, Membership, change_json
 from sandbox.telegram.network import Network
@@ -29,6 +30,8 @@ class Roster:
     def __init__(self, network: Network, chat: Chat, owner: Account) -> None:
         self.requests: dict[Account, JoinRequest] = {}
         self.ever_asked: set[Account] = set()
+        self.bots: list[Bot] = []
+        """Those that are in the chat or once were."""
         self._network = network
         self._chat = chat
         self._memberships = {owner: CREATOR}
@@ -54,7 +57,9 @@ class Roster:
         return [account for account in self._memberships if self.of(account).inside]
 
     def place(self, account: Account, membership: Membership) -> None:
-        """Make a change without telling the bot."""
+        """Make a change without telling the bots."""
+        if isinstance(account, Bot) and not self.has_seen(account):
+            self.bots.append(account)
         self._memberships[account] = membership
         if membership != LEFT:
             self.requests.pop(account, None)
@@ -66,7 +71,8 @@ class Roster:
     def change(self, account: Account, new: Membership, *, by: Account, link: InviteLink | None = None) -> None:
         if (old := self.of(account)) != new:
             self.place(account, new)
-            self._announce_change(account, old, by, link)
+            for bot in self.bots:
+                self._announce_change(bot, account, old, by, link)
             for listener in self._network.move_listeners:
                 listener(Move(self._chat, account, old, new, by))
 
@@ -89,24 +95,26 @@ class Roster:
         network = self._network
         if account in self.requests and not network.switches.repeated_requests_are_announced:
             return
-        announced = INVITE in self.of(network.bot).rights
-        self.requests[account] = JoinRequest(link, network.clock.now() if announced else None)
+        entitled = [bot for bot in self.bots if INVITE in self.of(bot).rights]
+        self.requests[account] = JoinRequest(link, network.clock.now(), entitled)
         self.ever_asked.add(account)
-        if announced:
-            network.bot.meet(account)
-            network.bot.updates.emit("chat_join_request", self._request_json(account, link))
+        for bot in entitled:
+            bot.meet(account)
+            bot.updates.emit("chat_join_request", self._request_json(bot, account, link))
 
-    def _request_json(self, account: Account, link: InviteLink) -> Json:
+    def _request_json(self, bot: Bot, account: Account, link: InviteLink) -> Json:
         return {
             "chat": self._chat.to_json(),
             "from": account.to_json(),
             "user_chat_id": account.id,
             "date": self._network.clock.unix(),
-            "invite_link": link.to_json(self._network.bot),
+            "invite_link": link.to_json(bot),
         }
 
-    def _announce_change(self, account: Account, old: Membership, by: Account, link: InviteLink | None) -> None:
-        bot, switches = self._network.bot, self._network.switches
+    def _announce_change(
+        self, bot: Bot, account: Account, old: Membership, by: Account, link: InviteLink | None
+    ) -> None:
+        switches = self._network.switches
         change = change_json(
             account, old, self.of(account), by=by, chat=self._chat.to_json(), at=self._network.clock.now()
         )

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from aiohttp import web
 
-from sandbox.telegram.errors import ApiError, BadRequest
+from sandbox.telegram.bots import Bot
+from sandbox.telegram.errors import ApiError, BadRequest, Unauthorized
 from sandbox.telegram.faults import CUT_CONNECTION, Faults
 from sandbox.telegram.files import MEGABYTE, UPLOAD_LIMIT, Upload
 from sandbox.telegram.methods import call_method
@@ -16,7 +17,7 @@ from sandbox.telegram.params import attach, decode_form
 from sandbox.telegram.webapp import SCRIPT
 from sandbox.telegram.wire import Json
 
-TOKEN = re.compile(r"[0-9]+:[\w-]+")
+TOKEN = re.compile(r"([0-9]{1,20}):[\w-]+")
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Call:
     method: str
     params: Json
     at: datetime
+    bot_id: int | None = None
+    """The bot that the token names, even if the token was refused."""
     status: int | None = None
     """None until the call is answered, and 0 if its connection was cut."""
     error: str | None = None
@@ -40,12 +43,13 @@ class Server:
         self._network = network
 
     async def _serve_call(self, request: web.Request) -> web.Response:
-        call = Call(request.match_info["method"], {}, self._network.clock.now())
+        token = request.match_info["token"]
+        named = self._bot_named_by(token)
+        call = Call(request.match_info["method"], {}, self._network.clock.now(), named.id if named else None)
         try:
             call.params = await _read_params(request)
             self.calls.append(call)
-            self._authorize(request.match_info["token"])
-            result = await self._perform(call)
+            result = await self._perform(call, token)
         except ApiError as error:
             call.status, call.error = error.status, error.description
             return _refuse(request, error)
@@ -53,26 +57,37 @@ class Server:
         return web.json_response({"ok": True, "result": result})
 
     async def _serve_file(self, request: web.Request) -> web.Response:
-        bot = self._network.bot
-        file = bot.files.downloadable.get(request.match_info["path"])
-        if file is None or request.match_info["token"] != bot.token:
+        token = request.match_info["token"]
+        bot = self._bot_named_by(token)
+        file = bot.files.downloadable.get(request.match_info["path"]) if bot and bot.accepts(token) else None
+        if file is None:
             return _refuse(request, ApiError(404, "Not Found"))
         return web.Response(body=file.content, content_type="application/octet-stream")
 
-    def _authorize(self, token: str) -> None:
+    def _bot_named_by(self, token: str) -> Bot | None:
+        parsed = TOKEN.fullmatch(token)
+        return self._network.bots.get(int(parsed[1])) if parsed else None
+
+    def _authorize(self, token: str) -> Bot:
         if not TOKEN.fullmatch(token):
             raise ApiError(401, "Unauthorized: invalid token specified")
-        if token != self._network.bot.token:
-            raise ApiError(401, "Unauthorized")
+        bot = self._bot_named_by(token)
+        if bot is None or not bot.accepts(token):
+            raise Unauthorized
+        return bot
 
-    async def _perform(self, call: Call) -> object:
-        await self.faults.run_callbacks(call.method)
-        fault = self.faults.take(call.method)
+    async def _perform(self, call: Call, token: str) -> object:
+        bot = self._authorize(token)
+        await self.faults.run_callbacks(call.method, bot)
+        await self.faults.hold(call.method, bot)
+        if not bot.accepts(token):  # revoked while the call waited
+            raise Unauthorized
+        fault = self.faults.take(call.method, bot)
         if fault is None:
-            return await call_method(self._network, call.method, call.params)
+            return await call_method(self._network, bot, call.method, call.params)
         if fault.after:
             with suppress(ApiError):
-                await call_method(self._network, call.method, call.params)
+                await call_method(self._network, bot, call.method, call.params)
         raise fault.error.with_traceback(None)
 
 

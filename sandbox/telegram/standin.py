@@ -3,6 +3,8 @@
 from aiohttp import web
 
 from sandbox.clock import MovableClock
+from sandbox.telegram.botfather import create_bot
+from sandbox.telegram.bots import Bot
 from sandbox.telegram.chats import Chat, Kind
 from sandbox.telegram.network import Network
 from sandbox.telegram.server import Server
@@ -19,19 +21,20 @@ BASIC_GROUP_IDS = -6_000_000_000, -4_300_000_000
 class TelegramStandIn:
     def __init__(self, clock: MovableClock, switches: Switches | None = None, seed: int = 0) -> None:
         self._network = Network(clock, switches or Switches(), seed)
-        self._bot = self._network.bot
+        self.bot = self._network.bot
+        """The first bot, which is meant wherever none is named."""
         server = Server(self._network)
+        self.token_switches = self._network.token_switches
         self.app = server.app
         self.calls = server.calls
         self.faults = server.faults
         self.on_move = self._network.move_listeners.append
         self.on_message = self._network.message_listeners.append
-        """Hear of each message that the bot sends or edits."""
+        """Hear of each message that a bot sends or edits."""
         self.duplicate = False
         """Post each update to the webhook twice."""
-        self.token = self._bot.token
-        self.bot_id = self._bot.id
-        self.bot_username = self._bot.username
+        self.bot_id = self.bot.id
+        self.bot_username = self.bot.username
         self.app.on_shutdown.append(self._on_shutdown)
 
     @property
@@ -39,9 +42,17 @@ class TelegramStandIn:
         return self._network.switches
 
     @property
+    def token(self) -> str:
+        return self.bot.token
+
+    @property
     def pending(self) -> int:
-        """How many updates the bot has not yet confirmed."""
-        return len(self._bot.updates.waiting())
+        """How many updates are not yet confirmed, among the bots that someone can be expected to answer for."""
+        return sum(len(bot.updates.waiting()) for bot in self._network.bots.values() if self._is_attended(bot))
+
+    @property
+    def bots(self) -> list[Bot]:
+        return list(self._network.bots.values())
 
     @property
     def users(self) -> list[User]:
@@ -54,11 +65,15 @@ class TelegramStandIn:
     def add_user(
         self, first_name: str, *, username: str | None = None, language_code: str = "en", id: int | None = None
     ) -> User:
-        if id in self._network.users:
+        if id and self._network.account(id):
             raise ValueError(f"There is already a user with the id {id}")
         user = User(self._network, id or self._network.unused_id(*USER_IDS), first_name, username, language_code)
         self._network.users[user.id] = user
         return user
+
+    def add_bot(self, name: str, username: str | None = None, *, owner: User | None = None) -> Bot:
+        """What /newbot does in @BotFather. Without `username`, a free one is made from the name."""
+        return create_bot(self._network, name, username, owner)
 
     def add_other_bot(self, name: str) -> User:
         """Someone else's, which an admin can add to a chat."""
@@ -81,17 +96,27 @@ class TelegramStandIn:
             chat.linked, linked.linked = linked, chat
         return chat
 
-    def inject(self, update: Json) -> None:
+    def inject(self, update: Json, *, bot: Bot | None = None) -> None:
         """Queue a raw update, whatever its shape and whatever the bot has asked for."""
-        self._bot.updates.put(update)
+        (bot or self.bot).updates.put(update)
 
     async def deliver(self) -> int:
-        """Post the waiting updates to the webhook, if one is set, and return how many it accepted."""
-        webhook = self._bot.webhook
-        return await webhook.deliver(self._bot.updates, self._network.clock, twice=self.duplicate) if webhook else 0
+        """Post each bot's waiting updates to its webhook, if one is set, and return how many were accepted."""
+        accepted = 0
+        for bot in self.bots:
+            if bot.webhook and bot.updates.waiting():
+                accepted += await bot.webhook.deliver(bot.updates, self._network.clock, twice=self.duplicate)
+        return accepted
 
     async def close(self) -> None:
-        self._bot.updates.close()
+        self.faults.clear()
+        for bot in self.bots:
+            bot.updates.close()
+
+    def _is_attended(self, bot: Bot) -> bool:
+        if bot.webhook:
+            return not (bot.cut_off and bot.webhook.failing)
+        return not (bot.deleted or bot.cut_off) and (bot is self.bot or bot.updates.is_polled)
 
     async def _on_shutdown(self, app: web.Application) -> None:
         await self.close()

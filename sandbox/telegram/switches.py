@@ -29,3 +29,17 @@ class Switches:
 
     links_outlive_rights: bool = True
     """If not, an invite link works only while its creator has the right to invite."""
+
+
+@dataclass
+class TokenSwitches:
+    """About revoked tokens and managed bots. A field added to `Switches` would change what every seed plays."""
+
+    webhook_survives_revocation: bool = False
+    """Whether a webhook that was set with a token goes on receiving updates once that token is revoked."""
+
+    managed_bot_created_first: bool = False
+    """Whether the managed_bot_created message is sent before the managed_bot update."""
+
+    replaced_tokens_are_announced: bool = True
+    """Whether a manager is sent a managed_bot update for its own call of replaceManagedBotToken."""

@@ -1,16 +1,18 @@
 """One bot's queue of updates, and the long poll that waits on it."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sandbox.clock import MovableClock
-from sandbox.telegram.errors import Conflict
+from sandbox.telegram.errors import ApiError, Conflict
 from sandbox.telegram.wire import Json
 
 UPDATE_LIFETIME = timedelta(hours=24)
 QUERY_LIFETIME = timedelta(seconds=150)
-DEFAULT_KINDS = frozenset({"message", "callback_query", "chat_join_request", "my_chat_member"})
+DEFAULT_KINDS = frozenset({"message", "callback_query", "chat_join_request", "my_chat_member", "managed_bot"})
+PAUSE_BETWEEN_POLLS_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,15 @@ class UpdateQueue:
         self._clock = clock
         self._next_id = first_id
         self._queued: dict[int, Queued] = {}
-        # Resolves to the reason why the poll was terminated, or to None if it should answer.
-        self._poll: asyncio.Future[str | None] | None = None
+        # Resolves to the error that terminates the poll, or to None if it should answer.
+        self._poll: asyncio.Future[ApiError | None] | None = None
+        self._polled_until = 0.0
         self._closed = False
+
+    @property
+    def is_polled(self) -> bool:
+        """Measured in real time, because that is what a poller spends between two calls."""
+        return self._poll is not None or time.monotonic() < self._polled_until
 
     def allow(self, kinds: list[str] | None) -> None:
         """None keeps the last choice, and an empty list restores the default."""
@@ -46,6 +54,8 @@ class UpdateQueue:
         self._end_poll(None)
 
     def waiting(self) -> list[Json]:
+        if not self._queued:
+            return []
         now = self._clock.now()
         self._queued = {key: queued for key, queued in self._queued.items() if now < queued.expires_at}
         return [queued.update for queued in self._queued.values()]
@@ -61,10 +71,14 @@ class UpdateQueue:
         self._confirm_before(offset)
         if wait_seconds > 0 and not self._closed and not self.waiting():
             await self._wait(wait_seconds)
+        self._polled_until = time.monotonic() + PAUSE_BETWEEN_POLLS_SECONDS
         return self.waiting()[:limit]
 
     def terminate_poll(self, reason: str) -> None:
-        self._end_poll(reason)
+        self._end_poll(Conflict(reason))
+
+    def refuse_poll(self, error: ApiError) -> None:
+        self._end_poll(error)
 
     def close(self) -> None:
         self._closed = True
@@ -78,10 +92,14 @@ class UpdateQueue:
     async def _wait(self, seconds: int) -> None:
         poll = self._poll = asyncio.get_running_loop().create_future()
         await asyncio.wait([poll], timeout=seconds)
-        if poll.done() and (reason := poll.result()):
-            raise Conflict(reason)
-
-    def _end_poll(self, reason: str | None) -> None:
-        if self._poll:
-            self._poll.set_result(reason)
+        if self._poll is poll:
             self._poll = None
+        if poll.done() and (error := poll.result()):
+            raise error
+
+    def _end_poll(self, error: ApiError | None) -> None:
+        if self._poll:
+            self._poll.set_result(error)
+            self._poll = None
+            # The poller is still there while its answer is on the way.
+            self._polled_until = time.monotonic() + PAUSE_BETWEEN_POLLS_SECONDS

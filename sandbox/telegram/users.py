@@ -1,158 +1,42 @@
 """A person with a Telegram client."""
 
-import json
-from datetime import datetime
-
-from sandbox.telegram import chat_picker, deep_links
 from sandbox.telegram.accounts import Account
-from sandbox.telegram.bots import Contact, Menu
+from sandbox.telegram.bots import Bot
 from sandbox.telegram.chats import Chat
+from sandbox.telegram.conversations import Conversation
 from sandbox.telegram.errors import NotPossible
-from sandbox.telegram.files import GREY_PIXEL, File, Upload
-from sandbox.telegram.keyboards import Rows
-from sandbox.telegram.membership import BANNED, LEFT, MEMBER, change_json
-from sandbox.telegram.messages import CallbackQuery, Message, Pressed
+from sandbox.telegram.membership import LEFT
 from sandbox.telegram.network import Network
-from sandbox.telegram.webapp import sign_init_data
-from sandbox.telegram.wire import Json, present, unix
-
-STICKER = {
-    "file_id": "sticker",
-    "file_unique_id": "sticker",
-    "type": "regular",
-    "width": 512,
-    "height": 512,
-    "is_animated": False,
-    "is_video": False,
-    "emoji": "👍",
-}
+from sandbox.telegram.wire import Json, present
 
 
-class User(Account):
+class User(Account, Conversation):
+    """As a conversation, it is the one with the first bot."""
+
     def __init__(self, network: Network, id: int, first_name: str, username: str | None, language_code: str) -> None:
-        super().__init__(id, first_name, username)
+        Account.__init__(self, id, first_name, username)
+        Conversation.__init__(self, network, self, network.bot)
         self.language_code = language_code
         """May be changed at any time. If empty, the bot is told no language."""
         self.hides_account = False
         """The privacy setting that keeps forwarded messages from linking to this account."""
         self.deleted = False
         self.in_too_many_chats = False
-        self._network = network
-        self._bot = network.bot
 
-    @property
-    def messages(self) -> list[Message]:
-        return list(self._bot.history[self.id])
-
-    @property
-    def received(self) -> list[Message]:
-        return [message for message in self.messages if message.from_bot]
-
-    @property
-    def keyboard(self) -> Rows | None:
-        return self._contact.keyboard
-
-    @property
-    def has_blocked_bot(self) -> bool:
-        return self._contact.blocked
-
-    @property
-    def commands(self) -> Menu:
-        return self._bot.private_menu(self.id, self.language_code)
-
-    def send(self, text: str) -> Message:
-        if not text.strip():
-            raise NotPossible("A message cannot be empty")
-        return self._write(text)
-
-    def send_sticker(self) -> Message:
-        return self._write(sticker=STICKER)
-
-    def send_photo(self, content: bytes = GREY_PIXEL, *, caption: str = "") -> Message:
-        return self._write(caption, self._bot.files.keep("photo", Upload("photo.jpg", content)))
-
-    def send_document(self, name: str, content: bytes, *, caption: str = "") -> Message:
-        if not content:
-            raise NotPossible("A file cannot be empty")
-        return self._write(caption, self._bot.files.keep("document", Upload(name, content)))
-
-    def forward_from(self, author: "User", text: str = "Hello") -> Message:
-        """Forward to the bot something that `author` wrote elsewhere."""
-        if author.hides_account or author.deleted:
-            name = "Deleted Account" if author.deleted else author.first_name
-            origin: Json = {"type": "hidden_user", "sender_user_name": name}
-        else:
-            # Telegram knows a person's language only from their own dealings with the bot.
-            origin = {"type": "user", "sender_user": Account.to_json(author)}
-            self._bot.meet(author)
-        return self._write(text, forward_origin=origin | {"date": unix(self._network.clock.now())})
-
-    def allow_messages(self) -> None:
-        self._write(write_access_allowed={"from_request": True})
-
-    def open(self, url: str, chat: Chat | None = None) -> str:
-        """Follow a t.me link. `chat` answers the question that a startchannel or startgroup link asks."""
-        self._require_account()
-        return deep_links.follow(self._network, self, url, chat)
-
-    def press(self, label: str, message: Message | None = None, *, chat: Chat | None = None) -> Pressed:
-        """Press the newest inline button whose text contains `label`."""
-        self._require_account()
-        message, button = self._find_button(label, [message] if message else self.received)
-        if "callback_data" in button:
-            return self.press_data(button["callback_data"], message)
-        if "web_app" in button:
-            return Pressed(url=button["web_app"]["url"], init_data=self.init_data())
-        if "copy_text" in button:
-            return Pressed(copied=button["copy_text"]["text"])
-        return self._press_url(button["url"], chat)
-
-    def press_data(self, data: str, message: Message | None = None) -> Pressed:
-        """Send any callback data, as a modified client can. By default it comes from the bot's newest message."""
-        self._require_account()
-        message = message or next(reversed(self.received), None)
-        query_id, pressed = str(self._network.random.getrandbits(63)), Pressed()
-        query = present(id=query_id, chat_instance=str(self.id), data=data, message=message and message.to_json())
-        self._bot.queries[query_id] = CallbackQuery(self._network.clock.now(), pressed)
-        self._bot.meet(self)
-        self._bot.updates.emit("callback_query", {**query, "from": self.to_json()})
-        return pressed
-
-    def pickable(self, request: Json) -> list[Chat]:
-        """The chats offered for a request_chat button, or for its request alone."""
-        request = request.get("request_chat", request)
-        return [chat for chat in self._network.chats.values() if chat_picker.offers(self._network, self, request, chat)]
-
-    def pick_chat(self, chat: Chat, *, enforce: bool = True) -> None:
-        """Without `enforce`, act as a client that neither applies the button's filters nor promotes the bot."""
-        self._require_account()
-        chat_picker.pick(self._network, self, chat, enforce=enforce)
+    def at(self, bot: Bot) -> Conversation:
+        return Conversation(self._network, self, bot)
 
     def leave(self, chat: Chat) -> None:
         if self in chat:
             chat.roster.change(self, LEFT, by=self)
 
-    def block(self) -> None:
-        self._set_blocked(True)
-
-    def unblock(self) -> None:
-        self._set_blocked(False)
-
     def delete_account(self) -> None:
-        """The account stays in its chats, and the bot is not told."""
+        """The account stays in its chats, and no bot is told."""
         self.deleted = True
 
-    def init_data(self, *, at: datetime | None = None, start_param: str | None = None) -> str:
-        """What a Mini App is given at launch."""
-        self._bot.meet(self)
-        fields = present(
-            query_id=self._network.random_code(24),
-            user=json.dumps(self._web_app_json(), ensure_ascii=False, separators=(",", ":")),
-            auth_date=str(unix(at or self._network.clock.now())),
-            start_param=start_param or None,
-            signature=self._network.random_code(86),
-        )
-        return sign_init_data(fields, self._bot.token)
+    def require_account(self) -> None:
+        if self.deleted:
+            raise NotPossible(f"{self.first_name} has deleted their account")
 
     def to_json(self) -> Json:
         if self.deleted:
@@ -161,49 +45,3 @@ class User(Account):
 
     def chat_json(self) -> Json:
         return present(id=self.id, type="private", first_name=self.first_name, username=self.username)
-
-    @property
-    def _contact(self) -> Contact:
-        return self._bot.contacts[self.id]
-
-    def _require_account(self) -> None:
-        if self.deleted:
-            raise NotPossible(f"{self.first_name} has deleted their account")
-
-    def _write(self, text: str = "", file: File | None = None, /, **attachment: Json) -> Message:
-        self._require_account()
-        self.unblock()
-        self._contact.may_write = True
-        return self._bot.receive(self.chat_json(), self, text, file, **attachment)
-
-    def _set_blocked(self, blocked: bool) -> None:
-        if self._contact.blocked == blocked:
-            return
-        self._contact.blocked = blocked
-        old, new = (MEMBER, BANNED) if blocked else (BANNED, MEMBER)
-        change = change_json(self._bot, old, new, by=self, chat=self.chat_json(), at=self._network.clock.now())
-        self._bot.meet(self)
-        self._bot.updates.emit("my_chat_member", change)
-
-    def _find_button(self, label: str, messages: list[Message]) -> tuple[Message, Json]:
-        visible = [(message, button) for message in reversed(messages) for row in message.buttons for button in row]
-        matching = [(message, button) for message, button in visible if label in button["text"]]
-        if not matching:
-            labels = [button["text"] for _, button in visible]
-            raise NotPossible(f"{self.first_name} sees no button {label!r}, only {labels}")
-        return max(matching, key=lambda found: (found[0].id, found[1]["text"] == label))
-
-    def _press_url(self, url: str, chat: Chat | None) -> Pressed:
-        pressed = Pressed(url=url, outcome=self.open(url, chat) if deep_links.is_deep_link(url) else None)
-        if pressed.outcome == "app":
-            pressed.init_data = self.init_data(start_param=deep_links.link_query(url)["startapp"])
-        return pressed
-
-    def _web_app_json(self) -> Json:
-        return present(
-            id=self.id,
-            first_name=self.first_name,
-            username=self.username,
-            language_code=self.language_code or None,
-            allows_write_to_pm=(self._contact.may_write and not self._contact.blocked) or None,
-        )

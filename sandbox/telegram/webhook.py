@@ -19,6 +19,8 @@ class Webhook:
     max_connections: int
     last_error: str | None = None
     last_error_unix: int | None = None
+    failing: bool = False
+    """Whether the latest post was refused."""
     _delivering: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def deliver(self, updates: UpdateQueue, clock: MovableClock, *, twice: bool = False) -> int:
@@ -33,6 +35,7 @@ class Webhook:
                 else:
                     updates.confirm(update["update_id"])
                     accepted += 1
+                self.failing = error is not None
         return accepted
 
     async def _post(self, session: aiohttp.ClientSession, update: Json) -> str | None:

@@ -2,21 +2,22 @@
 
 import inspect
 
+from sandbox.telegram.bots import Bot
 from sandbox.telegram.errors import ApiError
-from sandbox.telegram.methods import bans, chat_info, delivery, joining, media, menus, messaging
+from sandbox.telegram.methods import bans, chat_info, delivery, joining, managed_bots, media, menus, messaging
 from sandbox.telegram.network import Network
 from sandbox.telegram.params import Params
 from sandbox.telegram.wire import Json
 
 METHODS = {
     name: method
-    for subject in (bans, chat_info, delivery, joining, media, menus, messaging)
+    for subject in (bans, chat_info, delivery, joining, managed_bots, media, menus, messaging)
     for name, method in subject.methods.by_name.items()
 }
 
 
-async def call_method(network: Network, name: str, values: Json) -> object:
+async def call_method(network: Network, bot: Bot, name: str, values: Json) -> object:
     if not (method := METHODS.get(name.lower())):
         raise ApiError(404, "Not Found: method not found")
-    result = method.handler(network, network.bot, Params(values, method.parameters))
+    result = method.handler(network, bot, Params(values, method.parameters))
     return await result if inspect.isawaitable(result) else result

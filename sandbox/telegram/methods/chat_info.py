@@ -17,7 +17,8 @@ methods = MethodTable()
 
 @methods.add("getMe")
 def get_me(network: Network, bot: Bot, params: Params) -> Json:
-    return {**bot.to_json(), "can_join_groups": True, "can_read_all_group_messages": False}
+    abilities = {"can_join_groups": True, "can_read_all_group_messages": False, "can_manage_bots": bot.can_manage_bots}
+    return bot.to_json() | abilities
 
 
 @methods.add("getChat", "chat_id")

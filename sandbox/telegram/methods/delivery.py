@@ -25,6 +25,7 @@ async def get_updates(network: Network, bot: Bot, params: Params) -> list[Json]:
             "can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first"
         )
     bot.updates.allow(params.array("allowed_updates"))
+    bot.cut_off = False
     limit = min(max(params.integer("limit", 100), 1), 100)
     return await bot.updates.poll(params.integer("offset"), limit, min(params.integer("timeout"), LONGEST_POLL_SECONDS))
 
@@ -37,6 +38,7 @@ def set_webhook(network: Network, bot: Bot, params: Params) -> bool:
     if not SECRET_TOKEN.fullmatch(secret := params.text("secret_token")):
         raise BadRequest("secret token contains unallowed characters")
     bot.updates.allow(params.array("allowed_updates"))
+    bot.cut_off = False
     bot.updates.terminate_poll("terminated by setWebhook request")
     return _replace_webhook(bot, Webhook(url, secret, params.integer("max_connections", 40)), params)
 

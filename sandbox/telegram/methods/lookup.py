@@ -54,15 +54,15 @@ def find_participant(network: Network, bot: Bot, params: Params) -> tuple[Chat, 
     if wanted == bot.id:
         return chat, bot
     require_member_list(chat, bot)
-    user = network.users.get(wanted)
-    if user is None or not (bot.contacts[wanted].known or chat.roster.has_seen(user)):
+    account = network.account(wanted)
+    if account is None or not (bot.contacts[wanted].known or chat.roster.has_seen(account)):
         raise BadRequest("PARTICIPANT_ID_INVALID")
-    bot.meet(user)
-    return chat, user
+    bot.meet(account)
+    return chat, account
 
 
 def is_deleted(account: Account) -> bool:
-    return isinstance(account, User) and account.deleted
+    return isinstance(account, User | Bot) and account.deleted
 
 
 def _numeric_chat_id(params: Params) -> int:

@@ -8,6 +8,7 @@ from sandbox.telegram.errors import BadRequest, Forbidden
 from sandbox.telegram.files import File
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.html_parser import parse_html
+from sandbox.telegram.invites import JoinRequest
 from sandbox.telegram.keyboards import parse_markup
 from sandbox.telegram.messages import Message
 from sandbox.telegram.methods.lookup import find_peer
@@ -95,7 +96,12 @@ def answer_callback_query(network: Network, bot: Bot, params: Params) -> bool:
 def send(network: Network, bot: Bot, params: Params, content: Formatted, file: File | None = None) -> Json:
     peer = find_peer(network, bot, params)
     markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User))
+    if markup.requests_managed_bot and not bot.can_manage_bots:
+        raise BadRequest("BUTTON_TYPE_INVALID")
     _check_writable(network, bot, peer)
+    bot.flood.spend(network.clock.unix())
+    if isinstance(peer, User) and not bot.contacts[peer.id].may_write:
+        _claim_requests(network, bot, peer)
     message = bot.record(peer.chat_json() if isinstance(peer, User) else peer.to_json(), bot, content)
     message.file, message.buttons, message.editable = file, markup.inline, markup.keyboard is None
     if markup.keyboard is not None:
@@ -143,14 +149,20 @@ def _check_reachable(network: Network, bot: Bot, user: User) -> None:
         raise Forbidden("user is deactivated")
     if contact.blocked:
         raise Forbidden("bot was blocked by the user")
-    if not (contact.may_write or _has_just_asked_to_join(network, user)):
+    if not (contact.may_write or _answerable_requests(network, bot, user)):
         raise Forbidden("bot can't initiate conversation with a user")
 
 
-def _has_just_asked_to_join(network: Network, user: User) -> bool:
+def _answerable_requests(network: Network, bot: Bot, user: User) -> list[JoinRequest]:
     requests = (chat.roster.requests[user] for chat in network.chats.values() if chat.has_request(user))
     earliest = network.clock.now() - JOIN_REQUEST_WINDOW
-    return any(request.announced_at and request.announced_at > earliest for request in requests)
+    return [request for request in requests if bot in request.may_answer and request.at > earliest]
+
+
+def _claim_requests(network: Network, bot: Bot, user: User) -> None:
+    """A join request lets an admin write only until another admin has."""
+    for request in _answerable_requests(network, bot, user):
+        request.may_answer = [bot]
 
 
 def _check_postable(bot: Bot, chat: Chat) -> None:
