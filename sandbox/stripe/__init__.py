@@ -8,5 +8,6 @@ from sandbox.stripe.errors import Refusal
 from sandbox.stripe.server import RequestRecord
 from sandbox.stripe.standin import StripeStandIn
 from sandbox.stripe.switches import Switches
+from sandbox.stripe.views import ConnectedAccount
 
-__all__ = ["Confirmation", "Refusal", "RequestRecord", "StripeStandIn", "Switches"]
+__all__ = ["Confirmation", "ConnectedAccount", "Refusal", "RequestRecord", "StripeStandIn", "Switches"]

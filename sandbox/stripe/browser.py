@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sandbox.stripe.errors import Refusal, no_such
-from sandbox.stripe.model import cards, collection, debits, invoices, setups
+from sandbox.stripe.model import accounts, cards, collection, debits, invoices, setups
 from sandbox.stripe.model.resources import Invoice, Json, PaymentIntent, PaymentMethod, SetupIntent
 from sandbox.stripe.model.store import Store
 
@@ -30,7 +30,10 @@ class Confirmation:
 
 
 class Browser:
-    """As in Stripe.js, anything that goes wrong comes back as a result: `declined`, with its error."""
+    """As in Stripe.js, anything that goes wrong comes back as a result: `declined`, with its error.
+
+    `account` is Stripe.js's `stripeAccount`, and "" is none. Left out, it is the account whose browser this is.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -42,63 +45,69 @@ class Browser:
         *,
         payment_method: str | None = None,
         expiry: tuple[int, int] | None = None,
+        account: str | None = None,
     ) -> Confirmation:
         """Confirm with a new card or account, a saved one, or else the one last tried. `expiry` is (month, year)."""
         try:
-            intent = self.intent(client_secret)
+            store, intent = self._reach(account), self.intent(client_secret, account)
             _require(intent, "requires_payment_method", "requires_action")
             if card_number is None:
-                card = self._saved_card(intent, payment_method)
+                card = _saved_card(store, intent, payment_method)
             elif debits.is_account(card_number):
-                card = debits.create(self._store, card_number)
+                card = debits.create(store, card_number)
             else:
-                card = cards.create(self._store, card_number, expiry)
-            with self._store.modifying(intent.id):
+                card = cards.create(store, card_number, expiry)
+            with store.modifying(intent.id):
                 if isinstance(intent, SetupIntent):
-                    setups.confirm(self._store, intent, card)
+                    setups.confirm(store, intent, card)
                 else:
-                    collection.confirm(self._store, intent, card, off_session=False)
+                    collection.confirm(store, intent, card, off_session=False)
         except Refusal as refusal:
             return Confirmation("declined", refusal.error)
         return _outcome(intent)
 
-    def authenticate(self, client_secret: str, approve: bool) -> Confirmation:
+    def authenticate(self, client_secret: str, approve: bool, *, account: str | None = None) -> Confirmation:
         """Answer the 3-D Secure challenge."""
         try:
-            intent = self.intent(client_secret)
+            store, intent = self._reach(account), self.intent(client_secret, account)
             _require(intent, "requires_action")
-            with self._store.modifying(intent.id):
+            with store.modifying(intent.id):
                 if isinstance(intent, SetupIntent):
-                    setups.authenticate(self._store, intent, approved=approve)
+                    setups.authenticate(store, intent, approved=approve)
                 else:
-                    collection.authenticate(self._store, intent, approved=approve)
+                    collection.authenticate(store, intent, approved=approve)
         except Refusal as refusal:
             return Confirmation("declined", refusal.error)
         return _outcome(intent)
 
     def pay_hosted_invoice(self, invoice_id: str, card_number: str) -> Confirmation:
-        invoice = self._store.get(Invoice, invoice_id)
+        store = self._store.holder_of(invoice_id)
+        invoice = store.get(Invoice, invoice_id)
         try:
             invoices.require(invoice, "pay", "open", "uncollectible")
         except Refusal as refusal:
             return Confirmation("declined", refusal.error)
         assert invoice.intent is not None, "an invoice with nothing due is paid as it is finalised"
-        return self.confirm(invoice.intent["client_secret"], card_number)
+        return Browser(store).confirm(invoice.intent["client_secret"], card_number)
 
-    def intent(self, client_secret: str) -> Intent:
+    def intent(self, client_secret: str, account: str | None = None) -> Intent:
         intent_id = client_secret.partition("_secret_")[0]
-        intent = self._store.find(intent_id)
+        intent = self._reach(account).find(intent_id)
         if not isinstance(intent, Intent) or intent["client_secret"] != client_secret:
-            raise no_such("intent", intent_id)
+            raise no_such("setupintent" if intent_id.startswith(SetupIntent.prefix) else "payment_intent", intent_id)
         return intent
 
-    def _saved_card(self, intent: Intent, card_id: str | None) -> PaymentMethod:
-        if card_id is None and intent["payment_method"]:
-            return self._store.get(PaymentMethod, intent["payment_method"])
-        card_id = card_id or (_last_error(intent) or {}).get("payment_method", {}).get("id")
-        if card_id is None:
-            raise Refusal("A payment method was expected, but the intent has none and none was provided.")
-        return cards.saved(self._store, card_id, intent["customer"], "payment_method")
+    def _reach(self, account: str | None) -> Store:
+        return self._store if account is None else accounts.reach(self._store.platform, account)
+
+
+def _saved_card(store: Store, intent: Intent, card_id: str | None) -> PaymentMethod:
+    if card_id is None and intent["payment_method"]:
+        return store.get(PaymentMethod, intent["payment_method"])
+    card_id = card_id or (_last_error(intent) or {}).get("payment_method", {}).get("id")
+    if card_id is None:
+        raise Refusal("A payment method was expected, but the intent has none and none was provided.")
+    return cards.saved(store, card_id, intent["customer"], "payment_method")
 
 
 def _require(intent: Intent, *statuses: str) -> None:

@@ -4,6 +4,8 @@ from sandbox.stripe.errors import Refusal
 
 _RESOURCES = {
     "account": "connected_account",
+    "accounts": "connected_account",
+    "application_fees": "application_fee",
     "balance": "balance",
     "charges": "charge",
     "coupons": "coupon",

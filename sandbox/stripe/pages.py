@@ -9,8 +9,8 @@ from aiohttp import web
 
 from sandbox.stripe.browser import Browser, Confirmation
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import money
-from sandbox.stripe.model.resources import Charge, Invoice, Json
+from sandbox.stripe.model import accounts, money
+from sandbox.stripe.model.resources import Charge, Invoice, Json, Resource
 from sandbox.stripe.model.store import Store
 
 _STATIC = Path(__file__).parent / "static"
@@ -24,9 +24,8 @@ _PUBLIC_FIELDS = (
 
 
 class Pages:
-    def __init__(self, store: Store, browser: Browser, publishable_key: str) -> None:
+    def __init__(self, store: Store, publishable_key: str) -> None:
         self._store = store
-        self._browser = browser
         self._publishable_key = publishable_key
 
     def routes(self) -> list[web.RouteDef]:
@@ -51,32 +50,36 @@ class Pages:
         return web.json_response(result, headers=_CORS)
 
     def _result(self, action: str, body: Json) -> Json:
-        if body.get("key") != self._publishable_key:
-            raise Refusal("Invalid API Key provided.", status=401)
-        intent = self._browser.intent(body["client_secret"])
-        error = None if action == "retrieve" else self._perform(action, body).error
+        browser = Browser(self._account_of(body))
+        intent = browser.intent(body["client_secret"])
+        error = None if action == "retrieve" else _perform(browser, action, body).error
         public = {field: intent[field] for field in _PUBLIC_FIELDS if field in intent}
         return {"error": error | {intent.kind: public}} if error else {"intent": public}
 
-    def _perform(self, action: str, body: Json) -> Confirmation:
-        if action == "authenticate":
-            return self._browser.authenticate(body["client_secret"], body["approve"])
-        if "account" in body:
-            return self._browser.confirm(body["client_secret"], body["account"])
-        card = body.get("card")
-        if card is None:
-            return self._browser.confirm(body["client_secret"], payment_method=body.get("payment_method"))
-        return self._browser.confirm(body["client_secret"], card["number"], expiry=(card["month"], card["year"]))
+    def _account_of(self, body: Json) -> Store:
+        if body.get("key") == self._publishable_key:
+            return accounts.reach(self._store, body.get("stripe_account") or "")
+        for store in self._store.connected.values():
+            if body.get("key") == self._key_of(store):
+                return store
+        raise Refusal("Invalid API Key provided.", status=401)
+
+    def _key_of(self, store: Store) -> str:
+        """A hosted page uses its account's own key, and so outlives a disconnection."""
+        return self._publishable_key + ("" if store is self._store else store.account_id.removeprefix("acct_"))
+
+    def _find(self, identifier: str) -> Resource | None:
+        return self._store.holder_of(identifier).find(identifier)
 
     async def _hosted_invoice(self, request: web.Request) -> web.Response:
-        invoice = self._store.find(request.match_info["invoice"])
+        invoice = self._find(request.match_info["invoice"])
         if not isinstance(invoice, Invoice) or invoice["status"] == "draft":
             raise web.HTTPNotFound(text="No such invoice.")
         payable = invoice["status"] in ("open", "uncollectible") and not invoice.processing
         values = {
             "amount": money.display(invoice["amount_due"], invoice["currency"]),
             "description": ", ".join(line["description"] for line in invoice["lines"]["data"]),
-            "key": self._publishable_key,
+            "key": self._key_of(self._store.holder_of(invoice.id)),
             "number": invoice["number"],
             "secret": invoice.intent["client_secret"] if payable and invoice.intent else "",
             "status": "processing" if invoice.processing else invoice["status"],
@@ -85,11 +88,22 @@ class Pages:
         return web.Response(text=page, content_type="text/html")
 
     async def _receipt(self, request: web.Request) -> web.Response:
-        charge = self._store.find(request.match_info["charge"])
+        charge = self._find(request.match_info["charge"])
         if not isinstance(charge, Charge) or not charge["receipt_url"]:
             raise web.HTTPNotFound(text="No such receipt.")
         paid, refunded = (money.display(charge[field], charge["currency"]) for field in ("amount", "amount_refunded"))
         return web.Response(text=f"Receipt (stand-in for Stripe)\nPaid: {paid}\nRefunded: {refunded}\n")
+
+
+def _perform(browser: Browser, action: str, body: Json) -> Confirmation:
+    if action == "authenticate":
+        return browser.authenticate(body["client_secret"], body["approve"])
+    if "account" in body:
+        return browser.confirm(body["client_secret"], body["account"])
+    card = body.get("card")
+    if card is None:
+        return browser.confirm(body["client_secret"], payment_method=body.get("payment_method"))
+    return browser.confirm(body["client_secret"], card["number"], expiry=(card["month"], card["year"]))
 
 
 def _read(name: str) -> str:

@@ -1,5 +1,6 @@
 """One API request, from its bytes to its reply."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from email.utils import formatdate
@@ -11,9 +12,10 @@ from sandbox.stripe import api
 from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.faults import CUT, Fault, Faults
 from sandbox.stripe.keys import Keys
+from sandbox.stripe.model import accounts
 from sandbox.stripe.model.resources import Json
 from sandbox.stripe.model.store import Store
-from sandbox.stripe.wire import forms
+from sandbox.stripe.wire import forms, json_bodies
 from sandbox.stripe.wire.idempotency import Replays, Reply
 
 
@@ -28,6 +30,8 @@ class RequestRecord:
     status: int = 0
     """What the caller saw. It stays 0 if the connection was cut."""
     replayed: bool = False
+    account: str = ""
+    """The `Stripe-Account` header."""
 
 
 class ApiServer:
@@ -37,16 +41,16 @@ class ApiServer:
         self._store = store
         self._faults = faults
         self._keys = keys
-        self._replays = Replays(store.clock)
+        self._replays: dict[Store, Replays] = defaultdict(lambda: Replays(store.clock))
 
     async def handle(self, request: web.Request) -> web.Response:
-        encoded = f"{request.rel_url.raw_query_string}&{await request.text()}"
-        await self._faults.run_hooks(request.method, request.path)
+        body, account = await request.text(), request.headers.get("Stripe-Account", "")
+        await self._faults.run_hooks(request.method, request.path, account)
         key = request.headers.get("Idempotency-Key") if request.method == "POST" else None
-        record = RequestRecord(f"req_{len(self.requests):014}", request.method, request.path, {}, key)
+        record = RequestRecord(f"req_{len(self.requests):014}", request.method, request.path, {}, key, account=account)
         self.requests.append(record)
         try:
-            reply = self._reply(request, record, encoded)
+            reply = self._reply(request, record, body)
         except Refusal as refusal:
             reply = Reply.refusing(refusal)
         record.status, record.replayed = reply.status, reply.replayed
@@ -60,46 +64,49 @@ class ApiServer:
             headers["Idempotent-Replayed"] = "true"
         return web.json_response(reply.body, status=reply.status or 500, headers=headers)
 
-    def _reply(self, request: web.Request, record: RequestRecord, encoded: str) -> Reply:
+    def _reply(self, request: web.Request, record: RequestRecord, body: str) -> Reply:
         """What is raised here comes before execution begins, so it is not stored under the idempotency key."""
         self._check_headers(request)
-        record.params = forms.decode(encoded)
+        store = accounts.reach(self._store, record.account)
+        is_json = record.path.startswith("/v2/") and record.method == "POST"
+        query = request.rel_url.raw_query_string
+        record.params = json_bodies.decode(body) if is_json else forms.decode(f"{query}&{body}")
         endpoint = api.find(record.method, record.path)
-        record.params = endpoint.parse(record.params)
-        fault = self._faults.take(record.method, record.path)
-        stored = self._recall(record)
+        record.params = json_bodies.parse(record.params, endpoint.parse) if is_json else endpoint.parse(record.params)
+        fault = self._faults.take(record.method, record.path, record.account)
+        stored = self._recall(store, record)
         if fault is None:
-            return stored or self._execute(endpoint, record)
+            return stored or self._execute(store, endpoint, record)
         if stored is None:
-            self._go_wrong(fault, endpoint, record)
+            self._go_wrong(store, fault, endpoint, record)
         return Reply.refusing(fault.refusal())
 
-    def _go_wrong(self, fault: Fault, endpoint: api.Endpoint, record: RequestRecord) -> None:
+    def _go_wrong(self, store: Store, fault: Fault, endpoint: api.Endpoint, record: RequestRecord) -> None:
         if fault.after:
-            self._execute(endpoint, record)
-        if fault.status == 500 and self._store.switches.replays_server_errors:
-            self._remember(record, Reply.refusing(fault.refusal()))
+            self._execute(store, endpoint, record)
+        if fault.status == 500 and store.switches.replays_server_errors:
+            self._remember(store, record, Reply.refusing(fault.refusal()))
 
-    def _execute(self, endpoint: api.Endpoint, record: RequestRecord) -> Reply:
+    def _execute(self, store: Store, endpoint: api.Endpoint, record: RequestRecord) -> Reply:
         try:
-            with self._store.caused_by(record.id, record.idempotency_key):
-                reply = Reply(200, endpoint.answer(api.Call(self._store, record.path, record.params)))
+            with store.caused_by(record.id, record.idempotency_key):
+                reply = Reply(200, endpoint.answer(api.Call(store, record.path, record.params)))
         except Refusal as refusal:
             reply = Reply.refusing(refusal)
-        self._remember(record, reply)
+        self._remember(store, record, reply)
         return reply
 
-    def _recall(self, record: RequestRecord) -> Reply | None:
+    def _recall(self, store: Store, record: RequestRecord) -> Reply | None:
         key = record.idempotency_key
-        return self._replays.recall(key, record.path, record.params) if key else None
+        return self._replays[store].recall(key, record.path, record.params) if key else None
 
-    def _remember(self, record: RequestRecord, reply: Reply) -> None:
+    def _remember(self, store: Store, record: RequestRecord, reply: Reply) -> None:
         if record.idempotency_key:
-            self._replays.remember(record.idempotency_key, record.path, record.params, reply)
+            self._replays[store].remember(record.idempotency_key, record.path, record.params, reply)
 
     def _check_headers(self, request: web.Request) -> None:
         self._keys.check(request.headers.get("Authorization", ""), request.method, request.path)
-        if "Stripe-Account" in request.headers:
-            raise not_modelled("connected accounts")
+        if "Stripe-Context" in request.headers:
+            raise not_modelled("the `Stripe-Context` header")
         if request.headers.get("Stripe-Version", stripe.api_version) != stripe.api_version:
             raise not_modelled(f"API versions other than {stripe.api_version}")

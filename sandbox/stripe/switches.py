@@ -68,3 +68,26 @@ class Switches:
     stays, nothing is billed, and the period ends when the new interval, counted from the anchor, next does."""
     inquiry_marks_charge_disputed: bool = True
     """An inquiry sets `disputed` on its charge. Otherwise only a chargeback does."""
+
+    # Connect. The first two are read on the platform, and the others on the connected account.
+
+    accounts_v2_access_blocked: bool = False
+    """The platform has not been given Accounts v2, and every call to it is refused."""
+    merchant_needs_contact_email: bool = True
+    """An account with the merchant configuration cannot be made without `contact_email`."""
+    review_minutes: float = 0
+    """How long `card_payments` is `pending` after onboarding."""
+    v2_accounts_emit_account_updated: bool = True
+    """A change to an account that was made through v2 sends the snapshot event `account.updated`."""
+    restriction_refuses: Literal["creation", "payment"] = "creation"
+    """An account that cannot charge is refused a new subscription or one-off invoice, or only its payment."""
+    renewals_survive_restriction: bool = False
+    """Stripe's own attempts go on while an account cannot charge. Otherwise they fail, and no card is presented."""
+    foreign_subscription_status: Literal[400, 403] = 403
+    """The answer to changing a subscription that the platform did not make."""
+    draft_fixes_fee_percent: bool = False
+    """An invoice takes the `application_fee_percent` in force when it was drafted, and not when it was finalised."""
+    fees_round_down: bool = False
+    """Otherwise a fee, or a refund's share of it, goes to the nearest minor unit, with halves going up."""
+    refunding_absent_fee_fails: bool = True
+    """`refund_application_fee` on a charge that has no fee is refused. Otherwise it is ignored."""

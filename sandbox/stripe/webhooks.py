@@ -11,7 +11,7 @@ import stripe
 from yarl import URL
 
 from sandbox.stripe.model import endpoints
-from sandbox.stripe.model.resources import Event, WebhookEndpoint
+from sandbox.stripe.model.resources import Event, Json, WebhookEndpoint
 from sandbox.stripe.model.store import DAY, HOUR, Store
 
 RETRY_DELAYS = (60, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, DAY, DAY)
@@ -44,10 +44,17 @@ class Webhooks:
         self._session: aiohttp.ClientSession | None = None
         store.listeners.append(self._enqueue)
 
-    def add_endpoint(self, url: str, event_types: Iterable[str] = ("*",)) -> str:
-        """Subscribe `url`, and return its signing secret."""
+    def add_endpoint(self, url: str, event_types: Iterable[str] = ("*",), connect: bool = False) -> str:
+        """Subscribe `url` to the platform's events, or to its connected accounts', and return its signing secret."""
         fields = {"url": url, "enabled_events": list(event_types), "api_version": stripe.api_version}
-        return endpoints.create(self._store, fields).secret
+        return endpoints.create(self._store, fields, connect=connect).secret
+
+    async def post(self, event: Json, *, connect: bool = False, url: str | None = None) -> int:
+        """Sign any body and send it now to the newest such endpoint. Returns the status, or 0 if there was none."""
+        for endpoint in reversed(self._store.all(WebhookEndpoint)):
+            if endpoint.is_connect == connect and url in (None, endpoint["url"]) and self._is_local(endpoint):
+                return await self._post(endpoint, event)
+        raise LookupError("There is no such endpoint on this machine.")
 
     @property
     def pending(self) -> int:
@@ -62,7 +69,9 @@ class Webhooks:
         sends = batch * (2 if self.duplicate else 1)
         if self.shuffle:
             self._random.shuffle(sends)
-        accepted = {id(delivery) for delivery in sends if await self._post(delivery)}
+        accepted = {
+            id(delivery) for delivery in sends if 200 <= await self._post(delivery.endpoint, delivery.event) < 300
+        }
         for delivery in batch:
             if id(delivery) in accepted:
                 delivery.event["pending_webhooks"] -= 1
@@ -84,6 +93,8 @@ class Webhooks:
             self._session = None
 
     def _enqueue(self, event: Event) -> None:
+        if self._store.holder_of(event.id).disconnected:
+            return
         recipients = [each for each in self._store.all(WebhookEndpoint) if endpoints.wants(each, event)]
         event["pending_webhooks"] = len(recipients)
         if self.drop:
@@ -98,26 +109,29 @@ class Webhooks:
     def _is_deliverable(self, delivery: _Delivery) -> bool:
         endpoint = delivery.endpoint
         listening = self._store.find(endpoint.id) is not None and endpoint["status"] == "enabled"
-        return listening and not self.drop and URL(self._address(endpoint)).host in _LOOPBACK
+        return listening and not self.drop and self._is_local(endpoint)
+
+    def _is_local(self, endpoint: WebhookEndpoint) -> bool:
+        return URL(self._address(endpoint)).host in _LOOPBACK
 
     def _address(self, endpoint: WebhookEndpoint) -> str:
         url = URL(endpoint["url"])
         origin = str(url.origin())
         return self.aliases.get(origin, origin) + url.raw_path_qs
 
-    async def _post(self, delivery: _Delivery) -> bool:
+    async def _post(self, endpoint: WebhookEndpoint, event: Json) -> int:
         self._session = self._session or aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=20))
-        body = json.dumps(delivery.event)
+        body = json.dumps(event)
         # The SDK checks a signature's age against the real clock, so this is signed with wall time.
-        signature = stripe.WebhookSignature.generate_signature_header(body, delivery.endpoint.secret)
+        signature = stripe.WebhookSignature.generate_signature_header(body, endpoint.secret)
         headers = {"Content-Type": "application/json; charset=utf-8", "Stripe-Signature": signature}
-        address = self._address(delivery.endpoint)
+        address = self._address(endpoint)
         try:
             async with self._session.post(address, data=body, headers=headers, allow_redirects=False) as response:
                 await response.read()
-                return 200 <= response.status < 300
+                return response.status
         except (aiohttp.ClientError, TimeoutError):
-            return False
+            return 0
 
     def _retry_later(self, delivery: _Delivery) -> None:
         self.lost_at = self._store.clock.now()

@@ -67,11 +67,13 @@ class Shop:
     clock: MovableClock
     standin: StripeStandIn
     http: stripe.AIOHTTPClient
+    account: str | None = None
 
     def client(self, key: str | None = None, retries: int = 0) -> stripe.StripeClient:
         url = self.standin.url
         return stripe.StripeClient(
             key or self.standin.secret_key,
+            stripe_account=self.account,
             http_client=self.http,
             max_network_retries=retries,
             base_addresses={"api": url, "connect": url, "files": url, "meter_events": url},
@@ -134,7 +136,8 @@ class Shop:
 
     async def subscribe(self, discounts: Any = None) -> Any:
         subscription = await self.checkout(discounts=discounts)
-        confirmation = self.standin.browser.confirm(subscription.latest_invoice.confirmation_secret.client_secret, GOOD)
+        secret = subscription.latest_invoice.confirmation_secret.client_secret
+        confirmation = self.standin.browser.confirm(secret, GOOD, account=self.account)
         assert confirmation.status == "succeeded"
         return subscription
 
@@ -154,13 +157,13 @@ class Shop:
 
 
 @asynccontextmanager
-async def open_shop(seed: int = 0) -> AsyncIterator[Shop]:
+async def open_shop(seed: int = 0, mode: str = "test") -> AsyncIterator[Shop]:
     clock = MovableClock(START)
-    standin = StripeStandIn(clock, seed=seed)
+    standin = StripeStandIn(clock, seed=seed, mode=mode)
     replies: list[dict[str, Any]] = []
 
     async def keep(request: web.Request, response: web.StreamResponse) -> None:
-        if request.path.startswith("/v1/") and isinstance(response, web.Response):
+        if request.path.startswith(("/v1/", "/v2/")) and isinstance(response, web.Response):
             replies.append(json.loads(response.text or ""))
 
     standin.app.on_response_prepare.append(keep)
@@ -171,7 +174,7 @@ async def open_shop(seed: int = 0) -> AsyncIterator[Shop]:
         finally:
             await http.close_async()
             await standin.close()
-    assert [problem for body in replies + standin.all("event") for problem in problems_in(body)] == []
+    assert [problem for body in replies + standin.everywhere("event") for problem in problems_in(body)] == []
 
 
 @pytest.fixture(name="shop")

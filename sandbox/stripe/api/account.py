@@ -3,44 +3,38 @@
 from collections import Counter
 
 from sandbox.stripe.api.routing import Call, endpoint
-from sandbox.stripe.model.resources import Charge, Dispute, Json
+from sandbox.stripe.model import accounts
+from sandbox.stripe.model.resources import ApplicationFee, Charge, Dispute, Json
 
 
 @endpoint("GET /v1/account", "account", "RetrieveCurrent")
 def retrieve_account(call: Call) -> Json:
-    return {
-        "id": call.store.account_id,
-        "object": "account",
-        "business_profile": {"name": "Stand-in Studio", "support_email": None, "url": None},
-        "capabilities": {"card_payments": "active"},
-        "charges_enabled": True,
-        "country": "US",
-        "default_currency": "usd",
-        "details_submitted": True,
-        "email": "owner@example.com",
-        "payouts_enabled": True,
-        "settings": {
-            "branding": {},
-            "card_payments": {},
-            "dashboard": {"display_name": "Stand-in Studio", "timezone": "Etc/UTC"},
-            "payments": {},
-        },
-        "type": "standard",
-    }
+    return accounts.as_v1(call.store)
+
+
+@endpoint("GET /v1/accounts/:id", "account", "Retrieve")
+def retrieve_named_account(call: Call) -> Json:
+    is_own = call.subject_id == call.store.account_id
+    return accounts.as_v1(call.store if is_own else accounts.reach(call.store, call.subject_id))
 
 
 @endpoint("GET /v1/balance", "balance", "Retrieve")
 def retrieve_balance(call: Call) -> Json:
-    """Takings are available at once, with no fee and no conversion."""
+    """Takings are available at once, with no fee of Stripe's and no conversion."""
     totals = Counter({"usd": 0})
     for charge in call.store.all(Charge):
         totals[charge["currency"]] += charge["amount_captured"] - charge["amount_refunded"]
     for dispute in call.store.all(Dispute):
         if dispute.holds_funds:
             totals[dispute["currency"]] -= dispute["amount"]
+    for fee in call.store.platform.all(ApplicationFee):
+        if call.store.account is None:
+            totals[fee["currency"]] += fee.left
+        elif fee["account"] == call.store.account_id:
+            totals[fee["currency"]] -= fee.left
     return {
         "object": "balance",
-        "livemode": False,
+        "livemode": call.store.livemode,
         "available": [{"amount": amount, "currency": currency} for currency, amount in totals.items()],
         "pending": [{"amount": 0, "currency": currency} for currency in totals],
     }

@@ -31,14 +31,15 @@ def list_events(call: Call) -> Json:
     "POST /v1/webhook_endpoints",
     "webhook_endpoint",
     "Create",
-    "api_version description enabled_events metadata url",
+    "api_version connect description enabled_events metadata url",
 )
 def create_endpoint(call: Call) -> Json:
     _check_url(call)
     if call.params.get("api_version", stripe.api_version) != stripe.api_version:
         raise not_modelled(f"API versions other than {stripe.api_version}")
     fields = call.pick("api_version", "description", "enabled_events", "url")
-    created = endpoints.create(call.store, fields | {"metadata": call.metadata()})
+    fields["metadata"] = call.metadata()
+    created = endpoints.create(call.store, fields, connect=call.params.get("connect", False))
     return created | {"secret": created.secret}
 
 

@@ -1,5 +1,6 @@
 """Invoices and their payments."""
 
+from sandbox.stripe.api import fees
 from sandbox.stripe.api.one_offs import refuse_auto_advance
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal
@@ -21,11 +22,13 @@ def list_invoices(call: Call) -> Json:
     return call.page(Invoice, rows)
 
 
-@endpoint("POST /v1/invoices/:id", "invoice", "Update", "auto_advance metadata")
+@endpoint("POST /v1/invoices/:id", "invoice", "Update", "application_fee_amount auto_advance metadata")
 def update(call: Call) -> Json:
     invoice = call.subject(Invoice)
     if invoice.owner is None:
         refuse_auto_advance(call)
+    if (fee_amount := fees.amount(call)) is not None:
+        _set_fee(call, invoice, fee_amount)
     if "auto_advance" in call.params:
         if invoice["status"] not in ("draft", "open"):
             raise Refusal(f"You cannot change `auto_advance` on a {invoice['status']} invoice.", param="auto_advance")
@@ -80,3 +83,11 @@ def list_invoice_payments(call: Call) -> Json:
     wanted = call.params.get("payment", {}).items()
     rows = call.matching(InvoicePayment, "invoice", "status")
     return call.page(InvoicePayment, [row for row in rows if wanted <= row["payment"].items()])
+
+
+def _set_fee(call: Call, invoice: Invoice, amount: int) -> None:
+    if invoice["application"] != call.store.application:
+        message = "You cannot add an application fee to an invoice that your application did not create."
+        raise Refusal(message, param="application_fee_amount")
+    invoices.require(invoice, "set an application fee on", "draft")
+    invoice.fee_amount = amount

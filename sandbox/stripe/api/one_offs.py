@@ -1,9 +1,9 @@
 """Making and deleting one-off invoices. Once written, they are finalised and paid as any other is."""
 
-from sandbox.stripe.api import coupons
+from sandbox.stripe.api import coupons, fees
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal, not_modelled
-from sandbox.stripe.model import methods, money, one_offs
+from sandbox.stripe.model import accounts, methods, money, one_offs
 from sandbox.stripe.model.resources import Customer, Invoice, InvoiceItem, Json, Price
 
 retrievable(InvoiceItem)
@@ -13,12 +13,13 @@ retrievable(InvoiceItem)
     "POST /v1/invoices",
     "invoice",
     "Create",
-    "auto_advance collection_method currency customer description discounts.coupon metadata "
+    "application_fee_amount auto_advance collection_method currency customer description discounts.coupon metadata "
     "payment_settings.payment_method_types pending_invoice_items_behavior",
 )
 def create(call: Call) -> Json:
     customer = call.named(Customer, "customer")
     refuse_auto_advance(call)
+    accounts.require_new_sales(call.store)
     if call.params.get("collection_method") == "send_invoice":
         raise not_modelled("`collection_method=send_invoice`")
     currency = call.params.get("currency", customer["currency"] or "usd").lower()
@@ -27,7 +28,10 @@ def create(call: Call) -> Json:
     methods.check_types(types or ["card"], "payment_settings[payment_method_types]", currency)
     settings = {"payment_method_options": None, "payment_method_types": types}
     fields = call.pick("description") | {"metadata": call.metadata(), "payment_settings": settings}
-    return one_offs.create(call.store, customer, currency, coupons.to_redeem(call, currency), fields)
+    fields["application"], fee_amount = call.store.application, fees.amount(call)
+    invoice = one_offs.create(call.store, customer, currency, coupons.to_redeem(call, currency), fields)
+    invoice.fee_amount = fee_amount
+    return invoice
 
 
 @endpoint("DELETE /v1/invoices/:id", "invoice", "Delete")

@@ -2,7 +2,7 @@
 
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import refunds
+from sandbox.stripe.model import fees, refunds
 from sandbox.stripe.model.resources import Charge, Dispute, Json, PaymentIntent, Refund
 
 retrievable(PaymentIntent)
@@ -14,10 +14,16 @@ listable(Refund, "charge", "payment_intent")
 listable(Dispute, "charge", "payment_intent")
 
 
-@endpoint("POST /v1/refunds", "refund", "Create", "amount charge metadata payment_intent reason")
+@endpoint("POST /v1/refunds", "refund", "Create", "amount charge metadata payment_intent reason refund_application_fee")
 def create_refund(call: Call) -> Json:
     amount, reason = call.params.get("amount"), call.params.get("reason")
-    return refunds.create(call.store, _charge_to_refund(call), amount, reason, call.metadata())
+    charge, with_fee = _charge_to_refund(call), call.params.get("refund_application_fee")
+    if with_fee and not charge["application_fee"] and call.store.switches.refunding_absent_fee_fails:
+        raise Refusal(f"Attempting to refund_application_fee on {charge.id}, but it has no application fee.")
+    refund = refunds.create(call.store, charge, amount, reason, call.metadata())
+    if with_fee and charge["application_fee"]:
+        fees.refund_share(call.store, charge, refund["amount"])
+    return refund
 
 
 def _charge_to_refund(call: Call) -> Charge:

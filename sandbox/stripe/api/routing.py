@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import stripe.params.test_helpers
+import stripe.params.v2.core
 
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model.resources import Json, Resource
@@ -14,6 +15,8 @@ from sandbox.stripe.wire import expansion, paging, params
 from sandbox.stripe.wire.schema import PageOf, resource_type
 
 R = TypeVar("R", bound=Resource)
+
+_NAMESPACES = {"": stripe.params, "test_helpers": stripe.params.test_helpers, "v2.core": stripe.params.v2.core}
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Call:
     @property
     def subject_id(self) -> str:
         """The id in the path."""
-        return self.path.replace("/test_helpers", "").split("/")[3]
+        return re.sub(r"/(test_helpers|core)/", "/", self.path).split("/")[3]
 
     def subject(self, cls: type[R]) -> R:
         return self.store.get(cls, self.subject_id)
@@ -64,7 +67,7 @@ class Endpoint:
 
     def parse(self, form: Json) -> Json:
         resource = resource_type(self.kind)
-        shapes = stripe.params.test_helpers if self.kind.startswith("test_helpers.") else stripe.params
+        shapes = _NAMESPACES[self.kind.rpartition(".")[0]]
         parsed = params.parse(form, getattr(shapes, f"{resource.__name__}{self.action}Params"))
         params.check_modelled(parsed, self.modelled)
         reply: Any = PageOf((resource,)) if self.action == "List" else resource
@@ -102,7 +105,7 @@ def listable(cls: type[Resource], *filters: str) -> None:
 
 
 def find(method: str, path: str) -> Endpoint:
-    route = re.sub(r"^(/v1/(?:test_helpers/)?+[^/]+)/(?!search$|create_preview$)[^/]+", r"\1/:id", path)
+    route = re.sub(r"^(/v[12]/(?:test_helpers/|core/)?+[^/]+)/(?!search$|create_preview$)[^/]+", r"\1/:id", path)
     if found := _ENDPOINTS.get(f"{method} {route}"):
         return found
     raise Refusal(f"Unrecognized request URL ({method}: {path}). The stand-in does not model it.", status=404)

@@ -2,10 +2,20 @@
 
 from contextlib import suppress
 
-from sandbox.stripe.api import coupons
+from sandbox.stripe.api import coupons, fees
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal, no_such, not_modelled
-from sandbox.stripe.model import cards, catalog, collection, discounts, methods, price_changes, statuses, subscriptions
+from sandbox.stripe.model import (
+    accounts,
+    cards,
+    catalog,
+    collection,
+    discounts,
+    methods,
+    price_changes,
+    statuses,
+    subscriptions,
+)
 from sandbox.stripe.model.resources import Customer, Json, Price, Subscription
 from sandbox.stripe.model.store import DAY
 from sandbox.stripe.wire.params import missing
@@ -29,10 +39,11 @@ retrievable(Subscription)
     "subscription",
     "Create",
     "customer default_payment_method description discounts.coupon items.price metadata off_session payment_behavior "
-    f"{_PAYMENT_SETTINGS} proration_behavior trial_end",
+    f"{_PAYMENT_SETTINGS} application_fee_percent proration_behavior trial_end",
 )
 def create(call: Call) -> Json:
     customer, price, trial_end = call.named(Customer, "customer"), _only_price(call), _trial_end(call)
+    accounts.require_new_sales(call.store)
     behaviour = call.params.get("payment_behavior", "allow_incomplete")
     if behaviour not in ("allow_incomplete", "default_incomplete") and not trial_end:
         raise not_modelled(f"`payment_behavior={behaviour}`")
@@ -45,8 +56,8 @@ def create(call: Call) -> Json:
         free = coupon is not None and discounts.reduction(coupon, price["unit_amount"]) == price["unit_amount"]
         if behaviour == "allow_incomplete" and not free:
             raise Refusal("This customer has no attached payment source or default payment method.")
-    fields = call.pick("default_payment_method", "description")
-    fields |= {"metadata": call.metadata(), "payment_settings": settings}
+    fields = call.pick("default_payment_method", "description") | fees.percent(call)
+    fields |= {"application": call.store.application, "metadata": call.metadata(), "payment_settings": settings}
     subscription = subscriptions.create(call.store, customer, price, fields, trial_end, coupon)
     if behaviour == "allow_incomplete" and subscription["status"] == "incomplete":
         with suppress(Refusal):
@@ -71,20 +82,20 @@ def list_subscriptions(call: Call) -> Json:
     "Update",
     "cancel_at cancel_at_period_end cancellation_details.comment cancellation_details.feedback "
     "default_payment_method description discounts.coupon items.id items.price metadata "
-    f"{_PAYMENT_SETTINGS} proration_behavior trial_end",
+    f"{_PAYMENT_SETTINGS} application_fee_percent proration_behavior trial_end",
 )
 def update(call: Call) -> Json:
-    subscription = call.subject(Subscription)
+    subscription = _own_subject(call)
     _check_updatable(call, subscription)
     settings = _payment_settings(call, subscription["currency"], subscription["payment_settings"])
     _check_method(call, subscription["customer"], settings)
     _check_cancel_at(call)
     trial_end, price = _trial_end(call), _new_price(call, subscription)
-    coupon = coupons.to_redeem(call, subscription["currency"])
+    coupon, fee = coupons.to_redeem(call, subscription["currency"]), fees.percent(call)
     if (trial_end or price) and call.params.get("proration_behavior") != "none":
         raise not_modelled("prorations: pass `proration_behavior=none` with `trial_end` or `items`")
     with call.store.changing(subscription):
-        subscription.update(call.pick("default_payment_method", "description"), payment_settings=settings)
+        subscription.update(call.pick("default_payment_method", "description") | fee, payment_settings=settings)
         subscription["metadata"] = call.metadata(subscription["metadata"])
         subscription["cancellation_details"].update(call.params.get("cancellation_details", {}))
         if "discounts" in call.params:
@@ -105,7 +116,7 @@ def update(call: Call) -> Json:
     "cancellation_details.comment cancellation_details.feedback invoice_now prorate",
 )
 def cancel(call: Call) -> Json:
-    subscription = call.subject(Subscription)
+    subscription = _own_subject(call)
     if subscription.ended:
         raise no_such("subscription", subscription.id)
     if call.params.get("invoice_now") or call.params.get("prorate"):
@@ -122,7 +133,7 @@ def cancel(call: Call) -> Json:
     "billing_cycle_anchor payment_behavior proration_behavior",
 )
 def resume(call: Call) -> Json:
-    subscription = call.subject(Subscription)
+    subscription = _own_subject(call)
     if subscription["status"] != "paused":
         raise Refusal("You can only resume a subscription if it is `paused`.")
     if subscription.resumption is not None:
@@ -134,6 +145,14 @@ def resume(call: Call) -> Json:
         statuses.unpause(call.store, subscription)
     else:
         raise not_modelled("prorations: pass `proration_behavior=none` with an unchanged anchor")
+    return subscription
+
+
+def _own_subject(call: Call) -> Subscription:
+    subscription = call.subject(Subscription)
+    if subscription["application"] != call.store.application:
+        message = "You cannot update or cancel a subscription that was not created by your application."
+        raise Refusal(message, status=call.store.switches.foreign_subscription_status)
     return subscription
 
 

@@ -1,14 +1,17 @@
 """Charges, one for each time a card or an account is presented."""
 
+from sandbox.stripe.model import fees
 from sandbox.stripe.model.issuers import Decline
 from sandbox.stripe.model.resources import Charge, Json, PaymentIntent, PaymentMethod, snapshot
 from sandbox.stripe.model.store import Store
+
+_FROM_INTENT = ("amount", "application", "application_fee_amount", "currency", "customer", "description")
 
 
 def present(store: Store, intent: PaymentIntent, card: PaymentMethod) -> Charge:
     charge = store.add(
         Charge,
-        **{field: intent[field] for field in ("amount", "currency", "customer", "description")},
+        **{field: intent[field] for field in _FROM_INTENT},
         amount_captured=0,
         amount_refunded=0,
         billing_details=snapshot(card["billing_details"]),
@@ -31,6 +34,8 @@ def succeed(store: Store, charge: Charge) -> None:
     outcome = _outcome("authorized", "approved_by_network", "Payment complete.")
     charge.update(status="succeeded", paid=True, captured=True, amount_captured=charge["amount"], outcome=outcome)
     charge["receipt_url"] = f"{store.url}/receipts/{charge.id}"
+    if charge["application_fee_amount"]:
+        fees.collect(store, charge)
     store.emit("charge.succeeded", charge)
 
 

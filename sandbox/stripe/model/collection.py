@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import cards, dunning, finalization, invoices, methods, payments, statuses
+from sandbox.stripe.model import accounts, cards, dunning, finalization, invoices, methods, payments, statuses
 from sandbox.stripe.model.issuers import HARD_DECLINES, PROCESSING
 from sandbox.stripe.model.resources import Customer, Invoice, PaymentIntent, PaymentMethod, snapshot
 from sandbox.stripe.model.store import Store
@@ -19,7 +19,8 @@ def advance(store: Store, invoice: Invoice) -> None:
     if invoice.intent is None:
         return
     card = default_card(store, invoice)
-    if card is None or not _usable(invoice.intent, card) or not payments.confirmable(store, invoice.intent):
+    usable = card is not None and _usable(invoice.intent, card) and _may_collect(store, invoice)
+    if card is None or not usable or not payments.confirmable(store, invoice.intent):
         _count(invoice, scheduled=True)
         dunning.record_failure(store, invoice, scheduled=True)
     else:
@@ -44,6 +45,7 @@ def pay(store: Store, invoice: Invoice, card: PaymentMethod | None = None, *, of
 
 
 def confirm(store: Store, intent: PaymentIntent, card: PaymentMethod, *, off_session: bool) -> None:
+    accounts.require_charges(store)
     methods.require_allowed(intent, card)
     if not payments.confirmable(store, intent):
         raise Refusal(UNPAYABLE, code="payment_intent_unexpected_state")
@@ -51,6 +53,7 @@ def confirm(store: Store, intent: PaymentIntent, card: PaymentMethod, *, off_ses
 
 
 def authenticate(store: Store, intent: PaymentIntent, *, approved: bool) -> None:
+    accounts.require_charges(store)
     intent.initiator = "customer"
     payments.authenticate(store, intent, approved=approved)
     _follow(store, intent, scheduled=False)
@@ -110,6 +113,13 @@ def _method(store: Store, intent: PaymentIntent) -> PaymentMethod:
 
 def _usable(intent: PaymentIntent, card: PaymentMethod) -> bool:
     return methods.allows(intent, card) and card.id != intent.invoice.hard_declined_method
+
+
+def _may_collect(store: Store, invoice: Invoice) -> bool:
+    """Once an account has disconnected, Stripe still tries the platform's invoices, but does not retry them."""
+    if store.disconnected and invoice["application"] and invoice.first_failed_at is not None:
+        return False
+    return accounts.can_charge(store) or store.switches.renewals_survive_restriction
 
 
 def _make_payable(store: Store, invoice: Invoice) -> None:

@@ -40,7 +40,7 @@ def line(store: Store, price: Json, period: tuple[int, int], *, free: bool = Fal
         "discountable": True,
         "discounts": [],
         "invoice": None,
-        "livemode": False,
+        "livemode": store.livemode,
         "period": {"start": period[0], "end": period[1]},
         "pricing": {
             "type": "price_details",

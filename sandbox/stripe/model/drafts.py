@@ -16,7 +16,7 @@ def create(store: Store, subscription: Subscription, reason: str, period: tuple[
         line["invoice"] = invoice.id
     if auto:
         invoice["automatically_finalizes_at"] = invoice["next_payment_attempt"] = store.now + DRAFT_WINDOW
-    invoice.owner = subscription
+    invoice.owner, invoice.drafted_fee_percent = subscription, subscription["application_fee_percent"]
     subscription.invoices.append(invoice)
     subscription["latest_invoice"] = invoice.id
     store.emit("invoice.created", invoice)
@@ -25,7 +25,7 @@ def create(store: Store, subscription: Subscription, reason: str, period: tuple[
 
 def preview(store: Store, subscription: Subscription, period: tuple[int, int]) -> Json:
     """The invoice in `invoice.upcoming`, which has no id."""
-    identity = {"object": "invoice", "created": period[0], "livemode": False}
+    identity = {"object": "invoice", "created": period[0], "livemode": store.livemode}
     upcoming = _contents(store, subscription, "upcoming", period)
     return identity | null_fields("invoice") | upcoming | {"next_payment_attempt": period[0] + DRAFT_WINDOW}
 
@@ -37,6 +37,7 @@ def _contents(store: Store, subscription: Subscription, reason: str, period: tup
     details = {"subscription": subscription.id, "metadata": dict(subscription["metadata"])}
     settings = snapshot(subscription["payment_settings"])
     invoice.update(
+        application=subscription["application"],
         collection_method=subscription["collection_method"],
         discounts=list(subscription["discounts"]),
         parent={"type": "subscription_details", "quote_details": None, "subscription_details": details},

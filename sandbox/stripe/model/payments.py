@@ -1,6 +1,6 @@
 """PaymentIntents. What their outcome means for an invoice is in `collection`."""
 
-from sandbox.stripe.model import cards, charges, methods
+from sandbox.stripe.model import cards, charges, fees, methods
 from sandbox.stripe.model.issuers import AUTHENTICATE, PROCESSING, DebitFailure, Decline
 from sandbox.stripe.model.resources import Charge, Invoice, Json, PaymentIntent, PaymentMethod, snapshot
 from sandbox.stripe.model.store import DAY, Store
@@ -14,6 +14,8 @@ def create(store: Store, invoice: Invoice, *, saves_card: bool) -> PaymentIntent
         amount=invoice["amount_due"],
         amount_capturable=0,
         amount_received=0,
+        application=invoice["application"],
+        application_fee_amount=fees.due_on(store, invoice),
         capture_method="automatic",
         confirmation_method="automatic",
         currency=invoice["currency"],

@@ -10,12 +10,17 @@ EXTRA_YEARS = 3
 
 def reissue(store: Store, number: str, new_number: str | None, expiry: tuple[int, int] | None) -> None:
     number = methods.normalise(number)
-    saved = [each for each in store.all(PaymentMethod) if each.number == number and each["customer"]]
+    saved = [
+        card
+        for each in store.everyone
+        for card in each.all(PaymentMethod)
+        if card.number == number and card["customer"]
+    ]
     if not saved or saved[0].is_debit:
         raise Refusal("No customer has saved a card with that number.")
     for card in saved:
         renewed = (card["card"]["exp_month"], card["card"]["exp_year"] + (0 if new_number else EXTRA_YEARS))
-        _update(store, card, methods.normalise(new_number or number), expiry or renewed)
+        _update(store.holder_of(card.id), card, methods.normalise(new_number or number), expiry or renewed)
 
 
 def _update(store: Store, card: PaymentMethod, number: str, expiry: tuple[int, int]) -> None:

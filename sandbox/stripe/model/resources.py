@@ -18,6 +18,38 @@ class Resource(dict[str, Any]):
         return str(self["id"])
 
 
+class Account(Resource):
+    kind, prefix = "v2.core.account", "acct"
+    country: str
+    card_payments: str
+    """The capability's status."""
+    reviewed_at: int | None = None
+    details_submitted = False
+    disconnected = False
+
+
+class AccountLink(Resource):
+    kind, prefix = "v2.core.account_link", "link"
+    stage: Literal["new", "open", "left"] = "new"
+
+    @property
+    def urls(self) -> Json:
+        urls: Json = self["use_case"]["account_onboarding"]
+        return urls
+
+
+class ApplicationFee(Resource):
+    kind, prefix = "application_fee", "fee"
+
+    @property
+    def left(self) -> int:
+        return int(self["amount"] - self["amount_refunded"])
+
+
+class FeeRefund(Resource):
+    kind, prefix = "fee_refund", "fr"
+
+
 class Customer(Resource):
     kind, prefix = "customer", "cus"
 
@@ -110,6 +142,9 @@ class Invoice(Resource):
     """Once a debit has failed, this takes the place of the schedule for cards."""
     given_up = False
     resumes_on_attempt = False
+    fee_amount: int | None = None
+    """An invoice takes `application_fee_amount`, but only its payment shows it."""
+    drafted_fee_percent: float | None = None
 
     @property
     def subscription(self) -> Subscription:
@@ -160,6 +195,10 @@ class Event(Resource):
 class WebhookEndpoint(Resource):
     kind, prefix = "webhook_endpoint", "we"
     secret: str
+
+    @property
+    def is_connect(self) -> bool:
+        return self["application"] is not None
 
 
 def snapshot(resource: Json) -> Json:

@@ -8,7 +8,12 @@ from sandbox.stripe.model.store import Store
 
 def create(store: Store, fields: Json) -> SetupIntent:
     types = list(fields.get("allowed_payment_method_types", ["card"]))
-    defaults = {"metadata": {}, "usage": "off_session", "payment_method_types": types}
+    defaults: Json = {
+        "application": store.application,
+        "metadata": {},
+        "usage": "off_session",
+        "payment_method_types": types,
+    }
     intent = store.add(SetupIntent, status="requires_payment_method", **(defaults | fields))
     intent["client_secret"] = f"{intent.id}_secret_{store.token()}"
     store.emit("setup_intent.created", intent)

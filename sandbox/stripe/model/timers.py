@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sandbox.stripe.model import clocks, collection, disputes, dunning, statuses, subscriptions
+from sandbox.stripe.model import accounts, clocks, collection, disputes, dunning, statuses, subscriptions
 from sandbox.stripe.model.resources import Dispute, Invoice, Subscription
 from sandbox.stripe.model.store import DAY, Store
 
@@ -21,12 +21,8 @@ def earliest(store: Store, test_clock_id: str | None = None) -> Timer | None:
     return min(_timers(store, test_clock_id), key=lambda timer: timer.due_at, default=None)
 
 
-def run_due(store: Store) -> None:
-    _run_until(store, store.clock.unix(), None)
-
-
-def _run_until(store: Store, moment: int, test_clock: clocks.Clock | None) -> None:
-    while (timer := earliest(store, test_clock.id if test_clock else None)) and timer.due_at <= moment:
+def _run_until(store: Store, moment: int, test_clock: clocks.Clock) -> None:
+    while (timer := earliest(store, test_clock.id)) and timer.due_at <= moment:
         with store.at(timer.due_at, test_clock):
             timer.action()
 
@@ -45,6 +41,8 @@ def _timers(store: Store, test_clock_id: str | None) -> Iterator[Timer]:
 
 
 def _real_time_timers(store: Store) -> Iterator[Timer]:
+    if store.account is not None and store.account.reviewed_at:
+        yield Timer(store.account.reviewed_at, partial(accounts.set_status, store, "active"))
     for dispute in store.all(Dispute):
         if closes_at := disputes.closes_at(dispute):
             yield Timer(closes_at, partial(disputes.close, store, dispute, won=False))

@@ -414,13 +414,14 @@
 
   // The Stripe object.
 
-  window.Stripe = function Stripe(key) {
+  window.Stripe = function Stripe(key, { stripeAccount } = {}) {
     insist(typeof key === "string" && key.startsWith("pk_"), "Stripe() takes a publishable key.");
+    insist(stripeAccount === undefined || typeof stripeAccount === "string", "stripeAccount should be a string.");
     let latestElements = null;
 
     async function call(action, clientSecret, details = {}) {
       // A plain-text body spares the request a CORS preflight.
-      const body = JSON.stringify({ key, client_secret: clientSecret, ...details });
+      const body = JSON.stringify({ key, stripe_account: stripeAccount, client_secret: clientSecret, ...details });
       try {
         return await (await fetch(`${ORIGIN}/browser/${action}`, { method: "POST", body })).json();
       } catch {

@@ -1,1 +1,1 @@
-"""Stripe's protocol: form bodies, parameter checks, expansion, paging and idempotency."""
+"""Stripe's protocol: form and JSON bodies, parameter checks, expansion, paging and idempotency."""

@@ -23,6 +23,8 @@ def check(path: str, reply: Any) -> None:
         arms = [inner for arm in arms for inner in _step(arm, segment)]
     if arms and segments[-1] in _INCLUDABLE:
         return
+    if arms and not {"account", "application"}.isdisjoint(segments):
+        raise not_modelled(f"expanding `{path}`")
     if any(isinstance(arm, PageOf) for arm in arms) and segments[-1] not in ("items", "lines"):
         raise not_modelled(f"expanding `{path}`")
     if not any(hasattr(arm, "OBJECT_NAME") or isinstance(arm, PageOf) for arm in arms):
@@ -51,16 +53,17 @@ def _expand(store: Store, node: Any, segments: list[str]) -> None:
     elif isinstance(node, dict) and segments:
         name = segments[0]
         if name in _INCLUDABLE and name not in node:
-            node[name] = _INCLUDABLE[name](store, node["id"])
+            node[name] = _INCLUDABLE[name](store.holder_of(node["id"]), node["id"])
         elif name in node:
             node[name] = _resolved(store, node[name])
         _expand(store, node.get(name), segments[1:])
 
 
 def _resolved(store: Store, value: Any) -> Any:
+    """An application fee and its charge name each other across accounts."""
     if isinstance(value, list):
         return [_resolved(store, each) for each in value]
-    return snapshot(target) if isinstance(value, str) and (target := store.find(value)) else value
+    return snapshot(target) if isinstance(value, str) and (target := store.holder_of(value).find(value)) else value
 
 
 def _confirmation_secret(store: Store, invoice_id: str) -> Json | None:

@@ -7,6 +7,7 @@ from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model.resources import Json
 
 KEPT_SECONDS = 24 * 3600
+V2_KEPT_SECONDS = 30 * KEPT_SECONDS
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,8 @@ class Replays:
         return Reply(entry.reply.status, entry.reply.body, replayed=True)
 
     def remember(self, key: str, path: str, params: Json, reply: Reply) -> None:
-        self._entries[key] = _Entry(path, params, reply, self._clock.unix() + KEPT_SECONDS)
+        """v2 runs a request that failed again, where v1 repeats its failure."""
+        is_v2 = path.startswith("/v2/")
+        if reply.status == 200 or not is_v2:
+            kept = V2_KEPT_SECONDS if is_v2 else KEPT_SECONDS
+            self._entries[key] = _Entry(path, params, reply, self._clock.unix() + kept)

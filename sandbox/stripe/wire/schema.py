@@ -17,7 +17,14 @@ _ABSENT = frozenset(
         *("refunds", "secret", "sources", "subscriptions", "tax", "tax_ids", "tiers"),
     }
 )
-_SPARSE_KINDS = ("event", "payment_method")
+_SPARSE_KINDS = ("event", "payment_method", "v2.core.account_link")
+_IRREGULAR = {
+    "fee_refund": stripe.ApplicationFeeRefund,
+    "invoiceitem": stripe.InvoiceItem,
+    "test_helpers.test_clock": stripe.test_helpers.TestClock,
+    "v2.core.account": stripe.v2.core.Account,
+    "v2.core.account_link": stripe.v2.core.AccountLink,
+}
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,7 @@ class Field:
 
 
 def resource_type(kind: str) -> type:
-    irregular = {"invoiceitem": stripe.InvoiceItem, "test_helpers.test_clock": stripe.test_helpers.TestClock}
-    found: type = irregular.get(kind) or getattr(stripe, kind.title().replace("_", ""))
+    found: type = _IRREGULAR.get(kind) or getattr(stripe, kind.title().replace("_", ""))
     return found
 
 
