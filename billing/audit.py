@@ -7,12 +7,15 @@ from enum import StrEnum, auto
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
+from billing import people
 from billing.clawbacks import Charges, watch_all
 from billing.door.seats import keep_now, look_at
 from billing.memberships import adoption, intents, store
 from billing.memberships.review import review_now
 from billing.people import profile_of
+from billing.platform.values import CreatorView
 from billing.ports import Marked, Refused
+from billing.records import walls
 from billing.records.database import change
 from billing.records.models import Membership, Payment, Seat
 from billing.rules.decide import Decision, decide
@@ -47,7 +50,9 @@ class Finding:
 
 
 async def membership_count() -> int:
-    return await _audited().count()
+    """Every creator's."""
+    with walls.lifted():
+        return await _audited().count()
 
 
 async def lanes() -> AsyncIterator[tuple[str, int]]:
@@ -98,6 +103,13 @@ async def strays(services: Services, *, adopt: bool) -> list[Finding]:
 async def unreadable(lane: str, why: str) -> Finding:
     membership = await _audited().filter(lane=lane).select_related("person", "offer").order_by("id").limit(1)
     return _finding(Problem.UNREADABLE, membership[0], why)
+
+
+async def out_of_reach(creator: CreatorView, why: str) -> Finding:
+    owner, *_ = await people.owners()
+    return Finding(
+        Problem.UNREADABLE, owner.telegram_id, owner.name, f"all of creator {creator.id}, {creator.name}", why
+    )
 
 
 def _audited() -> QuerySet[Membership]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Offer
 from billing.records.models.backups import BackupLog
@@ -20,7 +21,8 @@ async def daily_is_due(now: datetime) -> bool:
     log = await _log()
     made_today = log.daily_made_at is not None and log.daily_made_at.date() == now.date()
     in_hand = log.daily_begun_at is not None and abs(now - log.daily_begun_at) < TURN
-    return not (made_today or in_hand) and await Offer.exists()
+    with walls.lifted():
+        return not (made_today or in_hand) and await Offer.exists()
 
 
 @atomic

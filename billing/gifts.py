@@ -65,7 +65,6 @@ async def make(
     """A key that was used gives the gift that it made."""
     offer = await offers.own(creator_id, code)
     gift = await Gift.get_or_none(creator_id=creator_id, key=key) or await Gift.create(
-        creator_id=creator_id,
         offer=offer,
         giver=await Person.get(telegram_id=by),
         token=new_token(),

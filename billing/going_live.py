@@ -1,17 +1,19 @@
-"""Turning a test database into a live one. What the creator set up stays, and what was sold in testing goes."""
+"""Turning a test database into a live one. What the house set up stays, and what was sold in testing goes.
+
+Call these within the house's walls.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
-from graphlib import TopologicalSorter
-from typing import Any
 
-from tortoise import Tortoise
 from tortoise.expressions import Q, Subquery
-from tortoise.models import Model
 
+from billing import creators
 from billing.memberships.store import labels_of
 from billing.people import profile_of
-from billing.records.database import atomic
+from billing.platform import leaving
+from billing.records import walls
+from billing.records.database import atomic, change
 from billing.records.models import (
     Chat,
     Cover,
@@ -25,12 +27,13 @@ from billing.records.models import (
     Promo,
     Seat,
 )
+from billing.records.tables import children_first
 from billing.rules.seats import Presence
 from billing.rules.state import Standing
 from billing.stripe.stocking import Stock
 from billing.views import Profile
 
-CARRIED_OVER = Creator, Person, Owner, Chat, Offer, Cover, Plan, Promo
+CARRIED_OVER = Installation, Creator, Person, Owner, Chat, Offer, Cover, Plan, Promo
 """Every other table is emptied. Of people only the team stays, and of plans only those on sale."""
 
 
@@ -48,6 +51,8 @@ class Preview:
     promos: int
     team: int
     memberships: int
+    other_creators: int
+    """On a platform. Their Stripe accounts exist only in test mode, so nothing of theirs is carried over."""
     inside: list[Tester]
     banned: list[Tester]
     """By us. Once that is forgotten, the ban passes for a moderator's."""
@@ -73,6 +78,7 @@ async def preview() -> Preview:
         promos=await Promo.all().count(),
         team=await Owner.all().count(),
         memberships=await members.count(),
+        other_creators=len(await creators.all_ids()) - 1,
         inside=[tester for seat, tester in testers if seat.presence is Presence.INSIDE],
         banned=[tester for seat, tester in testers if seat.presence is Presence.BANNED and seat.ban_intended_at],
     )
@@ -92,7 +98,11 @@ async def make_catalogue(live: Stock) -> Catalogue:
 @atomic
 async def switch(catalogue: Catalogue, now: datetime) -> None:
     """In place, so that no id is given out again, and a button from testing can name nothing that is live."""
-    public_id = (await Installation.get()).public_id
+    installation, house = await Installation.get(), await creators.row()
+    with walls.lifted():
+        others = await Creator.exclude(id=house.id)
+    for creator in others:
+        await leaving.delete(creator.id)
     for table in children_first():
         if table not in CARRIED_OVER:
             await table.all().delete()
@@ -104,14 +114,5 @@ async def switch(catalogue: Catalogue, now: datetime) -> None:
         await Offer.filter(id=offer_id).update(stripe_product_id=product_id)
     for plan_id, price_id in catalogue.prices.items():
         await Plan.filter(id=plan_id).update(stripe_price_id=price_id)
-    await Installation.create(public_id=public_id, live=True, alive_at=now, events_read_at=now)
-
-
-def children_first() -> list[type[Model]]:
-    tables = Tortoise.apps.get_models_iterable() if Tortoise.apps else ()
-    return list(TopologicalSorter({table: parents_of(table) for table in tables}).static_order())[::-1]
-
-
-def parents_of(table: type[Model]) -> set[type[Model]]:
-    fields: dict[str, Any] = table._meta.fields_map
-    return {fields[name].related_model for name in table._meta.fk_fields | table._meta.o2o_fields} - {table}
+    await change(installation, live=True, alive_at=now)
+    await change(house, events_read_at=now, restored_from=None)

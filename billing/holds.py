@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
-from billing import timeline
+from billing import outages, timeline
 from billing.messages import alerts
 from billing.people import profile_of
 from billing.records.database import atomic, change
-from billing.records.models import Cover, Hold, Membership, Seat, TimelineEntry
+from billing.records.models import Cover, Due, Hold, Membership, Seat, TimelineEntry
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import ENTITLED, Standing
 from billing.views import AlertKind, HoldReason, Profile, Resolution
@@ -21,6 +21,13 @@ BRAKE_FLOOR = 5
 """In any hour an offer can lose this many members, or that share of them if it is more."""
 BRAKE_WINDOW = timedelta(hours=1)
 NAMES_SHOWN = 15
+
+CUT_OFF = {
+    HoldReason.ACCOUNT_RESTRICTED: AlertKind.ACCOUNT_RESTRICTED,
+    HoldReason.ACCOUNT_DISCONNECTED: AlertKind.ACCOUNT_DISCONNECTED,
+    HoldReason.TOKEN_REVOKED: AlertKind.TOKEN_REVOKED,
+}
+"""Members cannot pay, or cannot be told to. These end with their cause, and nobody can lift them."""
 
 _UNPAID = Standing.GRACE, Standing.LAPSED
 
@@ -41,14 +48,34 @@ class Preview:
 async def place(creator_id: int, reason: HoldReason, now: datetime, offer_id: int | None = None) -> None:
     key = f"{creator_id}:{reason}:{offer_id}"
     if not await Hold.exists(open_key=key):
-        hold = await Hold.create(creator_id=creator_id, offer_id=offer_id, reason=reason, open_key=key)
-        await alerts.raise_(AlertKind.ON_HOLD, hold, now)
+        hold = await Hold.create(offer_id=offer_id, reason=reason, open_key=key, placed_at=now)
+        await alerts.raise_(CUT_OFF.get(reason, AlertKind.ON_HOLD), hold, now)
+
+
+@atomic
+async def keep_cut_off(creator_id: int, reason: HoldReason, now: datetime, *, while_: bool) -> None:
+    """When it ends, its time is added to the members' grace, and whatever has been failing is tried at once."""
+    if while_:
+        await place(creator_id, reason, now)
+    elif hold := await _open(creator_id).get_or_none(reason=reason):
+        await change(hold, open_key=None, lifted_at=now)
+        await alerts.resolve([CUT_OFF[reason]], hold, Resolution.FIXED, now)
+        await outages.record(hold.placed_at, now)
+        for model in Due.__subclasses__():
+            await wake(model.filter(failures__gt=0), now)
+        await wake(_waiting(creator_id), now)
+        await wake(Membership.filter(creator_id=creator_id, standing__in=_UNPAID), now)
+
+
+async def is_cut_off() -> HoldReason | None:
+    hold = await Hold.filter(lifted_at=None, reason__in=list(CUT_OFF)).first()
+    return hold.reason if hold else None
 
 
 @atomic
 async def lift_all(creator_id: int, now: datetime, *, up_to: int, last_line: int) -> bool:
     """Nothing is let through unseen: a hold after `up_to` stays, and a removal after `last_line` keeps them all."""
-    seen = await _open(creator_id).filter(id__lte=up_to)
+    seen = await _open(creator_id).filter(id__lte=up_to, reason__not_in=list(CUT_OFF))
     if not seen:
         return True
     people = Subquery(_inside(creator_id).values("person_id"))

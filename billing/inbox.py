@@ -1,38 +1,47 @@
 """What Stripe and Telegram have told us, stored under a unique key before it is acknowledged."""
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from billing import clawbacks
+from billing import clawbacks, creators
 from billing.adopting import noticing
 from billing.memberships.store import watch
+from billing.platform import errands, whose
+from billing.platform.values import AccountState, ErrandKind
 from billing.ports import Event
+from billing.records import walls
 from billing.records.database import atomic, change, query
 from billing.records.lookups import get, marks
-from billing.records.models import InboxItem, Installation, Membership, Seat
+from billing.records.models import InboxItem, Membership, Seat
+from billing.rehearsal.conducting import note_webhooks
 from billing.rules.seats import Wanted
 from billing.rules.state import Standing
-from billing.services import Services
+from billing.services import Services, Shared
 from billing.work.due import hurry, wake
 from billing.work.worker import FAILURES_BEFORE_ALERT
 
-Reader = Callable[[str], Awaitable[None]]
+Reader = Callable[[Services, str], Awaitable[None]]
 
 OVERLAP = timedelta(minutes=10)
 """Events can be listed late, so each catch-up starts a little before the last one ended."""
 BATCH = 500
 _EVENTS = "stripe:"
 _INSERT = """
-    INSERT INTO inboxitem (received_at, wakes, failures, "key", lane, body, due_at) VALUES {}
+    INSERT INTO inboxitem (creator_id, received_at, wakes, failures, "key", lane, body, due_at) VALUES {}
     ON CONFLICT ("key") DO NOTHING RETURNING "key"
 """
-_BRING_FORWARD = "UPDATE inboxitem SET due_at = $1 WHERE lane IN ({}) AND due_at > $1 AND failures = 0"
-_EARLIER = "SELECT id FROM inboxitem WHERE lane = $1 AND id + 0 < $2 AND body IS NOT NULL AND failures < $3"
+_BRING_FORWARD = """
+    UPDATE inboxitem SET due_at = $1 WHERE lane IN ({}) AND creator_id + 0 = $creator AND due_at > $1 AND failures = 0
+"""
+_EARLIER = """SELECT id FROM inboxitem
+    WHERE lane = $1 AND creator_id + 0 = $creator AND id + 0 < $2 AND body IS NOT NULL AND failures < $3
+"""
 """An update waits for an earlier one that has backed off, until that has failed often enough to raise an alert."""
 _WAKE = """
-    UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE stripe_customer_id IN ({})
+    UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE stripe_customer_id IN ({}) AND creator_id + 0 = $creator
     RETURNING stripe_customer_id, lane, standing
 """
 
@@ -54,28 +63,38 @@ class _Row(NamedTuple):
     """A row that has one is due."""
 
 
-async def store_updates(services: Services, updates: Iterable[Update]) -> None:
-    if rows := [_Row(f"telegram:{u.key}", f"telegram:{u.sender_id}", u.body) for u in updates]:
-        await _queue_up(rows, services.now())
-        services.work_arrived.set()
+async def store_updates(shared: Shared, creator_id: int, updates: Iterable[Update]) -> None:
+    """For the creator whose bot they came to. The shared bot's are the house's."""
+    if rows := [_Row(f"telegram:{u.key}", f"telegram:{creator_id}:{u.sender_id}", u.body) for u in updates]:
+        with walls.within(creator_id):
+            await _queue_up(rows, shared.now())
+        shared.work_arrived.set()
 
 
-async def store_events(services: Services, events: Collection[Event]) -> None:
-    """An event only says where to look, so storing it and making its membership due are one step."""
-    for lane in sorted(await _note_events(events, services.now())):
-        hurry(services, lane)
-    services.work_arrived.set()
+async def store_webhooks(shared: Shared, events: Collection[Event]) -> None:
+    """Each counts only in our mode, and within the walls of the creator whose account it comes from."""
+    by_account = defaultdict(list)
+    for event in events:
+        if event.live == shared.platform.live:
+            by_account[event.account].append(event)
+    for account, theirs in by_account.items():
+        if creator_id := await whose.account(shared, account):
+            with walls.within(creator_id):
+                await _store_events(shared, theirs)
+                await note_webhooks(theirs, shared.now())
 
 
 async def catch_up(services: Services) -> None:
     """Take in the events whose webhooks never arrived."""
-    installation, now = await Installation.get(), services.now()
-    events = [event async for event in services.collector.events_since(installation.events_read_at - OVERLAP)]
+    if services.creator.account_state not in (AccountState.READY, AccountState.RESTRICTED):
+        return
+    creator, now = await creators.row(), services.now()
+    events = [event async for event in services.collector.events_since(creator.events_read_at - OVERLAP)]
     for start in range(0, len(events), BATCH):
-        await store_events(services, events[start : start + BATCH])
-    if now - installation.events_read_at > clawbacks.EVENTS_LAST:
-        await clawbacks.catch_up(services, installation.events_read_at - OVERLAP)
-    await change(installation, events_read_at=now)
+        await _store_events(services, events[start : start + BATCH])
+    if now - creator.events_read_at > clawbacks.EVENTS_LAST:
+        await clawbacks.catch_up(services, creator.events_read_at - OVERLAP)
+    await change(creator, events_read_at=now)
 
 
 def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[datetime | None]]:
@@ -85,7 +104,7 @@ def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[dat
         if earlier := await query(_EARLIER, item.lane, item.id, FAILURES_BEFORE_ALERT):
             return (await get(InboxItem, min(row["id"] for row in earlier))).due_at
         if not item.lane.startswith(_EVENTS):
-            await read_update(item.body)
+            await read_update(services, item.body)
         elif customer_id := await services.collector.customer_of(item.body):
             await watch(customer_id, item.body, services.now())
         await change(item, body=None)
@@ -101,10 +120,19 @@ async def _queue_up(rows: list[_Row], now: datetime) -> None:
     await _insert(rows, now)
 
 
+async def _store_events(shared: Shared, events: Collection[Event]) -> None:
+    """An event only says where to look, so storing it and making its membership due are one step."""
+    for lane in sorted(await _note_events(events, shared.now())):
+        hurry(shared, lane)
+    shared.work_arrived.set()
+
+
 @atomic
 async def _note_events(events: Collection[Event], now: datetime) -> set[str]:
     """Gives the lanes of those who have paid and are waiting for something to come of it."""
     stored = await _insert([_Row(_key(e), f"{_EVENTS}{e.charge_id or ''}", e.charge_id) for e in events], now)
+    if any(event.about_account and _key(event) in stored for event in events):
+        await errands.send(ErrandKind.CHECK_ACCOUNT, now)
     new = [event for event in events if event.customer_id and _key(event) in stored]
     await noticing.notice(new, now)
     if renewing := [event.customer_id for event in new if event.heads_up]:
@@ -137,5 +165,5 @@ async def _check_still_wanted(memberships: list[Membership], now: datetime) -> N
 async def _insert(rows: list[_Row], now: datetime) -> set[str]:
     """Gives the keys that were new. In SQL, because a model for each row would cost more than the rest of a webhook."""
     values = [value for row in rows for value in (*row, now if row.body else None)]
-    places = ", ".join(f"($1, 0, 0, {marks(4, after=1 + 4 * before)})" for before in range(len(rows)))
+    places = ", ".join(f"($creator, $1, 0, 0, {marks(4, after=1 + 4 * before)})" for before in range(len(rows)))
     return {row["key"] for row in await query(_INSERT.format(places), now, *values)}

@@ -4,17 +4,17 @@ import secrets
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from billing import people
+from billing import creators, outages, people
+from billing.platform import whose
+from billing.platform.values import AccountState
+from billing.records import walls
 from billing.records.database import atomic
-from billing.records.models import Creator, Installation, Lease, Outage, Owner, Seat
-from billing.rules.seats import Wanted
-from billing.services import Services
-from billing.work.due import wake
+from billing.records.models import Creator, Installation, Lease, Owner
+from billing.records.models.creators import HOUSE_ACCOUNT
+from billing.services import Shared
 
 HEARTBEAT = timedelta(minutes=1)
 SILENCE = 3 * HEARTBEAT
-UPDATES_LAST = timedelta(hours=23)
-"""Telegram keeps an update for a day. After a longer outage, join requests and bans must be looked for."""
 
 
 class NeverStarted(Exception):
@@ -25,22 +25,27 @@ class WrongMode(Exception):
     """The database holds live data and the keys are for tests, or the other way round."""
 
 
+class OnAnotherTeam(Exception):
+    """Someone named as an operator, whose id this carries, is already on a creator's team."""
+
+
 @atomic
 async def start(*, live: bool, owner_ids: Collection[int], now: datetime) -> str:
     """Record this start, and give the id that marks what we create in Stripe."""
     installation = await Installation.first() or await Installation.create(
-        public_id=secrets.token_hex(6), live=live, alive_at=now, events_read_at=now
+        public_id=secrets.token_hex(6), live=live, alive_at=now
     )
     if installation.live != live:
         raise WrongMode
     await notice_outage(now)
     await _alive_at(now)
-    await _appoint(owner_ids)
+    with walls.within(await _found_house(now)):
+        await _appoint(owner_ids)
     return installation.public_id
 
 
-async def note_alive(services: Services) -> None:
-    await _alive_at(services.now())
+async def note_alive(shared: Shared) -> None:
+    await _alive_at(shared.now())
 
 
 async def is_silent(now: datetime) -> bool:
@@ -71,21 +76,30 @@ async def recognise(*, live: bool) -> str:
 @atomic
 async def _record_outage(now: datetime) -> None:
     if silent := await Installation.get_or_none(alive_at__lt=now - SILENCE):
-        await Outage.create(started_at=silent.alive_at, ended_at=now)
         await _alive_at(now)
-        if now - silent.alive_at > UPDATES_LAST:
-            await wake(Seat.filter(wanted=Wanted.IN), now)
+        for creator_id in await creators.all_ids():
+            with walls.within(creator_id):
+                await outages.record(silent.alive_at, now)
 
 
 async def _alive_at(now: datetime) -> None:
     await Installation.filter(alive_at__lt=now).update(alive_at=now)
 
 
+async def _found_house(now: datetime) -> int:
+    with walls.lifted():
+        if not await Creator.exists():
+            ready = dict.fromkeys(["account_state", "account_state_told"], AccountState.READY)
+            await Creator.create(None, stripe_account=HOUSE_ACCOUNT, joined_at=now, events_read_at=now, **ready)
+    return await creators.house_id()
+
+
 async def _appoint(owner_ids: Collection[int]) -> None:
     """Assistants are kept, except one who has been made an owner."""
-    creator = await Creator.first() or await Creator.create()
-    await Owner.filter(creator=creator, assistant=False).delete()
+    await Owner.filter(assistant=False).delete()
     for telegram_id in dict.fromkeys(owner_ids):
+        if await whose.team(telegram_id) not in (None, walls.creator_id()):
+            raise OnAnotherTeam(telegram_id)
         person = await people.on_record(telegram_id)
-        await Owner.filter(creator=creator, person=person).delete()
-        await Owner.create(creator=creator, person=person)
+        await Owner.filter(person=person).delete()
+        await Owner.create(person=person)

@@ -1,11 +1,12 @@
 """All the work that billing does unasked."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import structlog
 
-from billing import inbox, installation, pruning, restoring
+from billing import creators, inbox, installation, pruning, restoring
 from billing.adopting import codes, following, scanning
 from billing.door import chats, seats
 from billing.figures.digest import send_digests
@@ -13,12 +14,15 @@ from billing.importing import applying
 from billing.memberships.review import review_due
 from billing.messages.alert_delivery import send_alert
 from billing.messages.delivery import send_notice
+from billing.platform import accounts, leaving, own_bots
+from billing.platform.values import ErrandKind
 from billing.ports import TryLater
 from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
 from billing.records.models.adopting import Adoption, ClaimCode, Look
+from billing.records.models.creators import Errand
 from billing.records.models.rehearsals import Rehearsal
 from billing.rehearsal.conducting import conduct
-from billing.services import Services
+from billing.services import Services, Shared
 from billing.urgency import urgency
 from billing.work.worker import Job, Worker, clear_alert_if_unstuck
 
@@ -34,24 +38,48 @@ CHORES: Mapping[Chore, timedelta] = {
     applying.finish: timedelta(minutes=1),
     send_digests: timedelta(minutes=15),
     following.tidy: timedelta(minutes=15),
+    accounts.check_soon: timedelta(hours=1),
+    own_bots.check_soon: timedelta(minutes=15),
+    leaving.delete_departed: timedelta(hours=1),
     pruning.prune: timedelta(days=7),
 }
 """Each runs at start, and then this often."""
+_THE_HOUSE_DOES = installation.note_alive, leaving.delete_departed
+"""These are for the whole installation. The others are done for each creator."""
+CREATORS_AT_ONCE = 8
+_ERRANDS = {
+    ErrandKind.CHECK_ACCOUNT: accounts.check,
+    ErrandKind.CHECK_BOT: own_bots.check,
+    ErrandKind.LEAVE: leaving.wind_down,
+}
 
 
-async def do(services: Services, chore: Chore) -> None:
-    """One that fails is simply done at its next turn."""
-    try:
-        with urgency(False):
-            await chore(services)
-    except TryLater as silence:
-        log.warning("chore put off", chore=chore.__name__, why=str(silence))
+async def do(shared: Shared, chore: Chore) -> None:
+    """Where it fails it is simply done at its next turn, and the other creators' is done all the same."""
+    waiting = iter([shared.platform.house_id] if chore in _THE_HOUSE_DOES else await creators.all_ids())
+
+    async def work_through() -> None:
+        for creator_id in waiting:
+            try:
+                async with creators.serving(shared, creator_id) as services:
+                    await chore(services)
+            except TryLater as silence:
+                log.warning("chore put off", chore=chore.__name__, creator=creator_id, why=str(silence))
+            except Exception:
+                log.exception("chore failed", chore=chore.__name__, creator=creator_id)
+
+    with urgency(False):
+        await asyncio.gather(*(work_through() for _ in range(CREATORS_AT_ONCE)))
 
 
-def worker_for(services: Services, read_update: inbox.Reader) -> Worker:
+async def _run_errand(services: Services, errand: Errand) -> datetime | None:
+    return await _ERRANDS[errand.kind](services)
+
+
+def worker_for(shared: Shared, read_update: inbox.Reader) -> Worker:
     """In a buyer's lane the money is read first, then the seats are kept, and only then is anything said."""
     return Worker(
-        services,
+        shared,
         [
             Job(InboxItem, inbox.opener(read_update), urgent=True),
             Job(Membership, review_due),
@@ -62,5 +90,6 @@ def worker_for(services: Services, read_update: inbox.Reader) -> Worker:
             Job(Look, following.look),
             Job(Adoption, scanning.advance),
             Job(Rehearsal, conduct),
+            Job(Errand, _run_errand),
         ],
     )

@@ -1,8 +1,10 @@
 """The addresses that we hand out, and the signed links that open a page outside Telegram."""
 
+from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum, auto
+from typing import Self
 
 from itsdangerous import BadData, URLSafeSerializer
 
@@ -30,11 +32,19 @@ class Grant:
 class Links:
     def __init__(self, public_url: str, bot_username: str, secret_key: str) -> None:
         self._public_url = public_url
-        self.bot_username = bot_username
+        self.bot_username = self.shared_username = bot_username
         self._signer = URLSafeSerializer(secret_key, salt="page links")
+
+    def through(self, own_bot_username: str) -> Self:
+        links = copy(self)
+        links.bot_username = own_bot_username
+        return links
 
     def bot(self, start: str) -> str:
         return f"https://t.me/{self.bot_username}?start={start}"
+
+    def shared_bot(self, start: str) -> str:
+        return f"https://t.me/{self.shared_username}?start={start}"
 
     def restore_rights(self, *, channel: bool) -> str:
         where = "startchannel" if channel else "startgroup"

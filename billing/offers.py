@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 
 from tortoise.expressions import Subquery
 
-from billing import plans
+from billing import creators, plans
 from billing.errors import Denied, Why
 from billing.memberships.store import labels_for
 from billing.offer_views import OfferView, offer_view
@@ -117,6 +117,8 @@ async def member_count(creator_id: int, code: str) -> int:
 
 async def on_sale(chat_id: int | None = None) -> list[OfferView]:
     """The open offers that include this chat, or all of them."""
+    if (await creators.in_hand()).closed:
+        return []
     offers = [await offer_view(offer) for offer in await Offer.filter(is_open=True).order_by("id")]
     return [offer for offer in offers if chat_id is None or any(chat.id == chat_id for chat in offer.chats)]
 
@@ -125,7 +127,6 @@ async def on_sale(chat_id: int | None = None) -> list[OfferView]:
 async def membership_in(offer: Offer, person: Person) -> Membership:
     """Theirs, which begins as pending."""
     return await Membership.get_or_none(offer=offer, person=person) or await Membership.create(
-        creator_id=offer.creator_id,
         person=person,
         offer=offer,
         plan=(await plans.on_sale(offer))[0],
@@ -160,7 +161,7 @@ async def _require_room(creator_id: int) -> None:
 async def _create(services: Services, creator_id: int, draft: Draft, plan: plans.Draft, chats: list[Chat]) -> None:
     await _require_room(creator_id)
     product_id = await services.collector.create_product(draft.name, labels_for(services, draft.code))
-    offer = Offer(creator_id=creator_id, code=draft.code, name=draft.name, stripe_product_id=product_id)
+    offer = Offer(code=draft.code, name=draft.name, stripe_product_id=product_id)
     await _insert(offer, chats, plan, await plans.create_price(services, offer, plan))
 
 

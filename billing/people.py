@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import replace
+from datetime import datetime
 from enum import StrEnum, auto
 
 from billing.messages import groups
@@ -9,7 +10,6 @@ from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Membership, Notice, Owner, Person, Unreachable
 from billing.rules.state import ENTITLED
-from billing.services import Services
 from billing.views import Profile
 from billing.work.due import wake
 
@@ -57,19 +57,18 @@ async def choose_language(telegram_id: int, language: str | None) -> None:
 
 
 @atomic
-async def mark_unreachable(services: Services, person: Person, refused: Refused) -> None:
-    await Unreachable.filter(person=person, bot_id=services.bot_id).delete()
-    await Unreachable.create(person=person, bot_id=services.bot_id, reason=refused.reason)
+async def mark_unreachable(person: Person, bot_id: int, refused: Refused) -> None:
+    await Unreachable.filter(person=person, bot_id=bot_id).delete()
+    await Unreachable.create(person=person, bot_id=bot_id, reason=refused.reason)
 
 
 @atomic
-async def heard_from(services: Services, telegram_id: int) -> None:
+async def heard_from(telegram_id: int, bot_id: int, now: datetime) -> None:
     """Their chat with the bot is open, so whatever could not be delivered is due again."""
-    mark = await Unreachable.get_or_none(person__telegram_id=telegram_id, bot_id=services.bot_id)
+    mark = await Unreachable.get_or_none(person__telegram_id=telegram_id, bot_id=bot_id)
     if mark is None:
         return
     await mark.delete()
-    now = services.now()
     memberships = [membership.id for membership in await Membership.filter(person__telegram_id=telegram_id)]
     # The membership goes first in its lane, so a notice is only sent if a fresh read says that it is still true.
     await wake(Membership.filter(id__in=memberships), now)
@@ -92,22 +91,22 @@ async def role_of(telegram_id: int) -> Role:
     return (await post_of(telegram_id))[0]
 
 
-async def owners(creator_id: int | None = None) -> list[Profile]:
-    return await _team(creator_id, assistant=False)
+async def owners() -> list[Profile]:
+    return await _team(assistant=False)
 
 
-async def assistants(creator_id: int) -> list[Profile]:
-    return await _team(creator_id, assistant=True)
+async def assistants() -> list[Profile]:
+    return await _team(assistant=True)
 
 
-async def staff(creator_id: int | None = None) -> list[Profile]:
+async def staff() -> list[Profile]:
     """Owners and assistants."""
-    return await _team(creator_id)
+    return await _team()
 
 
-async def _team(creator_id: int | None, **which: bool) -> list[Profile]:
-    rows = Owner.filter(**which) if creator_id is None else Owner.filter(creator_id=creator_id, **which)
-    return [profile_of(row.person) for row in await rows.order_by("assistant", "id").select_related("person")]
+async def _team(**which: bool) -> list[Profile]:
+    rows = await Owner.filter(**which).order_by("assistant", "id").select_related("person")
+    return [profile_of(row.person) for row in rows]
 
 
 def folded(text: str) -> str:

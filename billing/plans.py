@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
+from billing import creators
 from billing.errors import Denied, Why
 from billing.memberships.store import labels_for, load_state, policies_of
 from billing.records.database import atomic, change
@@ -46,6 +47,7 @@ async def on_sale(offer: Offer) -> list[Plan]:
 
 async def offered_to(offer: Offer, membership: Membership | None, now: datetime) -> list[Plan]:
     """A member's own price comes first while it is held, even in a closed offer, unless today's is lower."""
+    await creators.require_open()
     current = await on_sale(offer)
     held = await _held(offer, membership, now) if membership else None
     if held is None:

@@ -30,6 +30,10 @@ class KeyRejected(TryLater):
     pass
 
 
+class AccountLost(TryLater):
+    """The collector no longer lets us into this creator's account."""
+
+
 class Clock(Protocol):
     def now(self) -> datetime: ...
     async def sleep(self, seconds: float) -> None: ...
@@ -151,6 +155,10 @@ class Event:
     """Those that a subscription holds, which tell whether an unknown customer is worth a look."""
     kind: str = ""
     test_clock_id: str | None = None
+    account: str = ""
+    """The connected account that it comes from, which alone says whose it is."""
+    live: bool = False
+    about_account: bool = False
 
 
 @dataclass(frozen=True)

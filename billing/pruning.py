@@ -33,10 +33,10 @@ async def prune(services: Services) -> None:
         Outage.filter(ended_at__lt=long_ago),
         Lease.filter(expires_at__lt=now - INBOX_KEPT),
     ):
-        await _delete(finished)
+        await delete_gently(finished)
 
 
-async def _delete(rows: QuerySet[Any]) -> None:
+async def delete_gently(rows: QuerySet[Any]) -> None:
     """A little at a time, so that no other write waits long."""
     while ids := [row["id"] for row in await rows.limit(BATCH).values("id")]:
         await rows.model.filter(id__in=ids).delete()

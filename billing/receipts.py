@@ -15,13 +15,16 @@ class Receipt:
 
 
 async def of(telegram_id: int, offer_code: str | None) -> list[Receipt]:
-    """Newest first. A gift or an outside payment that was undone was a mistake, and is left out."""
+    """A gift or an outside payment that was undone was a mistake, and is left out."""
     memberships = Membership.filter(person__telegram_id=telegram_id).select_related("offer")
-    receipts = [
+    return [
         Receipt(membership.offer.name, payment)
         for membership in await memberships
         if offer_code in (None, membership.offer.code)
         for payment in await payment_views(membership.id)
         if payment.can_be_taken_back or payment.basis not in OUR_OWN
     ]
+
+
+def newest_first(receipts: list[Receipt]) -> list[Receipt]:
     return sorted(receipts, key=lambda each: (each.payment.paid_at, each.payment.id), reverse=True)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from billing import clawbacks, holds
+from billing import clawbacks, creators, holds
 from billing.adopting import unclaimed
 from billing.memberships import adoption
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Creator, Installation, Lease, Membership, Seat
 from billing.records.models.gifts import Gift
@@ -25,12 +26,14 @@ class Revoked:
 @atomic
 async def revoke_links(now: datetime) -> Revoked:
     """Each is for one person, and may have been used or withdrawn since the backup."""
-    for creator in await Creator.all():
-        await unclaimed.replace_all_links(creator.id)
-    return Revoked(
-        gift_links=await Gift.filter(membership_id=None, revoked_at=None).update(revoked_at=now),
-        invitations=await Invitation.filter(guest_id=None, expires_at__gt=now).update(expires_at=now),
-    )
+    for creator_id in await creators.all_ids():
+        with walls.within(creator_id):
+            await unclaimed.replace_all_links(creator_id)
+    with walls.lifted():
+        return Revoked(
+            gift_links=await Gift.filter(membership_id=None, revoked_at=None).update(revoked_at=now),
+            invitations=await Invitation.filter(guest_id=None, expires_at__gt=now).update(expires_at=now),
+        )
 
 
 @atomic
@@ -43,20 +46,27 @@ async def hold_for_review(now: datetime) -> None:
     installation = await Installation.first()
     if installation is None:
         return
-    await change(installation, restored_from=installation.restored_from or installation.alive_at)
     await Lease.all().delete()
-    await wake(Membership.filter(stripe_customer_id__isnull=False), now)
-    await Seat.exclude(wanted=Wanted.UNMANAGED).update(restored=True)
-    await wake(Seat.exclude(wanted=Wanted.UNMANAGED), now)
-    for creator in await Creator.all():
-        await holds.place(creator.id, HoldReason.RESTORED, now)
+    for creator_id in await creators.all_ids():
+        with walls.within(creator_id):
+            await _hold(await creators.row(), installation.alive_at, now)
 
 
 async def find_newcomers(services: Services) -> None:
     """Those who joined after the backup was taken, and then the refunds and disputes, which may be theirs."""
-    installation = await Installation.get()
-    if installation.restored_from:
-        async for stray in adoption.strays(services, since=installation.restored_from):
+    creator = await creators.row()
+    if creator.restored_from:
+        async for stray in adoption.strays(services, since=creator.restored_from):
             await adoption.adopt(services, stray)
-        await clawbacks.catch_up(services, installation.restored_from)
-        await change(installation, restored_from=None)
+        await clawbacks.catch_up(services, creator.restored_from)
+        await change(creator, restored_from=None)
+
+
+async def _hold(creator: Creator, backed_up_at: datetime, now: datetime) -> None:
+    if creator.stripe_account is None:
+        return
+    await change(creator, restored_from=creator.restored_from or backed_up_at)
+    await wake(Membership.filter(stripe_customer_id__isnull=False), now)
+    await Seat.exclude(wanted=Wanted.UNMANAGED).update(restored=True)
+    await wake(Seat.exclude(wanted=Wanted.UNMANAGED), now)
+    await holds.place(creator.id, HoldReason.RESTORED, now)

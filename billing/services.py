@@ -1,12 +1,16 @@
 """Everything that billing's functions are given to work with."""
 
+from __future__ import annotations
+
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from billing.adopting.values import Herald, OwnSales
 from billing.figures.values import Reporter
 from billing.links import Links
+from billing.platform.values import CreatorView, Platform
 from billing.ports import Clock, Collector, Door, Mailer, Messenger
 from billing.rehearsal.values import Prompter, StageClocks
 from billing.throttle import Throttle
@@ -14,23 +18,16 @@ from billing.work.lane_time import in_lane
 
 
 @dataclass(frozen=True)
-class Services:
+class Shared:
+    """The same for every creator that this process serves."""
+
     installation_id: str
-    bot_id: int
     clock: Clock
-    collector: Collector
-    door: Door
-    messenger: Messenger
-    reporter: Reporter
-    own_sales: OwnSales
-    herald: Herald
-    mailer: Mailer | None
-    links: Links
-    test_clocks: StageClocks
-    prompter: Prompter
+    platform: Platform
+    outfit: Callable[[Shared, CreatorView], Services]
     work_arrived: asyncio.Event = field(default_factory=asyncio.Event)
-    hurried: dict[str, None] = field(default_factory=dict)
-    """The lanes that someone is waiting on, in the order that they came."""
+    hurried: dict[str, int] = field(default_factory=dict)
+    """The lanes that someone is waiting on, in the order that they came, with the creator of each."""
     urgent_work: set[asyncio.Task[None]] = field(default_factory=set)
     """What the worker has in hand that someone is waiting for."""
     throttle: Throttle = field(default_factory=Throttle)
@@ -38,3 +35,23 @@ class Services:
     def now(self) -> datetime:
         """In the time of the lane that is held, if one is. `clock` has the real time."""
         return in_lane(self.clock.now())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services(Shared):
+    """One creator's. Their buyers and chats are reached by their bot, and their team by the shared one."""
+
+    creator: CreatorView
+    """As they were when this piece of work began."""
+    bot_id: int
+    links: Links
+    collector: Collector
+    own_sales: OwnSales
+    test_clocks: StageClocks
+    door: Door
+    messenger: Messenger
+    mailer: Mailer | None
+    office: Messenger
+    reporter: Reporter
+    herald: Herald
+    prompter: Prompter

@@ -9,6 +9,7 @@ from tortoise.queryset import QuerySet
 
 from billing import people
 from billing.errors import Denied
+from billing.platform import whose
 from billing.records.database import atomic, change
 from billing.records.models import Owner, Person
 from billing.records.models.people import Invitation
@@ -27,6 +28,7 @@ class TeamRefusal(StrEnum):
     EXPIRED = auto()
     ALREADY_OWNER = auto()
     ALREADY_ASSISTANT = auto()
+    ON_ANOTHER_TEAM = auto()
     NOT_AN_ASSISTANT = auto()
 
 
@@ -38,9 +40,7 @@ class Team:
 
 
 async def of(creator_id: int, now: datetime) -> Team:
-    return Team(
-        await people.owners(creator_id), await people.assistants(creator_id), await _open(creator_id, now).count()
-    )
+    return Team(await people.owners(), await people.assistants(), await _open(creator_id, now).count())
 
 
 @atomic
@@ -50,7 +50,7 @@ async def invite(creator_id: int, by: int, now: datetime) -> tuple[str, datetime
     if taken >= MOST_ASSISTANTS:
         raise Denied(TeamRefusal.FULL)
     token, expires_at, inviter = new_token(), now + INVITATION_LASTS, await Person.get(telegram_id=by)
-    await Invitation.create(creator_id=creator_id, inviter=inviter, digest=digest(token), expires_at=expires_at)
+    await Invitation.create(inviter=inviter, digest=digest(token), expires_at=expires_at)
     return token, expires_at
 
 
@@ -62,18 +62,20 @@ async def withdraw_invitations(creator_id: int, now: datetime) -> None:
 @atomic
 async def accept(token: str, telegram_id: int, now: datetime) -> int:
     """Gives the creator whose team they have joined. Someone who is on it already does not use the invitation up."""
-    invitation = await Invitation.get_or_none(digest=digest(token))
+    invitation = await Invitation.get_or_none(digest=digest(token), to_sell=False)
     if invitation is None:
         raise Denied(TeamRefusal.UNKNOWN_INVITATION)
     person = await Person.get(telegram_id=telegram_id)
     if post := await Owner.filter(person=person).first():
         raise Denied(TeamRefusal.ALREADY_ASSISTANT if post.assistant else TeamRefusal.ALREADY_OWNER)
+    if await whose.team(telegram_id):
+        raise Denied(TeamRefusal.ON_ANOTHER_TEAM)
     if invitation.guest_id:
         raise Denied(TeamRefusal.USED)
     if not await _open(invitation.creator_id, now).filter(id=invitation.id).exists():
         raise Denied(TeamRefusal.EXPIRED)
     await change(invitation, guest_id=person.id, expires_at=now)
-    await Owner.create(creator_id=invitation.creator_id, person=person, assistant=True)
+    await Owner.create(person=person, assistant=True)
     return invitation.creator_id
 
 
@@ -99,4 +101,4 @@ async def _post(creator_id: int, telegram_id: int) -> Owner:
 def _open(creator_id: int, now: datetime) -> QuerySet[Invitation]:
     """An invitation dies when its sender stops being an owner."""
     owners = Subquery(Owner.filter(creator_id=creator_id, assistant=False).values("person_id"))
-    return Invitation.filter(creator_id=creator_id, guest_id=None, expires_at__gt=now, inviter_id__in=owners)
+    return Invitation.filter(to_sell=False, guest_id=None, expires_at__gt=now, inviter_id__in=owners)

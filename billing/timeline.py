@@ -14,10 +14,7 @@ async def note(
     *,
     key: str | None = None,
 ) -> None:
-    if isinstance(subject, Membership):
-        about = {"creator_id": subject.creator_id, "membership_id": subject.id}
-    else:
-        about = {"creator_id": subject.chat.creator_id, "chat_id": subject.chat_id}
+    about = {"membership_id": subject.id} if isinstance(subject, Membership) else {"chat_id": subject.chat_id}
     await TimelineEntry.create(
         None, person_id=subject.person_id, at=now, what=what, why=why or "", actor_id=by, key=key, **about
     )

@@ -134,6 +134,9 @@ class AlertKind(StrEnum):
     STRAYS = auto()
     WORK_STUCK = auto()
     STRANGER = auto()
+    ACCOUNT_RESTRICTED = auto()
+    ACCOUNT_DISCONNECTED = auto()
+    TOKEN_REVOKED = auto()
 
 
 class HoldReason(StrEnum):
@@ -141,6 +144,9 @@ class HoldReason(StrEnum):
     KEY_REJECTED = auto()
     RESTORED = auto()
     BY_HAND = auto()
+    ACCOUNT_RESTRICTED = auto()
+    ACCOUNT_DISCONNECTED = auto()
+    TOKEN_REVOKED = auto()
 
 
 class Resolution(StrEnum):

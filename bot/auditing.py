@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from billing import audit, clawbacks
+from billing import audit, clawbacks, creators
 from billing.audit import Finding
 from billing.ports import KeyRejected, TryLater
-from billing.services import Services
+from billing.services import Services, Shared
 from billing.work.pacing import LocalTurns, Pacer, Rate
 
 MEMBERSHIPS = Rate("audit", 5)
@@ -25,13 +25,29 @@ class Report:
     fixed: list[Finding] = field(default_factory=list)
 
 
-async def run(services: Services, *, fix: bool, progress: Callable[[int, int], None]) -> Report:
-    report = Report(findings=await _patiently(services, partial(audit.strays, services, adopt=False)))
-    if fix and report.findings:
+async def run(shared: Shared, *, fix: bool, progress: Callable[[int, int], None]) -> Report:
+    """A creator who cannot be checked is a finding, and the rest are checked all the same."""
+    report, total = Report(), await audit.membership_count()
+    for creator_id in await creators.all_ids():
+        async with creators.serving(shared, creator_id) as services:
+            if services.creator.stripe_account is None:
+                continue
+            try:
+                await _one_creator(services, report, fix, lambda: progress(report.checked, total))
+            except TryLater as silence:
+                if services.creator.is_house:
+                    raise
+                report.findings.append(await audit.out_of_reach(services.creator, str(silence)))
+    return report
+
+
+async def _one_creator(services: Services, report: Report, fix: bool, progress: Callable[[], None]) -> None:
+    strays = left = await _patiently(services, partial(audit.strays, services, adopt=False))
+    if fix and strays:
         left = await _patiently(services, partial(audit.strays, services, adopt=True))
-        report.fixed, report.findings = [each for each in report.findings if each not in left], left
+    report.fixed += [each for each in strays if each not in left]
+    report.findings += left
     clawed_back = await _patiently(services, partial(clawbacks.find, services))
-    total = await audit.membership_count()
     pacer = Pacer(services.clock, LocalTurns())
     async for lane, memberships in audit.lanes():
         for _ in range(memberships):
@@ -43,8 +59,7 @@ async def run(services: Services, *, fix: bool, progress: Callable[[int, int], N
         except TryLater as silence:
             report.findings.append(await audit.unreadable(lane, str(silence)))
         report.checked += memberships
-        progress(report.checked, total)
-    return report
+        progress()
 
 
 async def _patiently(services: Services, step: Callable[[], Awaitable[Result]]) -> Result:

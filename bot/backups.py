@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from billing import restoring
-from billing.records import database, dumping, loading
+from billing.records import database, dumping, loading, walls
 from billing.records.archive import BadBackup
 from bot import backup_files, data
 from bot.settings import BadSettings, DataSettings
@@ -83,6 +83,7 @@ async def _insist_on_empty(settings: DataSettings) -> None:
 
 @database.atomic
 async def _load_and_hold(settings: DataSettings, path: Path, made_at: datetime, now: datetime) -> Restored:
-    rows = await loading.load(database.engine_for(settings.database), path, now)
+    with walls.lifted():
+        rows = await loading.load(database.engine_for(settings.database), path, now)
     await restoring.hold_for_review(now)
     return Restored(path, made_at, rows, await restoring.revoke_links(now))

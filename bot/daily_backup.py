@@ -15,9 +15,10 @@ from aiogram import Bot
 from aiogram.types import FSInputFile
 
 from billing import backup_log, people
+from billing.links import Links
 from billing.ports import TryLater
-from billing.records import database, dumping
-from billing.services import Services
+from billing.records import database, dumping, walls
+from billing.services import Shared
 from billing.urgency import urgency
 from bot import data, sealing
 from bot.settings import Settings
@@ -38,12 +39,12 @@ class Undelivered(Exception):
 
 
 class DailyBackup:
-    def __init__(self, services: Services, bot: Bot, settings: Settings) -> None:
-        self._services = services
+    def __init__(self, shared: Shared, links: Links, bot: Bot, settings: Settings) -> None:
+        self._shared = shared
         self._bot = bot
         self._settings = settings
         self._secret_key = data.secret_key(settings)
-        self._series = f"{services.links.bot_username}-{'live' if settings.live else 'test'}"
+        self._series = f"{links.bot_username}-{'live' if settings.live else 'test'}"
         """Installations can share a folder, and each prunes only its own files."""
         self._failure_told_on: date | None = None
 
@@ -58,7 +59,7 @@ class DailyBackup:
                 log.exception("the daily backup could not be seen to")
 
     async def make_if_due(self) -> None:
-        now = self._services.now()
+        now = self._shared.now()
         if self._settings.daily_backup == "off" or not await backup_log.daily_is_due(now):
             return
         try:
@@ -145,7 +146,8 @@ class DailyBackup:
 
     async def _operators(self) -> list[tuple[int, Words]]:
         """A backup holds everything, so being on a team is not enough."""
-        languages = {owner.telegram_id: owner.language for owner in await people.owners()}
+        with walls.within(self._shared.platform.house_id):
+            languages = {owner.telegram_id: owner.language for owner in await people.owners()}
         return [(each, Words(languages.get(each, ""))) for each in dict.fromkeys(self._settings.owner_ids)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
+from billing import creators
 from billing.records import database, dumping
 from billing.records.engine import Claimed
 from billing.records.migrating import NewerDatabase, NoSnapshot
@@ -48,6 +49,13 @@ async def insist_on_database(settings: DataSettings) -> None:
     with in_database(settings):
         if not await dumping.holds_data(database.engine_for(settings.database)):
             raise BadSettings(f"There is no Doorkeep database in {settings.database_setting}.")
+
+
+async def chosen_creator(creator_id: int | None) -> int:
+    """For `--creator`. Without it, the operator's own."""
+    if creator_id is not None and creator_id not in await creators.all_ids():
+        raise BadSettings(f"There is no creator number {creator_id}. /platform in the bot shows each one's number.")
+    return creator_id or await creators.house_id()
 
 
 async def holds_live_data(settings: DataSettings) -> bool | None:

@@ -6,22 +6,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
 
-from billing.figures.export import SHEETS, Sheet
+from billing import creators
+from billing.figures.export import MEMBERS, PAYMENTS, Sheet, sheets_of
 from billing.figures.spreadsheet import Separator
-from billing.records import database
+from billing.records import database, walls
 from bot import data
 from bot.backups import Failed
 from bot.settings import BadSettings, DataSettings
 
 
-async def write(settings: DataSettings, folder: Path, separator: Separator, *, replace: bool) -> dict[Path, int]:
+async def write(
+    settings: DataSettings, folder: Path, separator: Separator, *, replace: bool, creator_id: int | None = None
+) -> dict[Path, int]:
     """Gives each file's number of rows. A file appears only once it is whole."""
     await data.insist_on_database(settings)
-    paths = {folder / f"{sheet.name}.csv": sheet for sheet in SHEETS}
+    paths = [folder / f"{sheet.name}.csv" for sheet in (MEMBERS, PAYMENTS)]
     _make_way(folder, paths, replace)
     async with data.opened(settings):
         try:
-            return {path: await _write(sheet, path, separator) for path, sheet in paths.items()}
+            with walls.within(await data.chosen_creator(creator_id)):
+                sheets = zip(paths, sheets_of(await creators.in_hand()), strict=True)
+                return {path: await _write(sheet, path, separator) for path, sheet in sheets}
         except database.ERRORS as error:
             raise Failed(f"The export failed: {data.why(error)}.") from None
 
@@ -42,7 +47,7 @@ async def _write(sheet: Sheet, path: Path, separator: Separator) -> int:
     rows = 0
     with _whole_or_not_at_all(path) as file:
         file.write(sheet.heading(separator))
-        async for page in sheet.pages(None, separator):
+        async for page in sheet.pages(separator):
             file.write(page.content)
             rows += page.rows
     return rows

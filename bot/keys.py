@@ -27,6 +27,10 @@ class Keys:
         """Tells the processes that have this key from those that have another."""
         self.cipher = Fernet(base64.urlsafe_b64encode(key_for("storage")))
 
+    def webhook_of(self, bot_id: int) -> str:
+        """For a creator's own bot."""
+        return hmac.digest(self.telegram_webhook.encode(), str(bot_id).encode(), "sha256").hex()
+
 
 def kept_in(data_dir: Path) -> str:
     """The key that is made once, for an operator who has set none."""

@@ -1,9 +1,13 @@
 """One log, on standard error, for our lines and the libraries' alike."""
 
 import logging
+import re
 from collections.abc import Collection
 
 import structlog
+
+_BOT_TOKEN = re.compile(r"\d{5,}(?::|%3A)[\w-]{30,}")
+"""A creator's, which is not among the settings."""
 
 
 def start(secrets: Collection[str], level: str = "INFO") -> None:
@@ -12,7 +16,7 @@ def start(secrets: Collection[str], level: str = "INFO") -> None:
         text = str(line)
         for secret in secrets:
             text = text.replace(secret, "[secret]")
-        return text
+        return _BOT_TOKEN.sub("[secret]", text)
 
     handler = logging.StreamHandler()
     handler.setFormatter(

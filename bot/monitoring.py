@@ -13,7 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 
 from billing import installation, vitals
 from billing.records import database
-from billing.services import Services
+from billing.services import Shared
 from billing.work.worker import Worker
 from bot.settings import Settings
 from bot.telegram.client import TokenWatch
@@ -27,10 +27,8 @@ log = structlog.get_logger()
 
 
 class Monitor:
-    def __init__(
-        self, services: Services, worker: Worker, updates: Updates, token: TokenWatch, settings: Settings
-    ) -> None:
-        self._services = services
+    def __init__(self, shared: Shared, worker: Worker, updates: Updates, token: TokenWatch, settings: Settings) -> None:
+        self._shared = shared
         self._worker = worker
         self._updates = updates
         self._token = token
@@ -44,7 +42,7 @@ class Monitor:
 
     async def trouble(self) -> str | None:
         """A long backlog is not trouble for as long as it moves."""
-        now = self._services.now()
+        now = self._shared.now()
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 lag, silent = await vitals.due_lag(now), await installation.is_silent(now)
@@ -72,7 +70,7 @@ class Monitor:
         registry = CollectorRegistry()
         registry.register(vitals.API_ERRORS)
         with suppress(*database.ERRORS):  # /healthz reports that, and the count of errors is still worth having.
-            await _measure(registry, self._services.now())
+            await _measure(registry, self._shared.now())
         return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def _beating(self, _: web.Application) -> AsyncIterator[None]:

@@ -9,7 +9,7 @@ import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from billing import jobs
-from billing.services import Services
+from billing.services import Shared
 from billing.work.worker import Worker
 
 SWEEP_SECONDS = 30
@@ -24,32 +24,32 @@ class SystemClock:
         await asyncio.sleep(seconds)
 
 
-async def keep_working(services: Services, worker: Worker) -> None:
+async def keep_working(shared: Shared, worker: Worker) -> None:
     """Until the worker is stopped."""
-    async with _scheduler(services) as scheduler:
+    async with _scheduler(shared) as scheduler:
         while not worker.stopping:
             try:
                 await worker.run_due()
                 if due_at := await worker.next_due():
-                    scheduler.add_job(_ring, "date", [services], run_date=due_at, id="next due", replace_existing=True)
-                await services.work_arrived.wait()
+                    scheduler.add_job(_ring, "date", [shared], run_date=due_at, id="next due", replace_existing=True)
+                await shared.work_arrived.wait()
             except Exception:
                 log.exception("the worker could not reach its records")
                 await asyncio.sleep(1)
 
 
 @asynccontextmanager
-async def _scheduler(services: Services) -> AsyncIterator[AsyncIOScheduler]:
+async def _scheduler(shared: Shared) -> AsyncIterator[AsyncIOScheduler]:
     in_hand = {chore: asyncio.Lock() for chore in jobs.CHORES}
 
     async def do(chore: jobs.Chore) -> None:
         async with in_hand[chore]:
-            await jobs.do(services, chore)
+            await jobs.do(shared, chore)
 
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-    scheduler.add_job(_ring, "interval", [services], seconds=SWEEP_SECONDS)
+    scheduler.add_job(_ring, "interval", [shared], seconds=SWEEP_SECONDS)
     for chore, every in jobs.CHORES.items():
-        scheduler.add_job(do, "interval", [chore], seconds=every.total_seconds(), next_run_time=services.now())
+        scheduler.add_job(do, "interval", [chore], seconds=every.total_seconds(), next_run_time=shared.now())
     scheduler.start()
     try:
         yield scheduler
@@ -61,5 +61,5 @@ async def _scheduler(services: Services) -> AsyncIterator[AsyncIOScheduler]:
         scheduler.shutdown()
 
 
-async def _ring(services: Services) -> None:
-    services.work_arrived.set()
+async def _ring(shared: Shared) -> None:
+    shared.work_arrived.set()

@@ -14,7 +14,7 @@ from bot import sharing
 from bot.daily_backup import DailyBackup
 from bot.scheduler import SystemClock, keep_working
 from bot.settings import BadSettings, Settings
-from bot.telegram.polling import poll
+from bot.telegram.polling import poll, poll_own_bots
 from bot.wiring import Doorkeep, assembled
 
 log = structlog.get_logger()
@@ -35,12 +35,17 @@ async def serve(settings: Settings) -> None:
 
 async def _run(doorkeep: Doorkeep, settings: Settings, stop: asyncio.Event) -> None:
     async with _listening(doorkeep.app, settings), asyncio.TaskGroup() as tasks:
-        tasks.create_task(keep_working(doorkeep.services, doorkeep.worker))
-        endless = [tasks.create_task(sharing.keep_up(doorkeep.services))]
-        endless.append(tasks.create_task(DailyBackup(doorkeep.services, doorkeep.bot, settings).keep_making()))
+        tasks.create_task(keep_working(doorkeep.shared, doorkeep.worker))
+        endless = [tasks.create_task(sharing.keep_up(doorkeep.shared))]
+        endless.append(
+            tasks.create_task(
+                DailyBackup(doorkeep.shared, doorkeep.links, doorkeep.fleet.shared, settings).keep_making()
+            )
+        )
         if settings.telegram_mode == "polling":
-            endless.append(tasks.create_task(poll(doorkeep.bot, doorkeep.updates)))
-        log.info("serving", bot=doorkeep.services.links.bot_username, host=settings.host, port=settings.port)
+            endless.append(tasks.create_task(poll(doorkeep.fleet.shared, doorkeep.updates)))
+            endless.append(tasks.create_task(poll_own_bots(doorkeep.fleet, doorkeep.updates_of)))
+        log.info("serving", bot=doorkeep.links.bot_username, host=settings.host, port=settings.port)
         await stop.wait()
         log.info("stopping")
         for task in endless:

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from yarl import URL
 
+from billing.platform.admission import Admission
+
 ENV_FILE = Path(".env")
 SHORTEST_SECRET_KEY = 16
 LOOPBACK = "127.0.0.1", "localhost", "::1"
@@ -163,6 +165,7 @@ class Settings(DataSettings):
     port: int = Field(8080, ge=1, le=65535)
     telegram_mode: Annotated[Literal["polling", "webhook"], BeforeValidator(_lowered)] = "polling"
     daily_backup: Annotated[Literal["telegram", "folder", "off"], BeforeValidator(_lowered)] = "telegram"
+    platform: Annotated[Admission, BeforeValidator(_lowered)] = Admission.OFF
     backup_dir: Annotated[Path, AfterValidator(_folder)] | None = None
     telegram_api_url: Address | None = None
     stripe_api_url: Address | None = None

@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 from typing import NoReturn
 
 from billing import installation
-from billing.services import Services
+from billing.services import Shared
 from bot import data
 from bot.keys import Keys
 from bot.settings import Settings
@@ -28,10 +28,10 @@ def admitted(settings: Settings) -> AbstractAsyncContextManager[None]:
     return data.claimed(settings, team, refusal=_ON_SQLITE if settings.on_sqlite else _ON_POSTGRES)
 
 
-async def keep_up(services: Services) -> NoReturn:
+async def keep_up(shared: Shared) -> NoReturn:
     """Notice work that another process has stored, and any time for which no process could reach the database."""
     while True:
         await asyncio.sleep(GLANCE_SECONDS)
         with suppress(Exception):  # The worker reports a database that is out of reach.
-            await installation.notice_outage(services.now())
-            services.work_arrived.set()
+            await installation.notice_outage(shared.now())
+            shared.work_arrived.set()

@@ -2,30 +2,35 @@
 
 import hmac
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 from aiohttp import web
 
 from billing import inbox
+from billing.platform import whose
 from billing.ports import Event
-from billing.rehearsal.conducting import note_webhook
-from billing.services import Services
+from billing.services import Shared
 from billing.stripe.events import BadEvent, verified_event
 from billing.work.batching import Batcher
+from bot.keys import Keys
+from bot.telegram.introducing import TELEGRAM_WEBHOOK
 from bot.telegram.updates import RawUpdate, Updates
 
 LARGEST_BODY = 1024 * 1024
 FLOOD, GIVING_WAY_SECONDS = 4, 0.1
 """Webhooks that come this many to a commit can fill the processor. Slower answers thin them while someone waits."""
 STRIPE_WEBHOOK = "/webhooks/stripe"
-TELEGRAM_WEBHOOK = "/webhooks/telegram"
 
 
 def application(
-    services: Services, updates: Updates, stripe_secrets: Collection[str], telegram_secret: str
+    shared: Shared,
+    updates: Updates,
+    updates_of: Callable[[int, int], Updates],
+    stripe_secrets: Collection[str],
+    keys: Keys,
 ) -> web.Application:
-    stripe_events = Batcher[Event](partial(inbox.store_events, services))
+    stripe_events = Batcher[Event](partial(inbox.store_webhooks, shared))
     telegram_updates = Batcher[RawUpdate](updates.store)
 
     async def from_stripe(request: web.Request) -> web.Response:
@@ -33,25 +38,37 @@ def application(
             event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
         except BadEvent as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        if await stripe_events.write(event) >= FLOOD and services.urgent_work:
-            await services.clock.sleep(GIVING_WAY_SECONDS)
-        await note_webhook(services, event)
+        if await stripe_events.write(event) >= FLOOD and shared.urgent_work:
+            await shared.clock.sleep(GIVING_WAY_SECONDS)
         return web.Response(text="Stored.")
 
-    async def from_telegram(request: web.Request) -> web.Response:
-        given = request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
-        if not (given.isascii() and hmac.compare_digest(given, telegram_secret)):
-            raise web.HTTPForbidden(text="The secret token is missing or wrong.")
-        try:
-            update = json.loads(await request.read())
-        except (ValueError, RecursionError):
-            raise web.HTTPBadRequest(text="The body is not JSON.") from None
-        if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
-            raise web.HTTPBadRequest(text="The body is not an update.")
-        await telegram_updates.write(update)
+    async def to_the_shared_bot(request: web.Request) -> web.Response:
+        await telegram_updates.write(await _update_in(request, keys.telegram_webhook))
+        return web.Response()
+
+    async def to_an_own_bot(request: web.Request) -> web.Response:
+        """What comes for a bot that is no longer anyone's is dropped, or Telegram would go on sending it."""
+        bot_id = int(request.match_info["bot_id"])
+        update = await _update_in(request, keys.webhook_of(bot_id))
+        if creator_id := await whose.bot(bot_id):
+            await updates_of(creator_id, bot_id).store([update])
         return web.Response()
 
     app = web.Application(client_max_size=LARGEST_BODY)
     app.router.add_post(STRIPE_WEBHOOK, from_stripe)
-    app.router.add_post(TELEGRAM_WEBHOOK, from_telegram)
+    app.router.add_post(TELEGRAM_WEBHOOK, to_the_shared_bot)
+    app.router.add_post(TELEGRAM_WEBHOOK + "/{bot_id:[0-9]{1,18}}", to_an_own_bot)
     return app
+
+
+async def _update_in(request: web.Request, secret: str) -> RawUpdate:
+    given = request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
+    if not (given.isascii() and hmac.compare_digest(given, secret)):
+        raise web.HTTPForbidden(text="The secret token is missing or wrong.")
+    try:
+        update = json.loads(await request.read())
+    except (ValueError, RecursionError):
+        raise web.HTTPBadRequest(text="The body is not JSON.") from None
+    if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
+        raise web.HTTPBadRequest(text="The body is not an update.")
+    return update

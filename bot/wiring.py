@@ -1,6 +1,5 @@
 """Putting Doorkeep together. Only the settings and the clock tell a real one from one in the sandbox."""
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -11,45 +10,46 @@ from aiogram.fsm.storage.base import BaseStorage
 from aiohttp import web as aiohttp_web
 
 import miniapp
-from billing import installation, jobs
+from billing import creators, inbox, installation, jobs
 from billing.links import Links
-from billing.ports import Clock, TryLater
+from billing.platform import own_bots
+from billing.platform.values import Platform
+from billing.ports import Clock
 from billing.records import database
-from billing.services import Services
+from billing.services import Shared
 from billing.stripe import client as stripe_client
-from billing.stripe.clocks import StripeClocks
-from billing.stripe.collector import StripeCollector
-from billing.stripe.own_sales import StripeOwnSales
+from billing.stripe.accounts import StripeAccounts
 from billing.work.pacing import Pacer
 from billing.work.worker import Worker
 from bot import data, dialogs, keys, turns, web
 from bot.doctor import examining, public
-from bot.mail import SmtpMailer
 from bot.monitoring import Monitor
+from bot.outfitting import outfit
 from bot.settings import BadSettings, Settings
 from bot.telegram import client as telegram_client
-from bot.telegram import updates as telegram_updates
-from bot.telegram.door import TelegramDoor
-from bot.telegram.herald import TelegramHerald
-from bot.telegram.messenger import TelegramMessenger
+from bot.telegram import introducing
+from bot.telegram.fleet import Fleet
 from bot.telegram.pacing import Paced
-from bot.telegram.prompter import TelegramPrompter
-from bot.telegram.reporter import TelegramReporter
+from bot.telegram.updates import WANTED, Updates, reader
+from bot.telegram.usher import TelegramUsher
 from handlers import menus
 from handlers.dispatching import dispatcher
-
-MOST_WAITS = 30
 
 Identify = Callable[[], Awaitable[str]]
 
 
 @dataclass(frozen=True)
 class Doorkeep:
-    services: Services
+    shared: Shared
+    links: Links
     worker: Worker
     app: aiohttp_web.Application
-    bot: Bot
-    updates: telegram_updates.Updates
+    fleet: Fleet
+    updates: Updates
+    """The shared bot's."""
+    updates_of: Callable[[int, int], Updates]
+    """A creator's own bot's, by their id and its."""
+    read_update: inbox.Reader
 
 
 @asynccontextmanager
@@ -58,91 +58,78 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
     async with AsyncExitStack() as stack:
         secret = keys.Keys(data.secret_key(settings))
         start = partial(installation.start, live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
-        services, bot, storage = await _connect(stack, settings, clock, secret, start)
-        stack.push_async_callback(_note_stop, services)
-        routing = dispatcher(services, storage, partial(examining.from_inside, settings, clock))
-        updates = telegram_updates.Updates(services, bot, routing, secret.cipher)
+        shared, links, fleet, storage = await _connect(stack, settings, clock, secret, start)
+        stack.push_async_callback(_note_stop, shared)
+        await _insist_on_platform(shared)
+        routing = dispatcher(shared.platform, fleet.shared, storage, partial(examining.from_inside, settings, clock))
+        read_update = reader(routing, secret.cipher, fleet.bot_for)
+        updates_of = partial(Updates, shared, cipher=secret.cipher)
+        updates = updates_of(shared.platform.house_id, fleet.shared.id)
 
-        app = web.application(services, updates, settings.stripe_webhook_secret, secret.telegram_webhook)
+        app = web.application(shared, updates, updates_of, settings.stripe_webhook_secret, secret)
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
-        app.add_subapp("/app/", miniapp.application(services, bot.token, settings.stripe_publishable_key, hosts))
-        worker = jobs.worker_for(services, updates.read)
-        bot.session.middleware(token := telegram_client.TokenWatch())
-        Monitor(services, worker, updates, token, settings).attach(app)
+        pages = miniapp.Site(shared, lambda own: fleet.bot_for(own).token, settings.stripe_publishable_key, hosts)
+        app.add_subapp("/app/", miniapp.application(pages))
+        worker = jobs.worker_for(shared, read_update)
+        token = telegram_client.TokenWatch(fleet.shared.id, partial(own_bots.doubt, shared))
+        fleet.shared.session.middleware(token)
+        Monitor(shared, worker, updates, token, settings).attach(app)
         app.router.add_get(public.PULSE, public.answer_with_pulse)
 
-        await _introduce(bot, settings, updates.wanted, secret.telegram_webhook)
-        yield Doorkeep(services, worker, app, bot, updates)
+        async with creators.serving(shared, shared.platform.house_id) as house:
+            await menus.publish(fleet.shared, menus.extras(house, fleet.shared))
+        await introducing.direct(fleet.shared, introducing.destination(settings, secret), WANTED)
+        yield Doorkeep(shared, links, worker, app, fleet, updates, updates_of, read_update)
 
 
 @asynccontextmanager
-async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Services]:
+async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Shared]:
     """For a command that works beside `serve`: it takes no updates, and does not count as a start."""
     await data.insist_on_database(settings)
     async with AsyncExitStack() as stack:
         secret = keys.Keys(data.secret_key(settings))
-        services, *_ = await _connect(
-            stack, settings, clock, secret, partial(installation.recognise, live=settings.live)
-        )
+        shared, *_ = await _connect(stack, settings, clock, secret, partial(installation.recognise, live=settings.live))
         with data.in_database(settings):
-            yield services
+            yield shared
 
 
 async def _connect(
     stack: AsyncExitStack, settings: Settings, clock: Clock, secret: keys.Keys, identify: Identify
-) -> tuple[Services, Bot, BaseStorage]:
+) -> tuple[Shared, Links, Fleet, BaseStorage]:
     await stack.enter_async_context(data.opened(settings))
     bot = await stack.enter_async_context(telegram_client.connected(settings.bot_token, settings.telegram_api_url))
-    links = Links(settings.public_url, await _username(bot), secret.links)
+    links, fleet = Links(settings.public_url, await _username(bot), secret.links), Fleet(bot, settings, secret)
     installation_id = await _identified(settings, identify)
     storage = await stack.enter_async_context(dialogs.opened(settings.redis_url))  # It also checks REDIS_URL.
     pacer = Pacer(clock, await stack.enter_async_context(turns.opened(settings.redis_url, installation_id)))
     bot.session.middleware(Paced(pacer))
     stripe = await stack.enter_async_context(
-        stripe_client.connected(settings.stripe_secret_key, settings.stripe_api_url, pacer)
+        stripe_client.to_all_accounts(settings.stripe_secret_key, settings.stripe_api_url, pacer)
     )
-    services = Services(
-        installation_id=installation_id,
-        bot_id=bot.id,
-        clock=clock,
-        collector=StripeCollector(stripe),
-        door=TelegramDoor(bot),
-        messenger=TelegramMessenger(bot, links),
-        reporter=TelegramReporter(bot, links),
-        own_sales=StripeOwnSales(stripe),
-        herald=TelegramHerald(bot, links),
-        mailer=SmtpMailer(settings.smtp_url, links) if settings.smtp_url else None,
-        links=links,
-        test_clocks=StripeClocks(stripe),
-        prompter=TelegramPrompter(bot, links),
+    platform = Platform(
+        admission=settings.platform,
+        live=settings.live,
+        house_id=await creators.house_id(),
+        shared_bot_id=bot.id,
+        accounts=StripeAccounts(stripe.own),
+        bots=fleet,
+        usher=TelegramUsher(bot, links),
     )
-    return services, bot, storage
+    shared = Shared(installation_id, clock, platform, partial(outfit, stripe, fleet, links, settings.smtp_url))
+    return shared, links, fleet, storage
 
 
-async def _introduce(bot: Bot, settings: Settings, wanted: list[str], webhook_secret: str) -> None:
-    await menus.publish(bot)
-    if settings.telegram_mode == "webhook":
-        address = settings.public_url + web.TELEGRAM_WEBHOOK
-        await _in_turn(lambda: bot.set_webhook(address, allowed_updates=wanted, secret_token=webhook_secret))
-    else:
-        await _in_turn(bot.delete_webhook)
+async def _insist_on_platform(shared: Shared) -> None:
+    if not shared.platform.is_on and (others := len(await creators.all_ids()) - 1):
+        raise BadSettings(
+            f"PLATFORM is off, but the database holds other creators ({others}), whose members depend on it. "
+            "PLATFORM=invitation serves them and takes on nobody unasked."
+        )
 
 
-async def _in_turn(call: Callable[[], Awaitable[object]]) -> object:
-    """Telegram takes one change of webhook a second, and several processes can start together."""
-    for _ in range(MOST_WAITS):
-        try:
-            return await call()
-        except TryLater as busy:
-            if busy.after is None:
-                raise
-            await asyncio.sleep(busy.after.total_seconds())
-    return await call()
-
-
-async def _note_stop(services: Services) -> None:
+async def _note_stop(shared: Shared) -> None:
     with suppress(*database.ERRORS):  # The last heartbeat stands in for it.
-        await installation.note_alive(services)
+        await installation.note_alive(shared)
 
 
 async def _username(bot: Bot) -> str:
@@ -158,6 +145,10 @@ async def _identified(settings: Settings, identify: Identify) -> str:
             return await identify()
     except installation.NeverStarted:
         raise BadSettings(f"Doorkeep has never served from the database in {settings.database_setting}.") from None
+    except installation.OnAnotherTeam as taken:
+        raise BadSettings(
+            f"OWNER_IDS names {taken}, who is on a creator's team. One account can be on only one."
+        ) from None
     except installation.WrongMode:
         key, held = ("live", "test") if settings.live else ("test", "live")
         raise BadSettings(

@@ -1,11 +1,14 @@
 """Telegram's news of who is where: the bot's own rights, members' moves, and people unblocking the bot."""
 
-from aiogram import F, Router
+from functools import partial
+
+from aiogram import Bot, F, Router
 from aiogram.enums import ChatMemberStatus, ChatType
 from aiogram.types import ChatMemberUpdated
 
 from billing import people
 from billing.door import chats, seats
+from billing.platform.reception import Caller
 from billing.services import Services
 from handlers import entries
 
@@ -18,9 +21,9 @@ def router() -> Router:
     return router
 
 
-async def blocked_or_unblocked(change: ChatMemberUpdated, services: Services) -> None:
+async def blocked_or_unblocked(change: ChatMemberUpdated, bot: Bot, services: Services, caller: Caller) -> None:
     if change.new_chat_member.status == ChatMemberStatus.MEMBER:
-        await people.heard_from(services, change.chat.id)
+        await caller.all_round(partial(people.heard_from, change.chat.id, bot.id, services.now()))
 
 
 async def rights_changed(change: ChatMemberUpdated, services: Services) -> None:

@@ -1,10 +1,11 @@
 """From an update to its handler: who is asking, and what they hear when it goes wrong."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import structlog
-from aiogram import Dispatcher
+from aiogram import Bot, Dispatcher, Router
 from aiogram.exceptions import TelegramForbiddenError
 from aiogram.fsm.storage.base import BaseStorage
 from aiogram.types import CallbackQuery, Message, TelegramObject, User
@@ -13,10 +14,12 @@ from billing import people
 from billing.doctor.findings import Examine
 from billing.errors import Denied
 from billing.people import Role
+from billing.platform.reception import greet
+from billing.platform.values import Platform
 from billing.ports import TryLater
 from billing.services import Services
 from billing.views import Profile
-from handlers import changes, fallback, language, listening
+from handlers import changes, fallback, language, listening, reception
 from handlers.buyer import account, claiming, joining, memberships, paying_already, welcome
 from handlers.creator import (
     adopting,
@@ -39,22 +42,27 @@ from handlers.creator import (
     watching,
 )
 from handlers.permissions import Handler, only_for
+from handlers.platform import enrolling, leaving, overseeing, own_bot, stripe_account
 from handlers.screens.screen import Voice
 from handlers.talk import Talk
+from handlers.telling import Office
 from locales import Words
 
 log = structlog.get_logger()
 
 
-def dispatcher(services: Services, storage: BaseStorage, examine: Examine) -> Dispatcher:
-    """Only messages from private chats may be fed to it."""
-    root = Dispatcher(storage=storage, services=services, examine=examine)
+def dispatcher(platform: Platform, shared_bot: Bot, storage: BaseStorage, examine: Examine) -> Dispatcher:
+    """Only messages from private chats may be fed to it, each with `host`: the creator whose bot it came to."""
+    root = Dispatcher(storage=storage, shared_bot=shared_bot, examine=examine)
+    root.update.outer_middleware(reception.receive)
     root.chat_join_request.outer_middleware(_introduce)
+    root.managed_bot.outer_middleware(_introduce)
     root.message.outer_middleware(listening.disarm_forwards)
     for asked in ("message", "callback_query"):
         root.observers[asked].outer_middleware(_introduce)
         root.observers[asked].outer_middleware(_converse)
         root.observers[asked].outer_middleware(listening.move_on)
+    root.message.outer_middleware(listening.follow_links_to_commands)
     owners = only_for(
         {Role.OWNER},
         connecting.router(),
@@ -77,6 +85,7 @@ def dispatcher(services: Services, storage: BaseStorage, examine: Examine) -> Di
     for observer in (owners.message, owners.callback_query, staff.message, staff.callback_query):
         observer.middleware(desk.provide)
     root.include_routers(
+        *(_of_a_platform() if platform.is_on else ()),
         team.invitations(),
         rehearsal.invitations(),
         claiming.router(),
@@ -94,13 +103,20 @@ def dispatcher(services: Services, storage: BaseStorage, examine: Examine) -> Di
     return root
 
 
+def _of_a_platform() -> list[Router]:
+    """They come first, so that a pasted token is deleted whatever else was being asked."""
+    tenants = only_for({Role.OWNER}, stripe_account.router(), own_bot.router(), leaving.router(), house=False)
+    return [own_bot.tokens(), enrolling.router(), tenants, only_for({Role.OWNER}, overseeing.router(), house=True)]
+
+
 async def _introduce(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> None:
     services: Services = data["services"]
     user: User = data["event_from_user"]
-    meet = people.meet if _comes_to_join(event) else people.meet_in_passing
-    language = (await meet(Profile(user.id, user.full_name, user.username, user.language_code or ""))).language
+    profile = Profile(user.id, user.full_name, user.username, user.language_code or "")
+    language = (await greet(data["caller"], profile, joining=_comes_to_join(event))).language
     pressed = event if isinstance(event, CallbackQuery) else None
     data["talk"] = Talk(data["bot"], user.id, Voice(Words(language), services.links), pressed)
+    data["office"] = Office(data["shared_bot"], services.links)
     data["role"], data["creator_id"] = await people.post_of(user.id)
     data["is_owner"] = data["role"] is Role.OWNER
     with suppress(TelegramForbiddenError):  # They have blocked the bot since.
@@ -115,7 +131,7 @@ def _comes_to_join(event: TelegramObject) -> bool:
 async def _converse(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> None:
     """A person is told at once what went wrong. Their request is not tried again later, when they expect nothing."""
     talk: Talk = data["talk"]
-    await people.heard_from(data["services"], talk.user_id)
+    await data["caller"].all_round(partial(people.heard_from, talk.user_id, talk.bot.id, data["services"].now()))
     try:
         await handle(event, data)
     except Denied as denied:

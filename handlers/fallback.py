@@ -10,7 +10,7 @@ _HINTS = {Role.BUYER: "fallback.buyer", Role.ASSISTANT: "fallback.assistant", Ro
 
 def router() -> Router:
     router = Router()
-    router.message.register(not_understood, ~F.write_access_allowed)
+    router.message.register(not_understood, ~F.write_access_allowed, ~F.managed_bot_created)
     router.callback_query.register(dead_button)
     return router
 

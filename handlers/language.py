@@ -1,11 +1,15 @@
 """/language: overriding the language that Telegram reports, and going back to it."""
 
+from functools import partial
+
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery
 
 from billing import people
 from billing.languages import chosen_by
+from billing.platform.reception import Caller
+from billing.services import Services
 from handlers import menus
 from handlers.buttons.language import ChooseLanguage
 from handlers.screens.screen import Row, Screen
@@ -22,9 +26,9 @@ def router() -> Router:
     return router
 
 
-async def ask(_: object, command: CommandObject, talk: Talk) -> None:
+async def ask(_: object, command: CommandObject, talk: Talk, services: Services, caller: Caller) -> None:
     if language := named(command.args or ""):
-        return await _switch(talk, language, Words(language))
+        return await _switch(talk, services, caller, language, Words(language))
     chosen = await chosen_by(talk.user_id)
 
     def row(language: str | None, label: str) -> Row:
@@ -36,15 +40,15 @@ async def ask(_: object, command: CommandObject, talk: Talk) -> None:
     return await talk.send(Screen(talk.words("language.choose"), rows=[*rows, follow]))
 
 
-async def chose(_: object, callback_data: ChooseLanguage, talk: Talk) -> None:
-    await _switch(talk, callback_data.language, Words(callback_data.language or ""))
+async def chose(_: object, callback_data: ChooseLanguage, talk: Talk, services: Services, caller: Caller) -> None:
+    await _switch(talk, services, caller, callback_data.language, Words(callback_data.language or ""))
 
 
-async def follow_telegram(pressed: CallbackQuery, talk: Talk) -> None:
-    await _switch(talk, None, Words(pressed.from_user.language_code or ""))
+async def follow_telegram(pressed: CallbackQuery, talk: Talk, services: Services, caller: Caller) -> None:
+    await _switch(talk, services, caller, None, Words(pressed.from_user.language_code or ""))
 
 
-async def _switch(talk: Talk, choice: str | None, words: Words) -> None:
-    await people.choose_language(talk.user_id, choice)
-    await menus.publish_for(talk.bot, talk.user_id, words)
+async def _switch(talk: Talk, services: Services, caller: Caller, choice: str | None, words: Words) -> None:
+    await caller.all_round(partial(people.choose_language, talk.user_id, choice))
+    await menus.publish_for(services, talk.bot, talk.user_id, words)
     await talk.show(Screen(words("language.chosen" if choice else "language.followed")))

@@ -7,6 +7,9 @@ from aiogram.types import Message, TelegramObject
 
 from handlers.permissions import Handler
 
+_LINKED = "status", "claim", "help", "connect", "offers", "sell", "stripe", "bot"
+"""The commands that a link can stand for, as in `?start=status`. None changes anything unasked."""
+
 
 class Prompt(StatesGroup):
     """A single question, with no draft behind it to lose."""
@@ -15,12 +18,20 @@ class Prompt(StatesGroup):
     TAG = State()
     TIME = State()
     GIFT = State()
+    FEE = State()
 
 
 async def disarm_forwards(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:
     """A command in a forwarded message is someone else's. All that is left of it is who wrote it."""
     if isinstance(event, Message) and event.forward_origin and _is_command(event):
         event = event.model_copy(update=dict.fromkeys(["text", "entities", "caption", "caption_entities"]))
+    return await handle(event, data)
+
+
+async def follow_links_to_commands(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:
+    match (event.text or "").lower().split() if isinstance(event, Message) else None:
+        case ["/start", command] if command in _LINKED:
+            event = event.model_copy(update={"text": f"/{command}", "entities": None})
     return await handle(event, data)
 
 

@@ -1,5 +1,6 @@
 """The command menus. Telegram shows a chat's own menu before everyone's, and picks by the app's language in each."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from aiogram import Bot
@@ -9,6 +10,8 @@ from aiogram.types import BotCommand, BotCommandScopeAllPrivateChats, BotCommand
 from billing import people
 from billing.languages import chosen_by
 from billing.people import Role
+from billing.platform.admission import Admission
+from billing.services import Services
 from billing.views import Profile
 from locales import Words
 from locales.catalogues import DEFAULT, languages
@@ -22,24 +25,48 @@ COMMANDS = {
     Role.ASSISTANT: (*_MANAGING, *_BUYING, "cancel"),
     Role.OWNER: ("stats", *_MANAGING, *_SELLING, *_SETTING_UP, *_BUYING, "cancel"),
 }
+Extras = Mapping[Role, tuple[str, ...]]
+"""What a platform adds."""
+ENROLLING: Extras = {Role.BUYER: ("sell",)}
+TENANTS: Extras = {Role.OWNER: ("stripe", "bot", "leave")}
+OPERATORS: Extras = {Role.OWNER: ("platform",)}
 _ANY_LANGUAGE = None
 _UNREACHABLE = TelegramBadRequest, TelegramForbiddenError
 
 
-async def publish(bot: Bot) -> None:
+def extras(services: Services, bot: Bot) -> Extras:
+    platform = services.platform
+    if not platform.is_on:
+        return {}
+    is_open = bot.id == platform.shared_bot_id and platform.admission is not Admission.INVITATION
+    return {**(ENROLLING if is_open else {}), **(OPERATORS if services.creator.is_house else TENANTS)}
+
+
+async def publish(bot: Bot, more: Extras) -> None:
     """An owner's menu has every command, so while theirs is current the rest of the staff's are left alone."""
     for code, words in _by_language().items():
-        await bot.set_my_commands(_menu(Role.BUYER, words), BotCommandScopeAllPrivateChats(), code)
-    if any([await _is_stale(bot, owner) for owner in await people.owners()]):
+        await bot.set_my_commands(_menu(Role.BUYER, words, more), BotCommandScopeAllPrivateChats(), code)
+    if any([await _is_stale(bot, owner, more) for owner in await people.owners()]):
         for person in await people.staff():
             with suppress(*_UNREACHABLE):  # They get it when they send /start.
-                await publish_for(bot, person.telegram_id, Words(person.language))
+                await _publish_for(bot, person.telegram_id, Words(person.language), more)
 
 
-async def publish_for(bot: Bot, user_id: int, words: Words) -> None:
+async def publish_for(services: Services, bot: Bot, user_id: int, words: Words) -> None:
     """Call it when their role or their choice of language has changed."""
+    await _publish_for(bot, user_id, words, extras(services, bot))
+
+
+async def withdraw(bot: Bot, user_id: int | None = None) -> None:
+    """One person's own menu, or everyone's."""
+    scope = BotCommandScopeChat(chat_id=user_id) if user_id else BotCommandScopeAllPrivateChats()
+    for code in _by_language():
+        await bot.delete_my_commands(scope, code)
+
+
+async def _publish_for(bot: Bot, user_id: int, words: Words, more: Extras) -> None:
     role, chat = await people.role_of(user_id), BotCommandScopeChat(chat_id=user_id)
-    own = await _own_menus(user_id, role, words)
+    own = await _own_menus(user_id, role, words, more)
     for code in _by_language():
         if code in own:
             await bot.set_my_commands(own[code], chat, code)
@@ -47,16 +74,16 @@ async def publish_for(bot: Bot, user_id: int, words: Words) -> None:
             await bot.delete_my_commands(chat, code)
 
 
-async def _own_menus(user_id: int, role: Role, words: Words) -> dict[str | None, list[BotCommand]]:
+async def _own_menus(user_id: int, role: Role, words: Words, more: Extras) -> dict[str | None, list[BotCommand]]:
     if await chosen_by(user_id):
-        return {_ANY_LANGUAGE: _menu(role, words)}
-    return {} if role is Role.BUYER else {code: _menu(role, each) for code, each in _by_language().items()}
+        return {_ANY_LANGUAGE: _menu(role, words, more)}
+    return {} if role is Role.BUYER else {code: _menu(role, each, more) for code, each in _by_language().items()}
 
 
-async def _is_stale(bot: Bot, owner: Profile) -> bool:
+async def _is_stale(bot: Bot, owner: Profile, more: Extras) -> bool:
     """Judged by the menu in the language that they read."""
     words = Words(owner.language)
-    own = await _own_menus(owner.telegram_id, Role.OWNER, words)
+    own = await _own_menus(owner.telegram_id, Role.OWNER, words, more)
     code = words.language if words.language in own else _ANY_LANGUAGE
     try:
         shown = await bot.get_my_commands(BotCommandScopeChat(chat_id=owner.telegram_id), code)
@@ -69,5 +96,6 @@ def _by_language() -> dict[str | None, Words]:
     return {_ANY_LANGUAGE if each == DEFAULT else each: Words(each) for each in sorted(languages())}
 
 
-def _menu(role: Role, words: Words) -> list[BotCommand]:
-    return [BotCommand(command=command, description=words.plain(f"command.{command}")) for command in COMMANDS[role]]
+def _menu(role: Role, words: Words, more: Extras) -> list[BotCommand]:
+    commands = *COMMANDS[role], *more.get(role, ())
+    return [BotCommand(command=command, description=words.plain(f"command.{command}")) for command in commands]

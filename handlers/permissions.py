@@ -17,12 +17,17 @@ OWNERS_ONLY = {"owners_only": True}
 """The flags of a handler that assistants may not use, in a router that they may."""
 
 
-def only_for(roles: Set[Role], *routers: Router) -> Router:
-    """An assistant is told why not. To a buyer these handlers do not exist, except for their commands."""
+def only_for(roles: Set[Role], *routers: Router, house: bool | None = None) -> Router:
+    """An assistant is told why not. To a buyer these handlers do not exist, except for their commands.
+
+    On a platform, `house` keeps them for the operators' team, or from it.
+    """
 
     async def guard(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> None:
         talk: Talk = data["talk"]
-        if data["role"] in ({Role.OWNER} if get_flag(data, "owners_only") else roles):
+        if data["role"] is not Role.BUYER and house not in (None, data["services"].creator.is_house):
+            await talk.remark("platform.operators_only" if house else "platform.not_for_operators")
+        elif data["role"] in ({Role.OWNER} if get_flag(data, "owners_only") else roles):
             await handle(event, data)
         elif data["role"] is Role.ASSISTANT:
             await talk.remark("team.owners_only")

@@ -6,10 +6,11 @@ from enum import Enum
 
 from babel.dates import format_date, format_datetime
 from babel.lists import format_list
-from babel.numbers import format_currency, format_decimal
+from babel.numbers import format_currency, format_decimal, format_percent
 from babel.units import format_unit
 from markupsafe import Markup, escape
 
+from billing.rules.fees import Fee
 from billing.rules.ledger import Card
 from billing.rules.money import Money
 from billing.views import ChatView, PlanView, Profile
@@ -41,6 +42,8 @@ class Words:
                 return self(value)
             case Money():
                 return escape(self._money(value))
+            case Fee():
+                return escape(format_percent(value.percent / 100, locale=self.language, decimal_quantization=False))
             case PlanView(interval=None, days=None):
                 return self("price.lifetime", price=value.price)
             case PlanView(interval=None, days=int(days)):

@@ -2,5 +2,6 @@
 
 from miniapp.app import application
 from miniapp.hosts import Hosts
+from miniapp.site import Site
 
-__all__ = ["Hosts", "application"]
+__all__ = ["Hosts", "Site", "application"]

@@ -12,11 +12,13 @@ from billing.links import Purpose
 from billing.memberships import payments
 from billing.memberships.payments import Choices
 from billing.memberships.situations import Visit
+from billing.platform import whose
 from billing.ports import TryLater
 from billing.rules.checkout import Task
 from billing.services import Services
 from locales import Words
 from miniapp.scenes import scene
+from miniapp.site import Site
 from miniapp.visitors import identify
 
 Answer = Callable[[Services, Visit, bytes], Awaitable[dict[str, Any]]]
@@ -67,15 +69,17 @@ async def finish(services: Services, visit: Visit, body: bytes) -> dict[str, Any
     return scene(services, visit, await payments.finish(services, visit, asked.plan), after_paying=True)
 
 
-def endpoint(services: Services, bot_token: str, answer: Answer) -> Callable[[web.Request], Awaitable[web.Response]]:
+def endpoint(site: Site, answer: Answer) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
         def refusal(status: int, code: str, key: str) -> web.Response:
             return web.json_response({"error": code, "message": words_for(request).plain(key)}, status=status)
 
         purpose, code = Purpose(request.match_info["purpose"]), request.match_info["code"]
         try:
-            visit = await identify(services, bot_token, request.headers.get("Authorization", ""), purpose, code)
-            return web.json_response(await answer(services, visit, await request.read()))
+            async with site.serving(await whose.name(code)) as services:
+                authorization = request.headers.get("Authorization", "")
+                visit = await identify(services, site.tokens_of(services), authorization, purpose, code)
+                return web.json_response(await answer(services, visit, await request.read()))
         except Denied as denied:
             return refusal(_STATUS.get(denied.why, 409), denied.why, denied.why)
         except ValidationError:

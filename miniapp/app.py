@@ -7,30 +7,34 @@ from aiohttp import web
 
 from billing.links import Purpose
 from billing.offers import CODE
-from billing.services import Services
+from billing.platform import whose
 from miniapp import api, dashboard
-from miniapp.hosts import Hosts
 from miniapp.scenes import render
+from miniapp.site import Site
 
 PAGE = f"/{{purpose:{'|'.join(Purpose)}}}/{{code:{CODE}}}"
 
 
-def application(services: Services, bot_token: str, publishable_key: str, hosts: Hosts) -> web.Application:
+def application(site: Site) -> web.Application:
     async def page(request: web.Request) -> web.Response:
         """The same for every visitor: who they are arrives with the first call."""
-        bot_link = services.links.bot(start=request.match_info["code"])
-        html = render("page", api.words_for(request), hosts=hosts, publishable_key=publishable_key, bot_link=bot_link)
+        code = request.match_info["code"]
+        async with site.serving(await whose.name(code)) as services:
+            account, bot_link = services.creator.stripe_account or "", services.links.bot(start=code)
+        html = render("page", api.words_for(request), site=site, stripe_account=account, bot_link=bot_link)
         return web.Response(text=html, content_type="text/html")
 
     async def empty_dashboard(request: web.Request) -> web.Response:
-        html = render("dashboard/page", api.words_for(request), hosts=hosts, bot_link=services.links.bot(start="help"))
+        async with site.serving(None) as house:
+            html = render("dashboard/page", api.words_for(request), site=site, bot_link=house.links.bot(start="help"))
         return web.Response(text=html, content_type="text/html")
 
     async def to_the_bot(_: web.Request) -> web.Response:
-        raise web.HTTPFound(services.links.bot(start="status"))
+        async with site.serving(None) as house:
+            raise web.HTTPFound(house.links.bot(start="status"))
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
-        response.headers["Content-Security-Policy"] = hosts.content_security_policy
+        response.headers["Content-Security-Policy"] = site.hosts.content_security_policy
         response.headers["Cache-Control"] = "no-cache" if request.method == "GET" else "no-store"
         response.headers["Referrer-Policy"] = "strict-origin"
         response.headers["X-Content-Type-Options"] = "nosniff"
@@ -40,8 +44,8 @@ def application(services: Services, bot_token: str, publishable_key: str, hosts:
     app.router.add_get("/", to_the_bot)
     app.router.add_static("/static", Path(__file__).with_name("static"))
     app.router.add_get("/dashboard", empty_dashboard)
-    app.router.add_post("/dashboard/look", partial(dashboard.look, services, bot_token))
+    app.router.add_post("/dashboard/look", partial(dashboard.look, site))
     app.router.add_get(PAGE, page)
     for answer in (api.look, api.begin, api.finish):
-        app.router.add_post(f"{PAGE}/{answer.__name__}", api.endpoint(services, bot_token, answer))
+        app.router.add_post(f"{PAGE}/{answer.__name__}", api.endpoint(site, answer))
     return app

@@ -9,12 +9,14 @@ from billing import people
 from billing.errors import Denied, Why
 from billing.figures import report
 from billing.figures.values import Reach, Span
+from billing.platform import whose
 from billing.services import Services
 from locales import Words
 from miniapp import charts
 from miniapp.api import words_for
 from miniapp.scenes import render
-from miniapp.visitors import in_telegram
+from miniapp.site import Site
+from miniapp.visitors import claimed_id, in_telegram
 
 SOURCES_LISTED = 25
 
@@ -31,16 +33,17 @@ class Choice(BaseModel):
     offer: str = ""
 
 
-async def look(services: Services, bot_token: str, request: web.Request) -> web.Response:
-    words = words_for(request)
+async def look(site: Site, request: web.Request) -> web.Response:
+    """An owner opens it from the shared bot or from their own."""
+    words, authorization = words_for(request), request.headers.get("Authorization", "")
     try:
-        visitor = await in_telegram(services, bot_token, request.headers.get("Authorization", ""))
-        words = Words(visitor.language)
-        role, creator_id = await people.post_of(visitor.telegram_id)
-        if role is not people.Role.OWNER or creator_id is None:
-            raise Denied(DashboardRefusal.NOT_AN_OWNER)
-        services.throttle.count(visitor.telegram_id, services.now())
-        html = await _drawn(services, words, creator_id, Choice.model_validate_json(await request.read()))
+        async with site.serving(await whose.team(claimed_id(authorization))) as services:
+            visitor = await in_telegram(services, [site.token_of(None), *site.tokens_of(services)], authorization)
+            words = Words(visitor.language)
+            if await people.role_of(visitor.telegram_id) is not people.Role.OWNER:
+                raise Denied(DashboardRefusal.NOT_AN_OWNER)
+            services.throttle.count(visitor.telegram_id, services.now())
+            html = await _drawn(services, words, services.creator.id, Choice.model_validate_json(await request.read()))
     except Denied as denied:
         return web.json_response({"error": denied.why, "message": words.plain(denied.why)}, status=_STATUS[denied.why])
     except ValidationError:

@@ -1,8 +1,10 @@
 """Who is on a page. Inside Telegram its `initData` says so, and outside it a signed link."""
 
-from datetime import timedelta
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
 
-from aiogram.utils.web_app import safe_parse_webapp_init_data
+from aiogram.utils.web_app import WebAppUser, check_webapp_signature, parse_webapp_init_data
 
 from billing import people
 from billing.errors import Denied, Why
@@ -15,24 +17,37 @@ INIT_DATA_LIFETIME = timedelta(hours=2)
 """It is fixed when the page opens, so this has to outlast a slow checkout."""
 
 
-async def identify(services: Services, bot_token: str, authorization: str, purpose: Purpose, code: str) -> Visit:
+async def identify(services: Services, tokens: Iterable[str], authorization: str, purpose: Purpose, code: str) -> Visit:
     if not authorization.startswith("link "):
-        return Visit(purpose, code, (await in_telegram(services, bot_token, authorization)).telegram_id)
+        return Visit(purpose, code, (await in_telegram(services, tokens, authorization)).telegram_id)
     grant = services.links.verify(_credentials("link", authorization), services.now())
     if grant is None or (grant.purpose, grant.offer_code) != (purpose, code):
         raise Denied(Why.BAD_LINK)
     return Visit(purpose, code, grant.telegram_id, grant.serial)
 
 
-async def in_telegram(services: Services, bot_token: str, authorization: str) -> Profile:
-    try:
-        data = safe_parse_webapp_init_data(bot_token, _credentials("tma", authorization))
-    except (ValueError, TypeError):  # TypeError: the hash is not ASCII.
-        raise Denied(Why.BAD_LINK) from None
-    if (user := data.user) is None or services.now() - data.auth_date > INIT_DATA_LIFETIME:
+async def in_telegram(services: Services, tokens: Iterable[str], authorization: str) -> Profile:
+    """`initData` names no bot, so the route says whose tokens may have signed it."""
+    init_data, user, opened_at = _unchecked(authorization)
+    signed = any(check_webapp_signature(token, init_data) for token in tokens)
+    if not signed or services.now() - opened_at > INIT_DATA_LIFETIME:
         raise Denied(Why.BAD_LINK)
     name = " ".join(filter(None, [user.first_name, user.last_name]))
     return await people.meet(Profile(user.id, name, user.username, user.language_code or ""))
+
+
+def claimed_id(authorization: str) -> int:
+    """Who they say that they are, which only chooses the tokens to check that against."""
+    return _unchecked(authorization)[1].id
+
+
+def _unchecked(authorization: str) -> tuple[str, WebAppUser, datetime]:
+    init_data = _credentials("tma", authorization)
+    with suppress(ValueError, RecursionError):
+        data = parse_webapp_init_data(init_data)
+        if data.user and 0 < data.user.id < 2**63 and data.hash.isascii():
+            return init_data, data.user, data.auth_date
+    raise Denied(Why.BAD_LINK)
 
 
 def _credentials(scheme: str, authorization: str) -> str:

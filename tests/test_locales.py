@@ -12,8 +12,8 @@ from babel.messages.pofile import read_po
 from billing.rules.money import Money
 from billing.rules.notices import NoticeKind
 from billing.views import AlertKind
+from handlers import menus
 from handlers.creator.spans import SpanFault, read_span, read_spans
-from handlers.menus import COMMANDS
 from locales import Words, catalogues
 from locales.catalogues import Catalogue, catalogue, folded, languages
 from locales.words import key_of
@@ -24,6 +24,8 @@ ROOT = Path(__file__).parents[1]
 ENGLISH = catalogue("en").forms
 PACKAGES = "billing", "bot", "handlers", "locales", "miniapp"
 FILES = [file for package in PACKAGES for file in (ROOT / package).rglob("*") if file.suffix in (".py", ".html")]
+MENUS = menus.COMMANDS, menus.ENROLLING, menus.TENANTS, menus.OPERATORS
+COMMANDS = {command for by_role in MENUS for menu in by_role.values() for command in menu}
 WITH_CASES = "notice.", "status."
 """The sections in which handlers/screens/wording.py looks for a more particular message."""
 
@@ -61,7 +63,7 @@ def needed(enums, refusals):
     keys |= {key_of(member) for enum in enums if any(key_of(each) in ENGLISH for each in enum) for member in enum}
     keys |= {f"notice.{kind}" for kind in NoticeKind}
     keys |= {f"alert.{kind}{part}" for kind in AlertKind for part in ("", ".advice")}
-    return keys | refusals | {f"command.{command}" for menu in COMMANDS.values() for command in menu}
+    return keys | refusals | {f"command.{command}" for command in COMMANDS}
 
 
 def blanks(text):
@@ -159,7 +161,7 @@ def test_translation_names_the_commands_that_exist(language):
         each for forms in catalogue(language).forms.values() for each in re.findall(r"(?<![\w</])/(\w+)", forms[0])
     }
 
-    assert named <= {"start", *(command for menu in COMMANDS.values() for command in menu)}
+    assert named <= {"start", *(command for command in COMMANDS)}
 
 
 @every_language

@@ -10,7 +10,7 @@ from billing.errors import Denied
 from billing.ports import KeyRejected
 from billing.records.database import atomic, change
 from billing.records.models import Plan
-from billing.records.models.adopting import LANE, Adoption
+from billing.records.models.adopting import Adoption, lane_of
 from billing.records.values import to_json
 from billing.services import Services
 from billing.work.due import wake
@@ -28,7 +28,7 @@ async def begin(services: Services, creator_id: int, offer_code: str, by: int) -
     prices = [replace(each, unfit=Unfit.TAKEN) if each.id in taken else each for each in prices]
     prices.sort(key=lambda each: (each.unfit is not None, each.archived, each.name.casefold()))
     adoption = await atomic(Adoption.create)(
-        creator_id=creator_id, offer=offer, actor_id=by, begun_at=services.now(), prices=to_json(prices), lane=LANE
+        offer=offer, actor_id=by, begun_at=services.now(), prices=to_json(prices), lane=lane_of(creator_id)
     )
     return await adoption_view(adoption)
 

@@ -1,21 +1,23 @@
 """A member says that an adoptee is theirs, by its link or by a code."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from billing import creators
 from billing.adopting import codes, tying
 from billing.adopting.noticing import look_at
 from billing.adopting.showing import adoptee_view
 from billing.adopting.values import AdopteeView, ClaimRefusal, Tie
 from billing.errors import Denied
 from billing.memberships.review import review_now
+from billing.platform.reception import Caller
 from billing.ports import TryLater
 from billing.records.database import atomic
 from billing.records.models import Membership, Person
 from billing.records.models.adopting import Adoptee
-from billing.services import Services
+from billing.services import Services, Shared
 from billing.tokens import TOKEN
 from billing.work.lease import buyer_lane, holding
 
@@ -28,6 +30,14 @@ class Claim:
 
 async def any_unclaimed(offer_code: str) -> bool:
     return await Adoptee.exists(offer__code=offer_code, tie=Tie.UNCLAIMED)
+
+
+@asynccontextmanager
+async def likeliest_shop(shared: Shared, caller: Caller) -> AsyncIterator[Services]:
+    """The last to have met them of those with something to claim. To go by the address would tell who buys where."""
+    waiting = await caller.at_each_shop(lambda: Adoptee.filter(tie=Tie.UNCLAIMED).limit(1))
+    async with creators.serving(shared, waiting[-1].creator_id if waiting else caller.creator_id) as services:
+        yield services
 
 
 async def behind_link(token: str, telegram_id: int) -> AdopteeView:

@@ -9,11 +9,11 @@ import secrets
 import unicodedata
 from datetime import datetime, timedelta
 
-from email_validator import EmailNotValidError, validate_email
 from tortoise.queryset import QuerySet
 
 from billing.adopting.naming import mailbox_of
 from billing.adopting.values import ClaimRefusal, Tie
+from billing.emails import read_address
 from billing.errors import Denied
 from billing.people import profile_of
 from billing.records.database import atomic, change
@@ -34,12 +34,17 @@ _DAY = timedelta(days=1)
 @atomic
 async def ask(services: Services, typed: str, telegram_id: int) -> str:
     """Gives the address as it was understood."""
-    address, person, now = _address(typed), await Person.get(telegram_id=telegram_id), services.now()
+    address, person, now = read_address(typed), await Person.get(telegram_id=telegram_id), services.now()
     mailbox, recent = mailbox_of(address), ClaimCode.filter(asked_at__gt=now - _DAY)
     if max(await recent.filter(person=person).count(), await recent.filter(mailbox=mailbox).count()) >= MOST_A_DAY:
         raise Denied(ClaimRefusal.TOO_MANY_CODES)
     await ClaimCode.create(
-        person=person, mailbox=mailbox, asked_at=now, tries_left=TRIES, lane=f"mailbox:{mailbox}", due_at=now
+        person=person,
+        mailbox=mailbox,
+        asked_at=now,
+        tries_left=TRIES,
+        lane=f"mailbox:{services.creator.id}:{mailbox}",
+        due_at=now,
     )
     services.work_arrived.set()
     return address
@@ -89,12 +94,3 @@ async def _try(code: str, person: Person, now: datetime) -> ClaimCode | ClaimRef
 
 def _is_live(request: ClaimCode, now: datetime) -> bool:
     return request.tries_left > 0 and now < request.asked_at + LIFETIME
-
-
-def _address(typed: str) -> str:
-    bare = unicodedata.normalize("NFKC", typed).strip().lower().removeprefix("mailto:").rstrip(".")
-    try:
-        validate_email(bare, check_deliverability=False)
-    except EmailNotValidError:
-        raise Denied(ClaimRefusal.BAD_ADDRESS) from None
-    return bare

@@ -23,7 +23,7 @@ async def look(services: Services, row: Look) -> None:
     await _bring_up_to_date(services, row.customer_id, running)
     for adoptee in await Adoptee.filter(customer_id=row.customer_id, is_news=True).order_by("id"):
         view = await adoptee_view(adoptee)
-        for owner in await people.owners(adoptee.creator_id):
+        for owner in await people.owners():
             await services.herald.tell_of_adoptee(view, owner)
         await change(adoptee, is_news=False)
 

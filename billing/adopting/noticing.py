@@ -5,16 +5,17 @@ from datetime import datetime
 
 from billing.adopting.values import Tie
 from billing.ports import Event
+from billing.records import walls
 from billing.records.database import query
 from billing.records.lookups import marks
-from billing.records.models.adopting import LANE
+from billing.records.models.adopting import lane_of
 from billing.work.lane_time import real
 
-_ADOPTED = "SELECT stripe_price_id FROM plan WHERE adopted"
-_UNTIED = "SELECT customer_id FROM adoptee WHERE tie <> $1 AND customer_id IN ({})"
+_ADOPTED = "SELECT stripe_price_id FROM plan WHERE adopted AND creator_id = $creator"
+_UNTIED = "SELECT customer_id FROM adoptee WHERE tie <> $1 AND customer_id IN ({}) AND creator_id = $creator"
 _LOOK = """
-    INSERT INTO look (customer_id, lane, due_at, wakes, failures) VALUES ($1, $2, $3, 0, 0)
-    ON CONFLICT (customer_id) DO UPDATE SET due_at = $3, wakes = look.wakes + 1
+    INSERT INTO look (creator_id, customer_id, lane, due_at, wakes, failures) VALUES ($creator, $1, $2, $3, 0, 0)
+    ON CONFLICT (customer_id, creator_id) DO UPDATE SET due_at = $3, wakes = look.wakes + 1
 """
 
 
@@ -30,4 +31,4 @@ async def notice(events: Collection[Event], now: datetime) -> None:
 
 
 async def look_at(customer_id: str, now: datetime) -> None:
-    await query(_LOOK, customer_id, LANE, real(now))
+    await query(_LOOK, customer_id, lane_of(walls.creator_id()), real(now))

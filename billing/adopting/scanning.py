@@ -73,6 +73,6 @@ async def _tie_some(adoption: Adoption, now: datetime) -> None:
 
 async def _tell(services: Services, adoption: Adoption) -> None:
     view = await adoption_view(adoption)
-    for owner in await people.owners(adoption.creator_id):
+    for owner in await people.owners():
         if adoption.stage is Stage.DONE or owner.telegram_id == adoption.actor_id:
             await services.herald.tell_of_adoption(view, owner)

@@ -22,7 +22,7 @@ async def take(sale: Sale, plan: Plan, *, trusts_user_id: bool, is_news: bool) -
             person = await people.on_record(telegram_id)
             values |= {"tie": Tie.NAMED, "person_id": person.id}
     if row is None:
-        about = {"creator_id": plan.offer.creator_id, "offer_id": plan.offer_id, "customer_id": sale.customer_id}
+        about = {"offer_id": plan.offer_id, "customer_id": sale.customer_id}
         await Adoptee.create(None, subscription_id=sale.id, token=new_token(), is_news=is_news, **about, **values)
     elif row.tie is not Tie.TIED:
         await change(row, **values)

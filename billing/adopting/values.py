@@ -34,7 +34,6 @@ class ClaimRefusal(StrEnum):
     UNKNOWN = auto()
     TAKEN = auto()
     OFF_THE_LIST = auto()
-    BAD_ADDRESS = auto()
     TOO_MANY_CODES = auto()
     NOT_A_CODE = auto()
     WRONG_CODE = auto()

@@ -7,6 +7,7 @@ from tortoise.queryset import QuerySet
 
 from billing.errors import Denied, Why
 from billing.messages import alerts
+from billing.platform import whose
 from billing.ports import ChatInfo, Reason, Refused
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Seat
@@ -39,7 +40,7 @@ async def connect(services: Services, creator_id: int, telegram_id: int, by: int
         raise Denied(Why(missing.reason))
     if not await services.door.is_run_by(telegram_id, by):
         raise Denied(Why.NOT_YOUR_CHAT)
-    chat = await _save(creator_id, services.bot_id, telegram_id, info, services.now())
+    chat = await _save(creator_id, telegram_id, info, services.now())
     leaks = info.discussion_id is not None and not await Chat.exists(telegram_id=info.discussion_id)
     return Connected(chat_view(chat), leaks)
 
@@ -71,20 +72,18 @@ async def check_all(services: Services) -> None:
 
 
 @atomic
-async def _save(creator_id: int, bot_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
+async def _save(creator_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
     if await _connected(creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
         raise Denied(Why.TOO_MANY_CHATS)
+    if await whose.chat(telegram_id) not in (None, creator_id):
+        raise Denied(Why.CHAT_TAKEN)
     chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
-        creator_id=creator_id,
-        bot_id=bot_id,
         telegram_id=telegram_id,
         title=info.title,
         is_channel=info.is_channel,
         can_invite=True,
         can_ban=True,
     )
-    if chat.creator_id != creator_id:
-        raise Denied(Why.NOT_YOUR_CHAT)
     await change(chat, forgotten=False)
     await _update(chat, info, now)
     return chat

@@ -18,7 +18,7 @@ _ENDINGS = f"""
         CASE WHEN s.came_back THEN s.leave_reason ELSE m.leave_reason END AS reason,
         count(*) AS stays, sum(s.unpaid_seconds) AS unpaid_seconds, sum(s.unpaid_minor) AS unpaid_minor
     FROM stay s CROSS JOIN membership m
-    WHERE s.ended_at >= $3 AND s.ended_at < $4 AND m.id = s.membership_id AND m.offer_id IN {OFFERS}
+    WHERE s.ended_at >= $2 AND s.ended_at < $3 AND m.id = s.membership_id AND m.offer_id IN {OFFERS}
     GROUP BY 1, 2, 3, 4, 5, 6, 7
 """
 

@@ -8,7 +8,7 @@ from billing.figures import report
 from billing.figures.values import Span
 from billing.memberships import turning_on
 from billing.records.database import atomic
-from billing.records.models import Creator, Person
+from billing.records.models import Person
 from billing.records.models.history import Digest
 from billing.services import Services
 from billing.views import Profile
@@ -21,11 +21,10 @@ async def send_digests(services: Services) -> None:
     """After downtime only the latest week's is sent."""
     today = (services.now() - TIME_OF_DAY).date()
     monday = today - timedelta(today.weekday())
-    for creator in await Creator.all():
-        for owner in await people.owners(creator.id):
-            if not await _seen_to(owner, monday):
-                with suppress(LaneBusy):  # Another process has it in hand.
-                    await _send(services, creator.id, owner, monday)
+    for owner in await people.owners():
+        if not await _seen_to(owner, monday):
+            with suppress(LaneBusy):  # Another process has it in hand.
+                await _send(services, services.creator.id, owner, monday)
 
 
 async def _send(services: Services, creator_id: int, owner: Profile, monday: date) -> None:

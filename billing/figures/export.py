@@ -1,7 +1,7 @@
 """Members and payments as CSV, a page at a time."""
 
 from collections.abc import AsyncIterator, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from operator import itemgetter
@@ -10,6 +10,7 @@ from billing.figures.prices import HAS_A_PLAN, LAST_PAID_OUTSIDE, NOT_UNDONE, PR
 from billing.figures.scope import Row
 from billing.figures.spreadsheet import BYTE_ORDER_MARK, Cell, Separator, lines
 from billing.importing.known import PAID_THROUGH
+from billing.platform.values import CreatorView
 from billing.records.database import query
 from billing.records.values import from_json
 from billing.rules.ledger import FOREVER
@@ -31,22 +32,22 @@ class Page:
 class Sheet:
     name: str
     sql: str
-    """The rows after id $1 that belong to creator $2, or with 0 to anyone."""
+    """The creator's rows after id $1."""
     columns: Mapping[str, Column | None]
     """None for the query's column of that name, as it is."""
 
     def heading(self, separator: Separator) -> bytes:
         return BYTE_ORDER_MARK + lines([self.columns], separator)
 
-    async def pages(self, creator_id: int | None, separator: Separator) -> AsyncIterator[Page]:
+    async def pages(self, separator: Separator) -> AsyncIterator[Page]:
         columns, after = [column or itemgetter(name) for name, column in self.columns.items()], 0
-        while rows := await self._rows(after, creator_id):
+        while rows := await self._rows(after):
             yield Page(len(rows), lines(([column(row) for column in columns] for row in rows), separator))
             after = rows[-1]["id"]
 
-    async def _rows(self, after: int, creator_id: int | None) -> list[Row]:
+    async def _rows(self, after: int) -> list[Row]:
         with urgency(False):
-            return await query(f"{self.sql.strip()} LIMIT {PAGE_ROWS}", after, creator_id or 0)
+            return await query(f"{self.sql.strip()} LIMIT {PAGE_ROWS}", after)
 
 
 def _moment(name: str) -> Column:
@@ -80,7 +81,7 @@ MEMBERS = Sheet(
         offer.name AS offer, offer.code AS offer_code, plan."interval" AS every, plan.days, {PRICE},
         (SELECT min(began_at) FROM stay WHERE membership_id = m.id) AS joined_at
     FROM membership m CROSS JOIN person who CROSS JOIN offer CROSS JOIN plan {LAST_PAID_OUTSIDE}
-    WHERE m.id > $1 AND CAST($2 AS BIGINT) IN (m.creator_id, 0) AND (m.standing <> '{Standing.PENDING}' OR m.imported)
+    WHERE m.id > $1 AND m.creator_id + 0 = $creator AND (m.standing <> '{Standing.PENDING}' OR m.imported)
         AND who.id = m.person_id AND offer.id = m.offer_id AND plan.id = m.plan_id
     ORDER BY m.id
     """,
@@ -100,11 +101,11 @@ MEMBERS = Sheet(
 PAYMENTS = Sheet(
     "payments",
     f"""
-    SELECT p.id, p.plan_id, p.paid_at, p.amount_minor, p.returned_minor, p.currency, p.basis, p.renewal, p.dispute,
-        p.period_start, p.period_end, p.reference, m.source, m.stripe_customer_id AS stripe_id,
+    SELECT p.id, p.plan_id, p.paid_at, p.amount_minor, p.returned_minor, p.fee_minor, p.currency, p.basis, p.renewal,
+        p.dispute, p.period_start, p.period_end, p.reference, m.source, m.stripe_customer_id AS stripe_id,
         who.telegram_id, who.name, offer.name AS offer, plan."interval" AS every, plan.days
     FROM payment p CROSS JOIN membership m CROSS JOIN person who CROSS JOIN offer LEFT JOIN plan ON plan.id = p.plan_id
-    WHERE p.id > $1 AND CAST($2 AS BIGINT) IN (p.creator_id, 0) AND {NOT_UNDONE}
+    WHERE p.id > $1 AND p.creator_id = $creator AND {NOT_UNDONE}
         AND m.id = p.membership_id AND who.id = m.person_id AND offer.id = m.offer_id
     ORDER BY p.id
     """,
@@ -122,4 +123,9 @@ PAYMENTS = Sheet(
         **dict.fromkeys(["dispute", "source", "reference", "stripe_id"]),
     },
 )
-SHEETS = MEMBERS, PAYMENTS
+
+
+def sheets_of(creator: CreatorView) -> tuple[Sheet, Sheet]:
+    """The house pays no fee."""
+    with_fee = replace(PAYMENTS, columns={**PAYMENTS.columns, "platform_fee": _amount("fee_minor")})
+    return MEMBERS, PAYMENTS if creator.is_house else with_fee

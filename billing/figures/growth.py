@@ -10,12 +10,12 @@ from billing.rules.money import Money
 
 _TOTALS = f"""
     SELECT source, currency, sum(members) AS members, sum(on_trial) AS on_trial, sum(leaving) AS leaving,
-        sum(yearly_minor) AS yearly_minor, sum(CASE WHEN day BETWEEN $3 AND $4 THEN joined ELSE 0 END) AS joined
+        sum(yearly_minor) AS yearly_minor, sum(CASE WHEN day BETWEEN $2 AND $3 THEN joined ELSE 0 END) AS joined
     FROM shift WHERE offer_id IN {OFFERS} GROUP BY source, currency
 """
 _SHIFTS = f"""
     SELECT day, currency, sum(members) AS members, sum(yearly_minor) AS yearly_minor
-    FROM shift WHERE offer_id IN {OFFERS} AND day >= $3 GROUP BY day, currency
+    FROM shift WHERE offer_id IN {OFFERS} AND day >= $2 GROUP BY day, currency
 """
 
 

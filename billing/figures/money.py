@@ -22,15 +22,16 @@ DEBTS_LISTED = 20
 
 _PAYMENTS = f"""
     SELECT m.source, p.currency, p.basis,
-        count(*) AS payments, sum(p.amount_minor) AS paid, sum(p.returned_minor) AS returned
+        count(*) AS payments, sum(p.amount_minor) AS paid, sum(p.returned_minor) AS returned,
+        sum(p.fee_minor) AS fees
     FROM payment p CROSS JOIN membership m
-    WHERE p.paid_at >= $3 AND p.paid_at < $4 AND p.amount_minor > 0 AND (p.returned_minor = 0 OR {NOT_UNDONE})
+    WHERE p.paid_at >= $2 AND p.paid_at < $3 AND p.amount_minor > 0 AND (p.returned_minor = 0 OR {NOT_UNDONE})
         AND m.id = p.membership_id AND m.offer_id IN {OFFERS}
     GROUP BY 1, 2, 3
 """
 _RECOVERED = f"""
     SELECT r.cause, r.collected, count(*) AS recoveries FROM recovery r CROSS JOIN membership m
-    WHERE r.closed_at >= $3 AND r.closed_at < $4 AND r.collected IS NOT NULL
+    WHERE r.closed_at >= $2 AND r.closed_at < $3 AND r.collected IS NOT NULL
         AND m.id = r.membership_id AND m.offer_id IN {OFFERS}
     GROUP BY 1, 2
 """
@@ -46,7 +47,7 @@ _SOONEST = f"""
     SELECT {_SUM}, m.person_id, m.standing = '{Standing.GRACE}' AS has_access,
         CASE WHEN m.standing = '{Standing.GRACE}' THEN m.access_until ELSE r.collection_ends_at END AS deadline,
         (SELECT name FROM offer WHERE id = m.offer_id) AS offer_name,
-        EXISTS (SELECT 1 FROM unreachable WHERE person_id = m.person_id AND bot_id = $3) AS unreachable
+        EXISTS (SELECT 1 FROM unreachable WHERE person_id = m.person_id AND bot_id = $2) AS unreachable
     {_OWING} ORDER BY has_access DESC, deadline, m.id LIMIT {DEBTS_LISTED}
 """
 
@@ -60,7 +61,8 @@ def takings(payments: list[Row]) -> Takings:
         paid=Sum(sum_of("payments", payments), _amounts("paid", payments)),
         outside=_amounts("paid", (row for row in payments if row["basis"] == Basis.OUTSIDE)),
         returned=_amounts("returned", payments),
-        kept=by_currency(Money(int(row["paid"] - row["returned"]), row["currency"]) for row in payments),
+        fees=_amounts("fees", payments),
+        kept=by_currency(Money(int(row["paid"] - row["returned"] - row["fees"]), row["currency"]) for row in payments),
     )
 
 

@@ -18,8 +18,8 @@ _A_YEAR = {Interval.WEEK: 52, Interval.MONTH: 12, Interval.QUARTER: 4, Interval.
 _YEAR_SECONDS = 365 * 86_400
 _LEAVE_GRACE_UNPAID = Cause.FORGIVEN, Cause.GIFT, Cause.NEW_SUBSCRIPTION
 _SHIFT = """
-    INSERT INTO shift (day, offer_id, source, currency, joined, members, on_trial, leaving, yearly_minor)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+    INSERT INTO shift (creator_id, day, offer_id, source, currency, joined, members, on_trial, leaving, yearly_minor)
+    VALUES ($creator, $1, $2, $3, $4, $5, $6, $7, $8, $9)
     ON CONFLICT (day, offer_id, source, currency) DO UPDATE SET
         joined = shift.joined + $5, members = shift.members + $6, on_trial = shift.on_trial + $7,
         leaving = shift.leaving + $8, yearly_minor = shift.yearly_minor + $9

@@ -17,7 +17,7 @@ async def figures(services: Services, creator_id: int, period: Period, offer_cod
     """Of one offer, or with no code of them all."""
     if offer_code and offer_code not in await offer_names(creator_id):
         raise Denied(Why.NOT_FOUND)
-    scope = Scope(creator_id, offer_code, period)
+    scope = Scope(offer_code, period)
     with urgency(False):  # Other work gets a turn between any two statements.
         totals, endings, payments = await growth.totals(scope), await churn.endings(scope), await money.payments(scope)
         return Figures(

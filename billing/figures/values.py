@@ -127,6 +127,8 @@ class Takings:
     outside: Amounts
     """The part that did not go through Stripe."""
     returned: Amounts
+    fees: Amounts
+    """The platform's."""
     kept: Amounts
 
 

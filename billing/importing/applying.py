@@ -31,7 +31,7 @@ DATES_AT_ONCE = 500
 TIES_AT_ONCE = 20
 BURST_SECONDS, PAUSE_SECONDS = 0.5, 0.11
 """SQLite has no queue for its lock. A process that waits for it tries every 0.1 seconds, and must find it free."""
-_FILL_IN = "UPDATE person SET name = $2, searchable = $3, email = $4 WHERE id = $1"
+_FILL_IN = "UPDATE person SET name = $2, searchable = $3, email = $4 WHERE id = $1 AND creator_id = $creator"
 
 
 class _Entry(NamedTuple):
@@ -51,7 +51,7 @@ async def accept(preview: Preview, *, by: int | None = None) -> None:
 
 async def finish(services: Services, progress: Progress = unwatched) -> None:
     """Take in whatever has been accepted. Several processes may do so at once."""
-    waiting = await query("SELECT id FROM listpart ORDER BY id")
+    waiting = await query("SELECT id FROM listpart WHERE creator_id = $creator ORDER BY id")
     rested_at = monotonic()
     for done, part in enumerate(waiting, 1):
         await _take(part["id"], services.now())
@@ -106,7 +106,7 @@ async def _tie(adoptee_id: int, person_id: int, now: datetime, by: int | None) -
 async def _people(entries: Sequence[_Entry]) -> dict[int, int]:
     """Their ids, by their Telegram ids. A list fills in what we lack, except about someone who has erased it."""
     named = {entry.telegram_id: entry for entry in entries}
-    among = f"FROM person WHERE telegram_id IN ({marks(len(named))})"
+    among = f"FROM person WHERE telegram_id IN ({marks(len(named))}) AND creator_id = $creator"
     known = {person["telegram_id"]: person for person in await query(f"SELECT * {among}", *named)}
     for telegram_id, person in known.items():
         entry = named[telegram_id]

@@ -26,10 +26,10 @@ class Known:
     _adoptees: dict[tuple[str, int], list[Adoptee]]
 
     @classmethod
-    async def about(cls, creator_id: int, rows: Sequence[Row]) -> Self:
+    async def about(cls, rows: Sequence[Row]) -> Self:
         with urgency(False):
             memberships = await _memberships([row.telegram_id for row in rows])
-            return cls(memberships, await _adoptees(creator_id, [row.stripe_id for row in rows if row.subscribes]))
+            return cls(memberships, await _adoptees([row.stripe_id for row in rows if row.subscribes]))
 
     def membership(self, row: Row, offer_id: int) -> Membership | None:
         return self._memberships.get((row.telegram_id, offer_id))
@@ -49,16 +49,17 @@ async def _memberships(telegram_ids: list[int]) -> dict[tuple[int, int], Members
     sql = f"""
         SELECT who.telegram_id, m.person_id, m.offer_id, m.stripe_customer_id, m.adopted_id, m.basis, m.renews,
             m.resumable, m.followed, m.pending, m.end_reason, {PAID_THROUGH} AS paid_through
-        FROM person who JOIN membership m ON m.person_id = who.id WHERE who.telegram_id IN ({marks(len(telegram_ids))})
+        FROM person who JOIN membership m ON m.person_id = who.id
+        WHERE who.telegram_id IN ({marks(len(telegram_ids))}) AND who.creator_id = $creator
     """
     rows = await query(sql, *telegram_ids)
     return {(row.pop("telegram_id"), row["offer_id"]): Membership._init_from_db(**row) for row in rows}
 
 
-async def _adoptees(creator_id: int, stripe_ids: list[str]) -> dict[tuple[str, int], list[Adoptee]]:
+async def _adoptees(stripe_ids: list[str]) -> dict[tuple[str, int], list[Adoptee]]:
     found = defaultdict(list)
     for column in ("subscription_id", "customer_id") if stripe_ids else ():
-        for row in await query(f"SELECT * FROM adoptee WHERE {column} IN ({marks(len(stripe_ids))})", *stripe_ids):
-            if row["creator_id"] == creator_id:
-                found[row[column], row["offer_id"]].append(Adoptee._init_from_db(**row))
+        theirs = f"SELECT * FROM adoptee WHERE {column} IN ({marks(len(stripe_ids))}) AND creator_id = $creator"
+        for row in await query(theirs, *stripe_ids):
+            found[row[column], row["offer_id"]].append(Adoptee._init_from_db(**row))
     return found

@@ -81,7 +81,7 @@ async def preview(
     plans = await Plan.filter(offer__creator_id=creator_id, discounted=False).order_by("-id")
     judge, seen = _Judge(offers, plans, code, now), Preview(list(reading.problems), reading.unknown_columns)
     for rows, share in slices(reading.rows):
-        known = await Known.about(creator_id, rows)
+        known = await Known.about(rows)
         for row in rows:
             try:
                 steps = judge.steps(row, known)

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator
 from datetime import datetime
 
-from billing import offers, timeline
+from billing import creators, offers, timeline
 from billing.door.wanting import seat_in
 from billing.messages import alerts
 from billing.ports import Marked
 from billing.records.database import atomic, change
-from billing.records.models import Cover, Creator, Membership, Offer, Person, Seat
+from billing.records.models import Cover, Membership, Offer, Person, Seat
 from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.views import AlertKind
@@ -27,8 +27,7 @@ async def adopt(services: Services, stray: Marked) -> bool:
     offer, now = await Offer.get_or_none(code=stray.offer_code), services.now()
     membership = await _membership(offer, stray) if offer else None
     if membership is None or membership.stripe_customer_id not in (None, stray.customer_id):
-        for creator in await Creator.all():
-            await alerts.raise_(AlertKind.STRAYS, creator, now)
+        await alerts.raise_(AlertKind.STRAYS, await creators.row(), now)
         return False
     await change(membership, stripe_customer_id=stray.customer_id, watched=[stray.customer_id])
     if stray.shared and membership.adopted_id is None:

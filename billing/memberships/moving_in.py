@@ -22,6 +22,7 @@ RECENT = timedelta(days=30)
 _A_DAY = timedelta(days=1)
 _LISTED, DEADLINE = "list:", "stranger:"
 """How the references of those periods begin."""
+_OURS = "creator_id + 0 = $creator"
 _FOR_CAUSE = Ending.BY_CREATOR, Ending.REFUNDED, Ending.DISPUTED
 
 
@@ -109,7 +110,7 @@ async def tie(
 @atomic
 async def bring_in(offer: Offer, rows: Sequence[Listed], now: datetime, *, by: int | None = None) -> None:
     """Each is paid outside until their date."""
-    theirs = f"FROM membership WHERE offer_id + 0 = $1 AND person_id IN ({marks(len(rows), after=1)})"
+    theirs = f"FROM membership WHERE offer_id + 0 = $1 AND person_id IN ({marks(len(rows), after=1)}) AND {_OURS}"
     values = offer.id, *(row.person_id for row in rows)
     known = {each["person_id"]: Membership._init_from_db(**each) for each in await query(f"SELECT * {theirs}", *values)}
     fates = {row: fate_of(row, known.get(row.person_id), now) for row in rows}
@@ -143,7 +144,7 @@ def _start(offer: Offer, gone: bool, now: datetime) -> dict[str, object]:
 
 
 async def _add(rows: list[Listed], offer: Offer, start: dict[str, object]) -> None:
-    first = Membership(creator_id=offer.creator_id, offer_id=offer.id, **start)
+    first = Membership(offer_id=offer.id, **start)
     varying = [[row.person_id, row.plan_id, buyer_lane(offer.creator_id, row.person_id)] for row in rows]
     await insert_like(first, ["person_id", "plan_id", "lane"], varying)
 
@@ -159,7 +160,7 @@ async def _bring_back(membership: Membership, row: Listed, start: dict[str, obje
 async def _record(offer: Offer, by_membership: dict[int, Listed], by: int | None, now: datetime) -> None:
     currencies = dict(await Plan.filter(offer=offer).values_list("id", "currency"))
     references = {each: f"{_LISTED}{each}:{row.paid_until.date()}" for each, row in by_membership.items()}
-    among = f"SELECT reference FROM payment WHERE reference IN ({marks(len(references) + 1)})"
+    among = f"SELECT reference FROM payment WHERE reference IN ({marks(len(references) + 1)}) AND {_OURS}"
     recorded = {row["reference"] for row in await query(among, "", *references.values())}  # SQL has no empty list.
     payments, lines = [], []
     for membership_id, row in by_membership.items():
@@ -172,6 +173,6 @@ async def _record(offer: Offer, by_membership: dict[int, Listed], by: int | None
             )
             lines.append([membership_id, row.person_id, str(end)])
     columns = ["membership_id", "reference", "basis", "currency", "paid_at", "period_start", "period_end"]
-    await insert_like(Payment(creator_id=offer.creator_id, amount_minor=0), columns, payments)
-    line = TimelineEntry(creator_id=offer.creator_id, at=now, what="imported", actor_id=by)
+    await insert_like(Payment(amount_minor=0), columns, payments)
+    line = TimelineEntry(at=now, what="imported", actor_id=by)
     await insert_like(line, ["membership_id", "person_id", "why"], lines)

@@ -20,7 +20,6 @@ async def add(
     membership: Membership, basis: Basis, reference: str, amount: Money, start: datetime, end: datetime, now: datetime
 ) -> None:
     await Payment.create(
-        creator_id=membership.creator_id,
         membership=membership,
         reference=reference,
         basis=basis,
@@ -69,7 +68,6 @@ async def _copy(invoice: Invoice, membership: Membership) -> None:
     plans = await find(Plan, offer_id=membership.offer_id, stripe_price_id=invoice.price_id or "")
     await Payment.create(
         None,
-        creator_id=membership.creator_id,
         membership=membership,
         plan=next(iter(plans), None),
         reference=invoice.id,
@@ -91,6 +89,7 @@ def _what_can_change(invoice: Invoice) -> dict[str, object]:
         "amount_minor": amount,
         "paid_at": invoice.settled_at,
         "returned_minor": amount if lost else min(invoice.refunded_minor, amount),
+        "fee_minor": invoice.fee_minor - invoice.fee_returned_minor,
         "dispute": dispute,
         "refundable": invoice.refundable,
         "taken_back_at": invoice.taken_back_at,

@@ -69,7 +69,7 @@ async def _choices(membership: Membership, state: State, need: Task, now: dateti
     try:
         offered = await plans.offered_to(membership.offer, membership, now)
     except Denied as denied:
-        if denied.why is Why.OFFER_CLOSED and state.standing.owes_nothing:
+        if denied.why in (Why.OFFER_CLOSED, Why.NOT_SELLING) and state.standing.owes_nothing:
             return []
         raise
     if need is Task.CHANGE_CARD:

@@ -8,6 +8,7 @@ from billing.memberships import intents, setups
 from billing.memberships.proposals import Proposal
 from billing.memberships.review import review_now
 from billing.messages import alerts
+from billing.platform import fees
 from billing.ports import BrowserStep, TryLater
 from billing.records.database import atomic, change
 from billing.records.lookups import get
@@ -29,12 +30,14 @@ async def begin(
     """Gives what the browser must do, unless the purchase cost nothing and is complete."""
     deal, now = await _deal(services, membership, proposal), services.now()
     plan, code = deal.plan, proposal.quote.code if proposal.quote else None
+    fee = await fees.of(services.creator)
     if proposal.task is Task.BUY:
         starts_at = max(decision.state.paid_through or now, now) if plan.days else now
-        return await _checkout(
-            services, membership, decision, Sell(plan.stripe_price_id, plan.currency, starts_at, plan.days)
-        )
-    wanted = Subscribe(plan.stripe_price_id, debit_currency=debit_currency, promo=code, coupon_id=deal.coupon_id)
+        sale = Sell(plan.stripe_price_id, plan.currency, starts_at, plan.days, fee.of(plan.amount_minor))
+        return await _checkout(services, membership, decision, sale)
+    wanted = Subscribe(
+        plan.stripe_price_id, debit_currency=debit_currency, promo=code, coupon_id=deal.coupon_id, fee=fee
+    )
     if proposal.task is Task.SUBSCRIBE:
         await change(membership, wish=None)
         return await _checkout(services, membership, decision, wanted)

@@ -47,6 +47,8 @@ async def give_reason(offer_code: str, telegram_id: int, reason: LeaveReason) ->
 async def keep(services: Services, offer_code: str, telegram_id: int) -> MembershipView:
     """Undo a cancellation."""
     async with _own(services, offer_code, telegram_id) as membership:
+        if services.creator.leaving:
+            raise Denied(Why.NOT_SELLING)
         if not (membership.resumable or membership.renews or membership.pending):
             raise Denied(Why.NOT_RESUMABLE)
         await wishes.make(membership, Wish.KEEP, telegram_id, services.now())

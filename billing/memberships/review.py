@@ -8,7 +8,9 @@ from billing.door import wanting
 from billing.figures import recording
 from billing.memberships import concerns, intents, periods, setups, store
 from billing.messages import notices
-from billing.ports import KeyRejected, TryLater
+from billing.platform import errands
+from billing.platform.values import ErrandKind
+from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
 from billing.rules.actions import Action, Charge, Subscribe, UseCard, Void
@@ -52,6 +54,9 @@ async def review(services: Services, membership: Membership) -> Decision:
     while True:
         try:
             facts = await _read(services, membership)
+        except AccountLost:
+            await errands.send(ErrandKind.CHECK_ACCOUNT, services.now())
+            raise
         except KeyRejected:
             await holds.place(membership.creator_id, HoldReason.KEY_REJECTED, services.now())
             raise

@@ -8,6 +8,7 @@ from billing.errors import Denied, Why
 from billing.links import Purpose
 from billing.memberships.proposals import Proposal, proposal_for
 from billing.memberships.store import can_admit, policies_of, seats_of
+from billing.platform.values import AccountState
 from billing.ports import BrowserStep
 from billing.records.models import Membership
 from billing.rules.checkout import Task, task_for
@@ -63,6 +64,8 @@ async def situation_of(
 ) -> Situation:
     state, position, offer = decision.state, decision.position, membership.offer
     task, proposal = await _task(visit.purpose, membership, decision, plan_id, services.now())
+    if task in (Task.REPAIR, Task.CHANGE_CARD) and services.creator.account_state is not AccountState.READY:
+        raise Denied(Why.PAYMENTS_PAUSED)
     if proposal or task is Task.REPAIR:
         await _require_way_in(services, membership, keeping=task is Task.REPAIR and state.standing.entitles)
     view = await membership_view(membership.id)

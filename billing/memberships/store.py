@@ -117,7 +117,7 @@ async def account_of(services: Services, membership: Membership) -> Account:
     await load_related(membership)
     offer, person = membership.offer, membership.person
     labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
-    if membership.stripe_customer_id is None and await models.Installation.exists(restored_from__isnull=False):
+    if membership.stripe_customer_id is None and await models.Creator.exists(restored_from__isnull=False):
         raise TryLater("This buyer may already have a subscription that the backup did not hold")
     customer_id = membership.stripe_customer_id or await services.collector.create_customer(
         person.name, labels, profile_of(person).language

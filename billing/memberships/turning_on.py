@@ -51,7 +51,7 @@ async def preview(creator_id: int, offer_id: int, now: datetime) -> Preview:
     if report is None:
         raise Denied(WatchFault.NOT_WATCHED)
     tally = Tally(**{would.value: report.would[would].count for would in Would}, unread=report.unread)
-    on_hold = await holds.applies_to(Membership(creator_id=creator_id, offer_id=offer_id))
+    on_hold = await holds.applies_to(Membership(offer_id=offer_id))
     return Preview(report, tally, last_line, on_hold)
 
 

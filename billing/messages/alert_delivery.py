@@ -24,7 +24,7 @@ QUIET_WITH_DEADLINE = timedelta(hours=1)
 
 async def send_alert(services: Services, alert: Alert) -> datetime | None:
     """Each of the team gets it as a new message, or in its group's. When it changes, those messages are rewritten."""
-    team, later = await people.staff(alert.creator_id), None
+    team, later = await people.staff(), None
     if alert.group_id:
         if any(_is_owed(alert, reader) for reader in team):
             await _fold_if_many(alert, alert.group_id, services.now())
@@ -46,7 +46,7 @@ async def _show_alone(services: Services, alert: Alert, team: list[Profile]) -> 
     for reader in team:
         sent: list[int] = alert.messages.get(str(reader.telegram_id), [])
         for message_id in sent:
-            await services.messenger.show_alert(view, reader, message_id)
+            await services.office.show_alert(view, reader, message_id)
         if _is_owed(alert, reader) and (new_id := await _announce(services, view, reader)):
             await change(alert, messages=alert.messages | {str(reader.telegram_id): [*sent, new_id]})
 
@@ -54,14 +54,15 @@ async def _show_alone(services: Services, alert: Alert, team: list[Profile]) -> 
 async def _withdraw(services: Services, alert: Alert, team: list[Profile]) -> None:
     for reader in team:
         for message_id in alert.messages.get(str(reader.telegram_id), []):
-            await services.messenger.withdraw_alert(reader, message_id)
+            await services.office.withdraw_alert(reader, message_id)
     await change(alert, messages={})
 
 
 async def _announce(services: Services, view: AlertView | GroupView, reader: Profile) -> int | None:
-    sent = await services.messenger.show_alert(view, reader, None)
+    sent = await services.office.show_alert(view, reader, None)
     if isinstance(sent, Refused):
-        await people.mark_unreachable(services, await Person.get(telegram_id=reader.telegram_id), sent)
+        person = await Person.get(telegram_id=reader.telegram_id)
+        await people.mark_unreachable(person, services.platform.shared_bot_id, sent)
         return None
     return sent
 
@@ -107,9 +108,9 @@ async def _show_group(services: Services, group: AlertGroup, team: list[Profile]
 async def _show_group_to(services: Services, group: AlertGroup, view: GroupView, reader: Profile) -> None:
     old_id, announcement = group.messages.get(str(reader.telegram_id), (None, None))
     rewrite = old_id and (announcement == group.announcements or not view.count)
-    if rewrite and not isinstance(await services.messenger.show_alert(view, reader, old_id), Refused):
+    if rewrite and not isinstance(await services.office.show_alert(view, reader, old_id), Refused):
         return
     if view.count and (new_id := await _announce(services, view, reader)):
         await change(group, messages=group.messages | {str(reader.telegram_id): [new_id, group.announcements]})
         if old_id:
-            await services.messenger.withdraw_alert(reader, old_id)
+            await services.office.withdraw_alert(reader, old_id)

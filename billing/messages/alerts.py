@@ -5,6 +5,7 @@ from datetime import datetime
 
 from billing.messages import groups
 from billing.ports import Refused
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.lookups import find
 from billing.records.models import Alert, Chat, Creator, Hold, Membership, Seat
@@ -26,7 +27,6 @@ async def raise_(
         return
     group_id = await groups.join(kind, subject, cause) if isinstance(subject, Membership | Seat) else None
     if alert is None:
-        about = _about(subject)
         await Alert.create(
             None,
             kind=kind,
@@ -36,8 +36,8 @@ async def raise_(
             detail=detail,
             raised_at=now,
             due_at=real(now),
-            lane=f"creator:{about['creator_id']}",
-            **about,
+            lane=f"creator:{walls.creator_id()}",
+            **_about(subject),
         )
     else:
         await groups.note_change(alert.group_id)
@@ -79,12 +79,12 @@ def _key(kind: AlertKind, subject: Subject) -> str:
 def _about(subject: Subject) -> dict[str, int]:
     match subject:
         case Creator():
-            return {"creator_id": subject.id}
+            return {}
         case Chat():
-            return {"creator_id": subject.creator_id, "chat_id": subject.id}
+            return {"chat_id": subject.id}
         case Hold():
-            return {"creator_id": subject.creator_id, "hold_id": subject.id}
+            return {"hold_id": subject.id}
         case Membership():
-            return {"creator_id": subject.creator_id, "person_id": subject.person_id, "membership_id": subject.id}
+            return {"person_id": subject.person_id, "membership_id": subject.id}
         case Seat():
-            return {"creator_id": subject.chat.creator_id, "person_id": subject.person_id, "chat_id": subject.chat_id}
+            return {"person_id": subject.person_id, "chat_id": subject.chat_id}

@@ -30,6 +30,10 @@ async def send_notice(services: Services, notice: Notice) -> None:
     card = from_json(Card, notice.card) if notice.card else None
     others = await _others_on(card, membership) if card and notice.kind is NoticeKind.CARD_CHANGED else ()
     shown = NoticeView(notice.kind, replace(view, state=_once_told(notice, view.state, services.now())), card, others)
+    if notice.kind is NoticeKind.NEW_BOT:  # Tried once, by the bot that they are leaving.
+        await services.office.send_notice(shown)
+        await change(notice, sent_at=services.now())
+        return
     refused = await services.messenger.send_notice(shown)
     try:
         if refused and notice.emailed_at is None:
@@ -75,7 +79,7 @@ async def _record(services: Services, notice: Notice, membership: Membership, re
         await change(notice, sent_at=now)
         await alerts.resolve([AlertKind.UNREACHABLE], membership, Resolution.REACHED, now)
         return
-    await people.mark_unreachable(services, await Person.get(id=membership.person_id), refused)
+    await people.mark_unreachable(await Person.get(id=membership.person_id), services.bot_id, refused)
     if notice.kind in ASK_FOR_PAYMENT and notice.reported_at is None:
         await change(notice, reported_at=now)
         last_chance = notice.kind is NoticeKind.LAST_WARNING

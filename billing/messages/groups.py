@@ -33,10 +33,7 @@ async def join(kind: AlertKind, subject: Membership | Seat, cause: Refused | Non
         "reason": cause and cause.reason,
         "detail": cause.detail if cause and cause.reason is Reason.OTHER else "",
     }
-    if isinstance(subject, Seat):
-        place = {"creator_id": subject.chat.creator_id, "chat_id": subject.chat_id}
-    else:
-        place = {"creator_id": subject.creator_id, "offer_id": subject.offer_id}
+    place = {"chat_id": subject.chat_id} if isinstance(subject, Seat) else {"offer_id": subject.offer_id}
     group = await AlertGroup.filter(**shared, **place).first() or await AlertGroup.create(None, **shared, **place)
     await note_change(group.id)
     return int(group.id)

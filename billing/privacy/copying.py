@@ -24,6 +24,7 @@ from billing.records.models import (
     Unreachable,
 )
 from billing.records.models.adopting import Adoptee, ClaimCode
+from billing.records.models.creators import Application
 from billing.records.models.gifts import Gift
 from billing.records.models.history import Digest, Stay
 from billing.records.models.people import Invitation
@@ -52,6 +53,7 @@ SECTIONS: Mapping[str, tuple[type[Record], tuple[str, ...]]] = {
     "team_invitations": (Invitation, ("inviter_id", "guest_id")),
     "rehearsals": (Rehearsal, ("owner_id", "guest_id")),
     "digests": (Digest, _OWN),
+    "applications": (Application, _OWN),
 }
 """Each table that refers to a person, and the ways in which it does."""
 _NAMED: Mapping[str, tuple[type[Record], tuple[str, ...]]] = {

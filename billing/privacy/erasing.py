@@ -1,20 +1,20 @@
 """Erasing a person's data, all but what the accounts and the door need."""
 
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum, auto
+from functools import partial
 
 from tortoise.expressions import Q
 
-from billing import people
+from billing import creators, people
 from billing.memberships.review import review_now
 from billing.memberships.store import account_of, load_state
+from billing.platform.reception import Caller
 from billing.pruning import NOTICES_KEPT
 from billing.records.database import atomic, change
 from billing.records.models import (
     Alert,
-    Creator,
     Intent,
     Membership,
     Notice,
@@ -25,13 +25,14 @@ from billing.records.models import (
     Unreachable,
 )
 from billing.records.models.adopting import Adoptee, ClaimCode
+from billing.records.models.creators import Application
 from billing.records.models.gifts import Gift
 from billing.records.models.history import Digest, Stay
 from billing.records.models.people import Invitation
 from billing.records.models.selling import Redemption
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing, State
-from billing.services import Services
+from billing.services import Services, Shared
 from billing.work.due import wake
 from billing.work.lease import buyer_lane, holding
 
@@ -71,7 +72,25 @@ class Erased(StrEnum):
     BUT_FOR_THE_RECORD = auto()
 
 
-async def obstacle_for(telegram_id: int) -> Obstacle | None:
+async def obstacle_among(caller: Caller, telegram_id: int) -> Obstacle | None:
+    return next(filter(None, await caller.all_round(partial(_obstacle_for, telegram_id))), None)
+
+
+async def erase(shared: Shared, caller: Caller, telegram_id: int) -> Erased | Obstacle:
+    """With every creator in their circle. Where there are several, one known obstacle stops it before it begins."""
+    if len(caller.circle) > 1 and (obstacle := await obstacle_among(caller, telegram_id)):
+        return obstacle
+    outcomes = set()
+    for creator_id in caller.circle:
+        async with creators.serving(shared, creator_id) as services:
+            outcome = await _erase_at(services, telegram_id)
+        if isinstance(outcome, Obstacle):
+            return outcome
+        outcomes.add(outcome)
+    return Erased.WHOLLY if outcomes == {Erased.WHOLLY} else Erased.BUT_FOR_THE_RECORD
+
+
+async def _obstacle_for(telegram_id: int) -> Obstacle | None:
     if (role := await people.role_of(telegram_id)) is not people.Role.BUYER:
         return Obstacle(Hindrance(role))
     for membership in await Membership.filter(person__telegram_id=telegram_id).order_by("id").select_related("offer"):
@@ -80,17 +99,15 @@ async def obstacle_for(telegram_id: int) -> Obstacle | None:
     return None
 
 
-async def erase(services: Services, telegram_id: int) -> Erased | Obstacle:
+async def _erase_at(services: Services, telegram_id: int) -> Erased | Obstacle:
     """It follows a fresh read. The collector forgets first, so after a failure asking again finishes the job."""
     services.throttle.count(telegram_id, services.now())
     person = await Person.get(telegram_id=telegram_id)
-    async with AsyncExitStack() as lanes:
-        for creator in await Creator.all().order_by("id"):
-            await lanes.enter_async_context(holding(services, buyer_lane(creator.id, person.id)))
+    async with holding(services, buyer_lane(person.creator_id, person.id)):
         with_collector = await Membership.filter(person=person, stripe_customer_id__isnull=False)
         for membership in with_collector:
             await review_now(services, membership)
-        if obstacle := await obstacle_for(telegram_id):
+        if obstacle := await _obstacle_for(telegram_id):
             return obstacle
         for membership in with_collector:
             account = await account_of(services, membership)
@@ -116,6 +133,7 @@ async def _erase(person: Person, now: datetime) -> Erased:
     membership_ids = [membership.id for membership in await Membership.filter(person=person)]
     await Unreachable.filter(person=person).delete()
     await Digest.filter(person=person).delete()
+    await Application.filter(person=person, declined=False).delete()
     await ClaimCode.filter(person=person).update(person_id=None)
     await Adoptee.filter(person=person).update(name="", email=None, mailbox=None)
     await Invitation.filter(Q(inviter_id=person.id) | Q(guest_id=person.id)).delete()
@@ -132,12 +150,13 @@ async def _erase(person: Person, now: datetime) -> Erased:
 
 
 async def _is_on_record(person: Person) -> bool:
-    """Whether a payment, a trial, a gift or a ban hangs on their Telegram id."""
+    """Whether a payment, a trial, a gift, a ban or the platform's refusal hangs on their Telegram id."""
     begun = Q(standing__not=Standing.PENDING) | Q(stripe_customer_id__isnull=False)
     guarded = Q(wanted__not=Wanted.UNMANAGED) | Q(presence=Presence.BANNED) | Q(expelled=True) | Q(guest__isnull=False)
     return (
         await Membership.exists(begun, person=person)
         or await Adoptee.exists(person=person)
+        or await Application.exists(person=person)
         or await Seat.exists(guarded, person=person)
         or await Gift.exists(Q(giver_id=person.id) | Q(membership__person_id=person.id))
     )

@@ -15,7 +15,7 @@ from tortoise.context import TortoiseContext
 from tortoise.exceptions import BaseORMException
 from tortoise.transactions import in_transaction
 
-from billing.records import postgres
+from billing.records import postgres, walls
 from billing.records.engine import Engine
 from billing.records.migrating import bring_up_to_date, orm_config
 from billing.records.sqlite import Sqlite
@@ -80,11 +80,13 @@ async def change(row: Any, **values: object) -> None:
 
 
 async def query(sql: str, *values: object) -> list[dict[str, Any]]:
-    """SQL with $1, $2 and so on for its values."""
+    """SQL with $1, $2 and so on for its values, and $creator for the id of the creator in hand."""
+    sql, values = walls.bind(sql, values)
     return await get_connection("default").execute_query_dict(_in_dialect(sql), list(values))
 
 
 async def insert_many(table: str, columns: Sequence[str], rows: list[list[Any]]) -> None:
+    """As they are, whoever's they say they are."""
     names = ", ".join(f'"{column}"' for column in columns)
     places = ", ".join(f"${place + 1}" for place in range(len(columns)))
     await get_connection("default").execute_many(

@@ -13,7 +13,8 @@ from billing.records import archive, migrating
 from billing.records.archive import BadBackup, Batch, Header
 from billing.records.database import atomic, insert_many, query
 from billing.records.engine import Engine
-from billing.records.models import Due, Record
+from billing.records.models import Record
+from billing.records.tables import children_first
 
 
 def checked(path: Path) -> Header:
@@ -29,22 +30,17 @@ def checked(path: Path) -> Header:
 @atomic
 async def load(engine: Engine, path: Path, now: datetime) -> Counter[str]:
     """Gives the number of rows in each table."""
-    tables = _tables()
+    models = {model._meta.db_table: model for model in children_first()}
     counts: Counter[str] = Counter()
     for batch in archive.batches_in(path):
         try:
-            await insert_many(batch.table, batch.columns, _typed(batch, tables[batch.table]))
+            await insert_many(batch.table, batch.columns, _typed(batch, models[batch.table]))
         except (KeyError, TypeError, ValueError, IntegrityError):
             raise BadBackup(f"its table {batch.table!r} does not fit this version of Doorkeep") from None
         counts[batch.table] += len(batch.rows)
-    for table in tables:
+    for table in models:
         await _skip_ids(engine, table, now)
     return counts
-
-
-def _tables() -> dict[str, type[Record]]:
-    records = [*Record.__subclasses__(), *Due.__subclasses__()]
-    return {model._meta.db_table: model for model in records if not model._meta.abstract}
 
 
 def _typed(batch: Batch, model: type[Record]) -> list[list[Any]]:

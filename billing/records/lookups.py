@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from tortoise.exceptions import DoesNotExist
 
+from billing.records import walls
 from billing.records.database import query
 from billing.records.models import Record
 
@@ -14,7 +15,9 @@ Row = TypeVar("Row", bound=Record)
 
 async def find(model: type[Row], **columns: int | str | datetime) -> list[Row]:
     """Oldest first."""
-    rows = await query(_select(model._meta.db_table, *columns), *columns.values())
+    table = model._meta.db_table
+    whose = walls.TABLES[table] if table in walls.TABLES and walls.in_force() else None
+    rows = await query(_select(table, whose, *columns), *columns.values())
     return [model._init_from_db(**row) for row in sorted(rows, key=lambda row: row["id"])]
 
 
@@ -30,6 +33,7 @@ def marks(count: int, *, after: int = 0) -> str:
 
 
 @cache
-def _select(table: str, *columns: str) -> str:
-    conditions = " AND ".join(f'"{column}" = ${place}' for place, column in enumerate(columns, 1))
-    return f'SELECT * FROM "{table}" WHERE {conditions}'
+def _select(table: str, whose: str | None, *columns: str) -> str:
+    conditions = [f'"{column}" = ${place}' for place, column in enumerate(columns, 1)]
+    conditions += [f"{whose} + 0 = {walls.MARK}"] if whose else []
+    return f'SELECT * FROM "{table}" WHERE {" AND ".join(conditions)}'

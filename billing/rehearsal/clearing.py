@@ -7,9 +7,10 @@ from billing.messages import alerts
 from billing.messages.alert_delivery import send_alert
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Due, Membership, Record, Seat, TimelineEntry
+from billing.records.models import Alert, Membership, Seat, TimelineEntry
 from billing.records.models.history import Shift
 from billing.records.models.rehearsals import Rehearsal
+from billing.records.tables import children_first
 from billing.rehearsal.values import SOURCE
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
@@ -73,7 +74,7 @@ async def _vacate(services: Services, seat: Seat) -> Refused | None:
 
 @atomic
 async def _delete(services: Services, membership: Membership, chat_ids: list[int]) -> None:
-    for model in (*Record.__subclasses__(), *Due.__subclasses__()):
+    for model in children_first():
         if "membership" in model._meta.fk_fields:
             await model.filter(membership_id=membership.id).delete()
     for of_seat in (Alert, TimelineEntry):

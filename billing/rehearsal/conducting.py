@@ -1,5 +1,6 @@
 """Taking a rehearsal from step to step. Each turn starts from its row, so a restart loses nothing."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -66,10 +67,11 @@ async def conduct(services: Services, rehearsal: Rehearsal) -> datetime | None:
     return _next_look(rehearsal, services.now())
 
 
-async def note_webhook(services: Services, event: Event) -> None:
+async def note_webhooks(events: Iterable[Event], now: datetime) -> None:
     """The inbox cannot tell a webhook from an event that was fetched because its webhook never came."""
-    if event.test_clock_id:
-        await _note_heard(event, services.now())
+    for event in events:
+        if event.test_clock_id:
+            await _note_heard(event, now)
 
 
 @atomic

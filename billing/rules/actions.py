@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
+from billing.rules.fees import Fee
+
 
 class Cause(StrEnum):
     """What brought a payment about."""
@@ -53,6 +55,14 @@ class Refund:
 
 
 @dataclass(frozen=True)
+class ReturnFee:
+    """The platform's share of a refund that was made without us."""
+
+    invoice_id: str
+    refunded_minor: int
+
+
+@dataclass(frozen=True)
 class Subscribe:
     """With a card, it first charges at `first_charge_at`. Without one it is a checkout, for the buyer to pay."""
 
@@ -66,6 +76,7 @@ class Subscribe:
     coupon_id: str | None = None
     """That code's discount, if it is on the first payment alone."""
     trial_ends_at: datetime | None = None
+    fee: Fee | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +87,7 @@ class Sell:
     currency: str
     starts_at: datetime
     days: int | None
+    fee_minor: int = 0
 
 
 @dataclass(frozen=True)
@@ -120,6 +132,7 @@ Action = (
     | SetAutomatic
     | Void
     | Refund
+    | ReturnFee
     | Subscribe
     | Sell
     | UseCard

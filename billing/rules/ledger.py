@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from billing.rules.declines import DeclineClass
+from billing.rules.fees import Fee
 from billing.rules.money import Interval, Money
 
 FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
@@ -77,6 +78,7 @@ class Subscription:
     """It is billed by invoice or with something that is not ours, or the creator has paused it. We only read it."""
     adjusted: bool = False
     """It has a discount, a tax or a quantity that we did not give it, so its price does not say what it costs."""
+    fee: Fee | None = None
 
     @property
     def live(self) -> bool:
@@ -181,6 +183,9 @@ class Invoice:
     taken_back_at: datetime | None = None
     """When it was refunded in full, or disputed by someone who went on to win."""
     receipt_url: str | None = None
+    fee_minor: int = 0
+    """What the platform took of it."""
+    fee_returned_minor: int = 0
 
     @property
     def settled(self) -> bool:

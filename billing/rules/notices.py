@@ -42,6 +42,7 @@ class NoticeKind(StrEnum):
     ENDED = auto()
     REFUNDED = auto()
     REVERSED = auto()
+    NEW_BOT = auto()
 
 
 IN_GRACE = frozenset({NoticeKind.FAILED, NoticeKind.REMINDER, NoticeKind.TIME_GIVEN, NoticeKind.LAST_WARNING})
@@ -91,7 +92,7 @@ def still_true(kind: NoticeKind, state: State) -> bool:
         case NoticeKind.CARD_EXPIRING:
             expiring = state.card and state.paid_through and state.card.expires_by(state.paid_through)
             return bool(expiring) and state.renews and state.recovery is None
-        case NoticeKind.CARD_CHANGED | NoticeKind.REFUNDED | NoticeKind.REVERSED:
+        case NoticeKind.CARD_CHANGED | NoticeKind.REFUNDED | NoticeKind.REVERSED | NoticeKind.NEW_BOT:
             return True
         case _:
             assert_never(kind)

@@ -11,6 +11,7 @@ from billing.rules.actions import (
     MoveRenewal,
     Refund,
     Resume,
+    ReturnFee,
     Sell,
     SetAutomatic,
     SetRenewal,
@@ -82,7 +83,7 @@ def _was_asked_for(action: Action, facts: Facts, position: Position) -> bool:
             return facts.order is not None
         case MoveRenewal():
             return _was_given_time_since_adoption(position)
-        case Sell() | ChangePlan():
+        case Sell() | ChangePlan() | ReturnFee():
             return True
         case Resume():
             return False
@@ -105,7 +106,7 @@ def _subject(action: Action, ledger: Ledger) -> Subscription | None:
         case Charge() | SetAutomatic() | Void() | Refund():
             invoice = ledger.invoice(action.invoice_id)
             return ledger.subscription(invoice.subscription_id) if invoice else None
-        case Subscribe() | Sell():
+        case Subscribe() | Sell() | ReturnFee():
             return None
         case _:
             return ledger.subscription(action.subscription_id)

@@ -19,12 +19,14 @@ from billing.rules.actions import (
     Outcome,
     Refund,
     Resume,
+    ReturnFee,
     SetAutomatic,
     SetRenewal,
     Subscribe,
     UseCard,
     Void,
 )
+from billing.rules.fees import owed_back
 from billing.rules.ledger import Basis, Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.policy import PolicyKind
 from billing.rules.position import Position
@@ -45,6 +47,10 @@ def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now
         yield successor
     for invoice in facts.ledger.invoices:
         yield from _rein_in(invoice, facts, position, recovery, now)
+        if invoice.fee_returned_minor < owed_back(
+            invoice.fee_minor, invoice.price.amount_minor, invoice.refunded_minor
+        ):
+            yield ReturnFee(invoice.id, invoice.refunded_minor)
     if facts.saved_card and position.subscription and facts.saved_card != position.card and not facts.order:
         yield UseCard(facts.saved_card.id, position.live.id if position.live else None)
     elif charge := recoveries.due_charge(recovery, facts, position, now):
@@ -162,7 +168,7 @@ def _heir(facts: Facts, position: Position) -> Subscribe | None:
     ):
         return None  # Its price has been archived.
     debit_currency = next((each.price.currency for each in facts.ledger.invoices_of(last) if last.takes_debits), None)
-    return Subscribe(facts.state.wanted_price_id or last.price_id, card.id, debit_currency=debit_currency)
+    return Subscribe(facts.state.wanted_price_id or last.price_id, card.id, debit_currency=debit_currency, fee=last.fee)
 
 
 def _rein_in(

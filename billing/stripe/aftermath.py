@@ -1,5 +1,6 @@
 """What became of payments afterwards. An invoice stays paid through a refund or a dispute, so the charges are read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -30,9 +31,11 @@ class Aftermath:
     taken_back_at: datetime | None = None
 
 
-async def by_invoice(client: stripe.StripeClient, account: Account) -> dict[str, Aftermath]:
+async def by_invoice(
+    client: stripe.StripeClient, account: Account, charges: Iterable[stripe.Charge]
+) -> dict[str, Aftermath]:
     found = {}
-    async for charge in listed(client, stripe.Charge, customer=account.customer_id, limit=100):
+    for charge in charges:
         # An inquiry may leave no mark on its charge.
         if (charge.disputed or charge.amount_refunded or charge.id in account.watched) and charge.payment_intent:
             payment = {"type": "payment_intent", "payment_intent": id_of(charge.payment_intent)}

@@ -3,35 +3,68 @@
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 import aiohttp
 import stripe
 
-from billing.ports import KeyRejected, TryLater
+from billing.errors import Denied, Why
+from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.vitals import API_ERRORS
 from billing.work.pacing import Pacer, Rate
 
 TIMEOUT_SECONDS = 20
-ALL_CALLS = Rate("stripe", 90, burst=8)
-CALLS_TO_AN_ENDPOINT = 25
+ALL_CALLS, CALLS_TO_AN_ENDPOINT = 90, 25
+"""A second, for each account."""
 _OBJECT_ID = re.compile(r"(?<=/)[a-z]+_\w*[A-Z0-9]\w*")
 # A body that is cut short or stalls raises aiohttp's own errors, which the SDK does not wrap.
 FAILURES = (stripe.StripeError, aiohttp.ClientError, TimeoutError)
+
+
+class Clients:
+    """A client for each account, on one pool of connections."""
+
+    def __init__(self, secret_key: str, api_url: str | None, http: stripe.HTTPClient) -> None:
+        addresses: Any = dict.fromkeys(("api", "connect", "files", "meter_events"), api_url) if api_url else {}
+        self._make = partial(stripe.StripeClient, secret_key, base_addresses=addresses, max_network_retries=0)
+        self._http = http
+        self.own = self._make(http_client=http)
+        self._known = {"": self.own, None: self._make(http_client=_Unconnected())}
+
+    def on(self, account_id: str | None) -> stripe.StripeClient:
+        if account_id not in self._known:
+            self._known[account_id] = self._make(http_client=self._http, stripe_account=account_id)
+        return self._known[account_id]
+
+
+@asynccontextmanager
+async def to_all_accounts(secret_key: str, api_url: str | None, pacer: Pacer | None = None) -> AsyncIterator[Clients]:
+    stripe.enable_telemetry = False
+    http = _PacedClient(pacer)
+    try:
+        yield Clients(secret_key, api_url, http)
+    finally:
+        await http.close_async()  # type: ignore[no-untyped-call]
 
 
 @asynccontextmanager
 async def connected(
     secret_key: str, api_url: str | None, pacer: Pacer | None = None
 ) -> AsyncIterator[stripe.StripeClient]:
-    stripe.enable_telemetry = False
-    http = _PacedClient(pacer)
-    addresses: Any = dict.fromkeys(("api", "connect", "files", "meter_events"), api_url) if api_url else {}
-    try:
-        yield stripe.StripeClient(secret_key, http_client=http, base_addresses=addresses, max_network_retries=0)
-    finally:
-        await http.close_async()  # type: ignore[no-untyped-call]
+    """To the key's own account."""
+    async with to_all_accounts(secret_key, api_url, pacer) as clients:
+        yield clients.own
+
+
+class _Unconnected(stripe.HTTPClient):
+    """A call for a creator with no account must never land in the platform's."""
+
+    name = "unconnected"
+
+    async def request_async(self, *_: object, **__: object) -> NoReturn:
+        raise Denied(Why.NO_ACCOUNT)
 
 
 class _PacedClient(stripe.AIOHTTPClient):
@@ -43,9 +76,9 @@ class _PacedClient(stripe.AIOHTTPClient):
         self, method: str, url: str, headers: Mapping[str, str], post_data: object = None
     ) -> tuple[bytes, int, Mapping[str, str]]:
         if self._pacer:
-            endpoint = _OBJECT_ID.sub("id", urlsplit(url).path)
-            await self._pacer.wait(Rate(f"stripe:{method}:{endpoint}", CALLS_TO_AN_ENDPOINT, burst=1))
-            await self._pacer.wait(ALL_CALLS)
+            account, endpoint = f"stripe{headers.get('Stripe-Account', '')}", _OBJECT_ID.sub("id", urlsplit(url).path)
+            await self._pacer.wait(Rate(f"{account}:{method}:{endpoint}", CALLS_TO_AN_ENDPOINT, burst=1))
+            await self._pacer.wait(Rate(account, ALL_CALLS, burst=8))
         with API_ERRORS.labels("stripe").count_exceptions():
             body, status, reply_headers = await super().request_async(method, url, headers, post_data)
         if status >= 500 or status in (401, 403, 429):
@@ -59,12 +92,20 @@ def answered() -> Iterator[None]:
     try:
         yield
     except FAILURES as error:
+        if is_disconnection(error):
+            raise AccountLost(describe(error)) from None
         rejected = isinstance(error, stripe.AuthenticationError | stripe.PermissionError)
         raise (KeyRejected if rejected else TryLater)(describe(error)) from None
 
 
+def is_disconnection(error: Exception) -> bool:
+    return isinstance(error, stripe.StripeError) and getattr(error.error, "code", None) == "account_invalid"
+
+
 def describe(error: Exception) -> str:
     match error:
+        case _ if is_disconnection(error):
+            return "The Stripe account is no longer connected"
         case stripe.AuthenticationError():
             return "Stripe rejected the secret key"  # Its own message quotes part of the key.
         case stripe.PermissionError():

@@ -28,15 +28,17 @@ from billing.stripe.objects import dig, id_of
 
 
 class StripeCollector:
-    def __init__(self, client: stripe.StripeClient) -> None:
+    def __init__(self, client: stripe.StripeClient, platform: stripe.StripeClient | None = None) -> None:
+        """`platform` is given where the client's account is a connected one."""
         self._client = client
+        self._platform = platform
 
     async def read(self, account: Account) -> Ledger:
         with answered():
-            return await reading.read_ledger(self._client, account)
+            return await reading.read_ledger(self._client, self._platform, account)
 
     async def perform(self, account: Account, action: Action, key: str) -> Outcome:
-        return await writing.perform(self._client, account, action, key)
+        return await writing.perform(self._client, self._platform, account, action, key)
 
     async def create_customer(self, name: str, labels: dict[str, str], language: str = "") -> str:
         params: CustomerCreateParams = {"name": name, "metadata": labels}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import stripe
@@ -33,6 +34,8 @@ EVENT_TYPES = (
     "invoice.voided",
     "payment_method.automatically_updated",
 )
+_ACCOUNT_NEWS = "account.updated", "account.application.authorized", "account.application.deauthorized"
+CONNECT_EVENT_TYPES = (*EVENT_TYPES, *_ACCOUNT_NEWS)
 CAUGHT_UP_ON = tuple(kind for kind in EVENT_TYPES if kind != "invoice.upcoming")
 """Stripe's list of events takes at most twenty types, and another heads-up follows that one."""
 TOLERANCE_SECONDS = 300
@@ -59,15 +62,17 @@ def event_from(payload: Any) -> Event:
     """These ids have stood in the same place in every API version."""
     match payload:
         case {"object": "event", "id": str(key), "type": str(kind), "data": {"object": dict(subject)}} if _is_id(key):
+            event = partial(Event, key, account=_account_of(payload), live=payload.get("livemode") is True)
+            if kind in _ACCOUNT_NEWS:
+                return event(about_account="account" in payload)
             charge = subject.get("id" if subject.get("object") == "charge" else "charge")
             if kind in _AFTERMATH and _is_id(charge):
-                return Event(key, charge_id=charge)
+                return event(charge_id=charge)
             customer = subject.get("id" if subject.get("object") == "customer" else "customer")
             wanted = kind in EVENT_TYPES and _is_id(customer)
             heads_up = kind in _HEADS_UP or _only_rolls_the_period(kind, payload["data"])
             clock = subject.get("test_clock") if _is_id(subject.get("test_clock")) else None
-            return Event(
-                key,
+            return event(
                 customer if wanted else None,
                 heads_up=heads_up,
                 payment=kind in _PAYMENTS,
@@ -76,6 +81,13 @@ def event_from(payload: Any) -> Event:
                 test_clock_id=clock,
             )
     raise BadEvent("The body is not a Stripe snapshot event.")
+
+
+def _account_of(payload: dict[str, Any]) -> str:
+    """Only an event with none is the key's own account's."""
+    if (account := payload.get("account")) is not None and not _is_id(account):
+        raise BadEvent("The event's account is not an id.")
+    return account or ""
 
 
 def _only_rolls_the_period(kind: str, data: dict[str, Any]) -> bool:

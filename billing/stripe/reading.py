@@ -1,13 +1,15 @@
 """From Stripe's subscriptions and invoices to a ledger."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import stripe
 
 from billing.ports import Account, Adopted
+from billing.rules.fees import Fee
 from billing.rules.ledger import FOREVER, Basis, Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.money import Money
-from billing.stripe import aftermath, owning
+from billing.stripe import aftermath, fees, owning
 from billing.stripe.aftermath import Aftermath
 from billing.stripe.intervals import interval_of
 from billing.stripe.listing import listed
@@ -16,26 +18,32 @@ from billing.stripe.objects import dig, id_of, is_a, parent_of, time_of
 
 DROPPED_BY_US = "Doorkeep stopped collecting an unpaid renewal."
 BASIS_LABEL, PROMO_LABEL, TRIAL_LABEL = "doorkeep_basis", "doorkeep_promo", "doorkeep_trial_end"
+_COLLECTED = "paid", "payment_intent"
 PAID_INVOICES_READ = 4
-"""Older ones decide nothing, so a membership costs two reads however old it is."""
+"""Older ones decide nothing, so a membership costs two reads however old it is, and one more for its fees."""
 
 
-async def read_ledger(client: stripe.StripeClient, account: Account) -> Ledger:
+async def read_ledger(client: stripe.StripeClient, platform: stripe.StripeClient | None, account: Account) -> Ledger:
     # Invoices first: a payment that lands between the two reads then shows as not yet made, and its event follows.
     invoices = await _recent_invoices(client, account)
     expand = ["data.default_payment_method", "data.customer.invoice_settings.default_payment_method"]
     found = listed(client, stripe.Subscription, customer=account.customer_id, status="all", limit=100, expand=expand)
     ours = {each.id: each async for each in found if owning.has_subscription(account, each)}
-    subscriptions = tuple(_subscription(each, account.adopted) for each in reversed(ours.values()))
+    subscriptions = tuple(
+        _subscription(each, account.adopted, connected=bool(platform)) for each in reversed(ours.values())
+    )
     watched = account.watched or any(each.takes_debits for each in subscriptions)
-    since = await aftermath.by_invoice(client, account) if watched else {}
+    with_fees = platform and any(each.status == "paid" for each in invoices)
+    charges = await _charges(client, account) if watched or with_fees else []
+    since = await aftermath.by_invoice(client, account, charges)
+    taken = await fees.by_payment(platform, charges) if platform else {}
     older = [
         await client.v1.invoices.retrieve_async(each, {"expand": ["payments"]})
         for each in sorted(since.keys() - {each.id for each in invoices})
     ]
     invoices = [*sorted(older, key=lambda invoice: invoice.created), *reversed(invoices)]
     entries = [
-        await _invoice(client, each, account, ours.get(parent_of(each) or ""), since.get(each.id, Aftermath()))
+        await _invoice(client, each, account, ours.get(parent_of(each) or ""), since.get(each.id, Aftermath()), taken)
         for each in invoices
         if parent_of(each) in ours or (_is_single_payment(each) and owning.has_invoice(account, each))
     ]
@@ -52,6 +60,10 @@ async def payment_of(client: stripe.StripeClient, invoice_id: str) -> stripe.Pay
     rows.sort(key=lambda row: (row.status != "paid", not row.is_default))
     intents = (getattr(row.payment, "payment_intent", None) for row in rows)
     return next((intent for intent in intents if is_a(intent, stripe.PaymentIntent)), None)
+
+
+async def _charges(client: stripe.StripeClient, account: Account) -> list[stripe.Charge]:
+    return [each async for each in listed(client, stripe.Charge, customer=account.customer_id, limit=100)]
 
 
 async def _recent_invoices(client: stripe.StripeClient, account: Account) -> list[stripe.Invoice]:
@@ -91,13 +103,15 @@ def _without_false_starts(ledger: Ledger, never_paid: set[str | None]) -> Ledger
     return Ledger(tuple(subscriptions), tuple(each for each in ledger.invoices if each.subscription_id in kept))
 
 
-def _subscription(subscription: stripe.Subscription, adopted: Adopted | None) -> Subscription:
+def _subscription(subscription: stripe.Subscription, adopted: Adopted | None, *, connected: bool) -> Subscription:
     item, *other_items = subscription["items"].data
     adopted_at = adopted.at if adopted and adopted.subscription_id == subscription.id else None
     invoiced = subscription.collection_method == "send_invoice"
     cancels = subscription.cancel_at is not None and subscription.cancel_at <= item.current_period_end
     on_trial = adopted_at and subscription.status == "trialing"
     trial_end = str(subscription.trial_end if on_trial else dig(subscription, "metadata", TRIAL_LABEL))
+    # A platform may change only the subscriptions that it made.
+    out_of_reach = connected and not dig(subscription, "application")
     return Subscription(
         id=subscription.id,
         phase=_phase(subscription),
@@ -114,8 +128,9 @@ def _subscription(subscription: stripe.Subscription, adopted: Adopted | None) ->
         price=None if other_items else Money(item.price.unit_amount or 0, item.price.currency),
         interval=interval_of(item.price),
         adopted_at=adopted_at,
-        followed=invoiced or bool(other_items or dig(subscription, "pause_collection")),
+        followed=invoiced or out_of_reach or bool(other_items or dig(subscription, "pause_collection")),
         adjusted=adopted_at is not None and _costs_other_than_its_price(subscription, item),
+        fee=Fee(round(percent * 100)) if (percent := dig(subscription, "application_fee_percent")) else None,
     )
 
 
@@ -167,6 +182,7 @@ async def _invoice(
     account: Account,
     parent: stripe.Subscription | None,
     since: Aftermath,
+    taken: Mapping[str | None, fees.Taken],
 ) -> Invoice:
     state = InvoiceState.REVERSED if since.reversed else _state(invoice)
     intent = await payment_of(client, invoice.id) if state is InvoiceState.OPEN else None
@@ -188,7 +204,9 @@ async def _invoice(
     basis = Basis.SUBSCRIPTION if parent else Basis(dig(invoice, "metadata", BASIS_LABEL))
     renewal = invoice.billing_reason == "subscription_cycle" or bool(parent and invoice.due_date and invoice.subtotal)
     settled_at = invoice.status_transitions.paid_at or invoice.status_transitions.marked_uncollectible_at
-    payments = dig(invoice, "payments", "data") or []
+    rows = dig(invoice, "payments", "data") or []
+    paid_by = [id_of(row.payment.payment_intent) for row in rows if (row.status, row.payment.type) == _COLLECTED]
+    fee = next((taken[each] for each in paid_by if each in taken), fees.Taken())
     return Invoice(
         id=invoice.id,
         subscription_id=parent_of(invoice),
@@ -210,11 +228,13 @@ async def _invoice(
         basis=basis,
         price_id=id_of(dig(line, "pricing", "price_details", "price")),
         deferral=parent is not None and not renewal and not invoice.subtotal and not _is_free(parent, invoice),
-        collected=any(row.status == "paid" and row.payment.type == "payment_intent" for row in payments),
+        collected=bool(paid_by),
         refunded_minor=since.refunded_minor,
         dispute=since.dispute,
         taken_back_at=since.taken_back_at,
         receipt_url=dig(invoice, "hosted_invoice_url"),
+        fee_minor=fee.fee_minor,
+        fee_returned_minor=fee.returned_minor,
     )
 
 

@@ -1,12 +1,13 @@
 """From an action to the calls that carry it out."""
 
 from datetime import timedelta
-from typing import Literal, assert_never
+from typing import assert_never
 
 import stripe
 import structlog
 from stripe.params import (
     InvoiceItemCreateParams,
+    RefundCreateParams,
     SubscriptionCancelParams,
     SubscriptionCreateParams,
     SubscriptionUpdateParams,
@@ -22,6 +23,7 @@ from billing.rules.actions import (
     Outcome,
     Refund,
     Resume,
+    ReturnFee,
     Sell,
     SetAutomatic,
     SetRenewal,
@@ -30,16 +32,20 @@ from billing.rules.actions import (
     Void,
 )
 from billing.rules.ledger import Basis
+from billing.stripe import fees
 from billing.stripe.client import FAILURES, describe
 from billing.stripe.methods import method_options, method_types
+from billing.stripe.objects import dig
 from billing.stripe.reading import BASIS_LABEL, DROPPED_BY_US, PROMO_LABEL, TRIAL_LABEL, payment_of
 
 log = structlog.get_logger()
 
 
-async def perform(client: stripe.StripeClient, account: Account, action: Action, key: str) -> Outcome:
+async def perform(
+    client: stripe.StripeClient, platform: stripe.StripeClient | None, account: Account, action: Action, key: str
+) -> Outcome:
     try:
-        await _call(client, account, action, key)
+        await _call(client, platform, account, action, key)
     except FAILURES as error:
         outcome = _outcome_of(error)
         log.info("stripe call failed", action=type(action).__name__, outcome=str(outcome), why=describe(error))
@@ -63,7 +69,9 @@ def _outcome_of(error: Exception) -> Outcome:
             return Outcome.UNKNOWN
 
 
-async def _call(client: stripe.StripeClient, account: Account, action: Action, key: str) -> None:
+async def _call(
+    client: stripe.StripeClient, platform: stripe.StripeClient | None, account: Account, action: Action, key: str
+) -> None:
     invoices, subscriptions = client.v1.invoices, client.v1.subscriptions
     once: stripe.RequestOptions = {"idempotency_key": key}
     match action:
@@ -75,13 +83,11 @@ async def _call(client: stripe.StripeClient, account: Account, action: Action, k
             await invoices.update_async(invoice_id, {"auto_advance": automatic}, once)
         case Void(invoice_id):
             await invoices.void_invoice_async(invoice_id, options=once)
-        case Refund(invoice_id, by_creator):
-            payment = await payment_of(client, invoice_id)
-            if payment and payment.status == "succeeded":
-                reason: Literal["requested_by_customer", "duplicate"] = (
-                    "requested_by_customer" if by_creator else "duplicate"
-                )
-                await client.v1.refunds.create_async({"payment_intent": payment.id, "reason": reason}, once)
+        case Refund():
+            await _refund(client, action, once)
+        case ReturnFee(invoice_id):
+            if platform and (charge := dig(await payment_of(client, invoice_id), "latest_charge")):
+                await fees.give_back(platform, charge, once)
         case Subscribe():
             await subscriptions.create_async(_new_subscription(account, action), once)
         case Sell():
@@ -123,6 +129,18 @@ async def _call(client: stripe.StripeClient, account: Account, action: Action, k
             assert_never(action)
 
 
+async def _refund(client: stripe.StripeClient, action: Refund, once: stripe.RequestOptions) -> None:
+    payment = await payment_of(client, action.invoice_id)
+    if payment and payment.status == "succeeded":
+        params: RefundCreateParams = {
+            "payment_intent": payment.id,
+            "reason": "requested_by_customer" if action.by_creator else "duplicate",
+        }
+        if dig(payment, "application_fee_amount"):
+            params["refund_application_fee"] = True
+        await client.v1.refunds.create_async(params, once)
+
+
 def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreateParams:
     notes = {PROMO_LABEL: action.promo, TRIAL_LABEL: action.trial_ends_at and int(action.trial_ends_at.timestamp())}
     params: SubscriptionCreateParams = {
@@ -137,6 +155,8 @@ def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreate
     params["payment_settings"].update(method_options(action.debit_currency))
     if action.coupon_id:
         params["discounts"] = [{"coupon": action.coupon_id}]
+    if action.fee and action.fee.basis_points:
+        params["application_fee_percent"] = float(action.fee.percent)
     if action.card_id:
         params["default_payment_method"] = action.card_id
     if action.first_charge_at:
@@ -169,6 +189,10 @@ async def _sell(client: stripe.StripeClient, account: Account, action: Sell, key
         ends_at = action.starts_at + timedelta(days=action.days)
         item["period"] = {"start": int(action.starts_at.timestamp()), "end": int(ends_at.timestamp())}
     await client.v1.invoice_items.create_async(item, _beside(key, "item"))
+    if action.fee_minor:
+        await client.v1.invoices.update_async(
+            invoice.id, {"application_fee_amount": action.fee_minor}, _beside(key, "fee")
+        )
     await client.v1.invoices.finalize_invoice_async(invoice.id, {"auto_advance": False}, {"idempotency_key": key})
 
 

@@ -9,7 +9,7 @@ from datetime import timedelta
 from billing.ports import TryLater
 from billing.records.database import fence, query
 from billing.records.sqlite_client import unflushed
-from billing.services import Services
+from billing.services import Shared
 from billing.work.due import hurry
 from billing.work.lane_time import ahead
 
@@ -36,17 +36,17 @@ def buyer_lane(creator_id: int, person_id: int) -> str:
 
 
 @asynccontextmanager
-async def holding(services: Services, lane: str, *, patience: timedelta = PATIENCE) -> AsyncIterator[None]:
+async def holding(shared: Shared, lane: str, *, patience: timedelta = PATIENCE) -> AsyncIterator[None]:
     """Hold the lane, at its own time. A transaction in this block cannot commit once the lease has passed on."""
     token = secrets.token_hex(16)
     polls_left = patience // _POLL
-    while (lead := await _take(services, lane, token)) is None:
+    while (lead := await _take(shared, lane, token)) is None:
         if (polls_left := polls_left - 1) < 0:
             raise LaneBusy(f"{lane} is busy")
         await asyncio.sleep(_POLL.total_seconds())
 
     async def renew() -> None:
-        if not await query(_RENEW, lane, token, services.clock.now() + TERM):
+        if not await query(_RENEW, lane, token, shared.clock.now() + TERM):
             raise LaneBusy(f"the lease on {lane} was lost")
 
     outer, outer_lead = fence.set(renew), ahead.set(lead)
@@ -57,13 +57,13 @@ async def holding(services: Services, lane: str, *, patience: timedelta = PATIEN
         ahead.reset(outer_lead)
         with unflushed():
             await query(_RELEASE, lane, token)
-        hurry(services, lane)
-        services.work_arrived.set()
+        hurry(shared, lane)
+        shared.work_arrived.set()
 
 
-async def _take(services: Services, lane: str, token: str) -> timedelta | None:
+async def _take(shared: Shared, lane: str, token: str) -> timedelta | None:
     """Gives how far ahead the lane lives, unless someone else holds it."""
-    now = services.clock.now()
+    now = shared.clock.now()
     with unflushed():
         taken = await query(_TAKE, lane, token, now + TERM, now)
     return timedelta(seconds=taken[0]["ahead"]) if taken else None

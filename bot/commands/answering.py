@@ -8,6 +8,9 @@ import typer
 
 FINDING, WRONG_CALL = 1, 2
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+ForCreator = Annotated[
+    int | None, typer.Option("--creator", metavar="N", help="On a platform: that creator's, and not your own.")
+]
 
 
 def fail(status: int, problem: Exception | str, as_json: bool = False, *, advice: str = "") -> NoReturn:

@@ -56,11 +56,11 @@ async def _with_progress(settings: Settings, fix: bool) -> Report:
     from bot.scheduler import SystemClock
     from bot.wiring import visiting
 
-    async with visiting(settings, SystemClock()) as services:
+    async with visiting(settings, SystemClock()) as shared:
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("Memberships", total=None)
             return await auditing.run(
-                services, fix=fix, progress=lambda done, total: bar.update(task, completed=done, total=total)
+                shared, fix=fix, progress=lambda done, total: bar.update(task, completed=done, total=total)
             )
 
 

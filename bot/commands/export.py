@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from billing.figures.spreadsheet import Separator
-from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
+from bot.commands.answering import FINDING, WRONG_CALL, AsJson, ForCreator, fail
 
 app = typer.Typer()
 
@@ -20,6 +20,7 @@ def export(
         Separator, typer.Option(case_sensitive=False, help="Semicolons suit an Excel that writes 9,99.")
     ] = Separator.COMMA,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the files of an earlier export.")] = False,
+    creator: ForCreator = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the members and their payments as CSV. Doorkeep can go on serving."""
@@ -29,7 +30,7 @@ def export(
 
     logs.start(secrets=[], level="WARNING")
     try:
-        written = asyncio.run(exports.write(read(DataSettings), folder, separator, replace=replace))
+        written = asyncio.run(exports.write(read(DataSettings), folder, separator, replace=replace, creator_id=creator))
     except (BadSettings, Failed) as problem:
         fail(FINDING if isinstance(problem, Failed) else WRONG_CALL, problem, as_json)
     if as_json:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.commands.answering import FINDING, WRONG_CALL, fail
+from bot.commands.answering import FINDING, WRONG_CALL, ForCreator, fail
 
 app = typer.Typer()
 
@@ -16,6 +16,7 @@ def import_(
     file: Annotated[Path, typer.Argument(help="A CSV file with the columns telegram_id and paid_until.")],
     check: Annotated[bool, typer.Option("--check", help="Only read the file. It needs no settings.")] = False,
     offer: Annotated[str | None, typer.Option(metavar="NAME", help="For rows that name none: name or code.")] = None,
+    creator: ForCreator = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Import without asking.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document, and ask nothing.")] = False,
 ) -> None:
@@ -35,6 +36,6 @@ def import_(
     from bot.settings import BadSettings
 
     try:
-        raise typer.Exit(importing.run(reading, offer, yes=yes, as_json=as_json))
+        raise typer.Exit(importing.run(reading, creator, offer, yes=yes, as_json=as_json))
     except (BadSettings, TryLater) as problem:
         fail(WRONG_CALL if isinstance(problem, BadSettings) else FINDING, problem, as_json)

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
+from billing import creators
 from billing.doctor import records
 from billing.doctor.findings import Check, Finding, Severity, Sign, Symptom, sign
 from billing.ports import Clock, KeyRejected, TryLater
-from billing.records import database, dumping, migrating
+from billing.records import database, dumping, migrating, walls
+from billing.records.models import Installation
 from billing.stripe import client as stripe_client
 from bot import data
 from bot.doctor import at_stripe, at_telegram, machine, public
@@ -52,6 +54,8 @@ async def _look_in(stack: AsyncExitStack, settings: Settings, clock: Clock) -> r
             if set(applied) < migrating.known():
                 return sign(Symptom.DATABASE_OLDER) if applied else None
             await stack.enter_async_context(database.opened(settings.database))
+            if await Installation.exists():
+                stack.enter_context(walls.within(await creators.house_id()))
             return await records.read(clock.now())
     except BadSettings as problem:
         return sign(Symptom.DATABASE_BROKEN, why=str(problem))

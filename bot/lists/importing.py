@@ -8,15 +8,16 @@ from typing import NoReturn
 
 from rich.prompt import Confirm, IntPrompt
 
+from billing.creators import serving
 from billing.importing import applying, previewing
 from billing.importing.previewing import ListOutcome, Preview, WhichOffer
 from billing.importing.reading import Reading
 from billing.ports import TryLater
 from billing.records import database
-from billing.records.models import Creator, Offer
+from billing.records.models import Offer
 from billing.services import Services
 from bot import logs
-from bot.data import why
+from bot.data import chosen_creator, why
 from bot.lists.checking import ENGLISH, problems_as_json, problems_in_words, progress_bar
 from bot.scheduler import SystemClock
 from bot.settings import BadSettings, Settings, load
@@ -24,21 +25,23 @@ from bot.wiring import visiting
 from handlers.screens import lists as screens
 
 
-def run(reading: Reading, offer: str | None, *, yes: bool, as_json: bool) -> int:
+def run(reading: Reading, creator: int | None, offer: str | None, *, yes: bool, as_json: bool) -> int:
     """Gives the exit status."""
     settings = load()
     logs.start(settings.secrets, level="WARNING")
     signal.signal(signal.SIGINT, _interrupt)  # asyncio's own handler would wait for a question to be answered.
-    return asyncio.run(_run(settings, reading, offer, yes=yes, as_json=as_json))
+    return asyncio.run(_run(settings, reading, creator, offer, yes=yes, as_json=as_json))
 
 
 def _interrupt(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-async def _run(settings: Settings, reading: Reading, offer: str | None, *, yes: bool, as_json: bool) -> int:
+async def _run(
+    settings: Settings, reading: Reading, creator: int | None, offer: str | None, *, yes: bool, as_json: bool
+) -> int:
     may_ask = sys.stdin.isatty() and not as_json
-    async with visiting(settings, SystemClock()) as services:
+    async with visiting(settings, SystemClock()) as shared, serving(shared, await chosen_creator(creator)) as services:
         await _finish(services)  # An earlier list may have been cut short.
         preview = await _preview(services, reading, offer, may_ask)
         if not as_json:
@@ -71,8 +74,7 @@ async def _finish(services: Services) -> None:
 
 
 async def _preview(services: Services, reading: Reading, named: str | None, may_ask: bool) -> Preview:
-    creator = await Creator.all().earliest("id")
-    offers = await Offer.filter(creator=creator).order_by("id")
+    offers = await Offer.all().order_by("id")
     if not offers:
         raise BadSettings(ENGLISH.plain("import.no_offers"))
     code = _named(offers, named) if named else None

@@ -10,10 +10,10 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from billing import going_live
+from billing import creators, going_live
 from billing.going_live import Preview, Tester
 from billing.ports import TryLater
-from billing.records import database, dumping
+from billing.records import database, dumping, walls
 from billing.stripe import client as stripe_client
 from billing.stripe.stocking import Stock
 from bot import data
@@ -32,6 +32,7 @@ These are live keys, and the database holds test data.
     promo codes ({promos}) and the team ({team}). The products and prices are made anew in Stripe's live mode.
   Left behind, in a backup: memberships ({memberships}), even those that were given, imported or paid outside,
     and all payments, figures, alerts and gift links."""
+OTHER_CREATORS = "  Left behind too: the other creators ({}). Their Stripe accounts are test ones, so they join anew."
 INSIDE = "Still inside from testing. Doorkeep will not remove them, so do it in Telegram unless they should stay:"
 BANNED = "Still banned from testing. They cannot buy until you take them off the chat's list of removed users:"
 
@@ -48,6 +49,8 @@ def holds_live_data() -> bool | None:
 def confirm() -> None:
     preview = asyncio.run(_preview(read(DataSettings)))
     print(PREVIEW.format_map(vars(preview)))
+    if preview.other_creators:
+        print(OTHER_CREATORS.format(preview.other_creators))
     _name(INSIDE, preview.inside)
     _name(BANNED, preview.banned)
     if not questions.GO_LIVE.ask("", bool):
@@ -87,7 +90,8 @@ async def _alone(settings: DataSettings) -> AsyncIterator[None]:
     async with data.claimed(settings, None, refusal=SERVING), data.opened(settings, patient=True):
         if await data.holds_live_data(settings):
             raise BadSettings("Another `doorkeep init` has taken the database live meanwhile. Run this one again.")
-        yield
+        with walls.within(await creators.house_id()):
+            yield
 
 
 def _name(heading: str, testers: list[Tester]) -> None:

@@ -1,6 +1,6 @@
 """Connecting to Telegram. Silence from it becomes `TryLater`, whoever made the call."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from functools import cache
@@ -39,7 +39,8 @@ class TokenRejected(TryLater):
 
 @asynccontextmanager
 async def connected(token: str, api_url: str | None) -> AsyncIterator[Bot]:
-    session = AiohttpSession(api=TelegramAPIServer.from_base(api_url) if api_url else PRODUCTION)
+    """Creators' bots share its session, which has no limit on connections, so that no bot waits for another's."""
+    session = AiohttpSession(api=TelegramAPIServer.from_base(api_url) if api_url else PRODUCTION, limit=0)
     session.timeout = TIMEOUT_SECONDS
     defaults = DefaultBotProperties(parse_mode="HTML", link_preview_is_disabled=True)
     session.middleware(_Manners())
@@ -65,6 +66,11 @@ class TokenWatch(BaseRequestMiddleware):
     """A bot on a webhook has no other way to notice that it is dead."""
 
     rejected = False
+    """The shared bot's."""
+
+    def __init__(self, shared_bot_id: int, doubt: Callable[[int], Awaitable[None]]) -> None:
+        self._shared_bot_id = shared_bot_id
+        self._doubt = doubt
 
     async def __call__(
         self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
@@ -72,9 +78,10 @@ class TokenWatch(BaseRequestMiddleware):
         try:
             reply = await make_request(bot, method)
         except _REJECTIONS:
-            self.rejected = True
+            self.rejected |= bot.id == self._shared_bot_id
+            await self._doubt(bot.id)
             raise
-        self.rejected = False
+        self.rejected &= bot.id != self._shared_bot_id
         return reply
 
 

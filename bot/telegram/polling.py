@@ -1,18 +1,25 @@
 """Long polling. Asking for the next offset is what confirms an update, so it is stored first."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 import structlog
 from aiogram import Bot
 from aiogram.methods import TelegramMethod
 
+from billing.platform import own_bots
+from billing.platform.values import OwnBot
 from billing.ports import TryLater
+from billing.records import database
 from bot.telegram.client import TIMEOUT_SECONDS
-from bot.telegram.updates import RawUpdate, Updates
+from bot.telegram.fleet import Fleet
+from bot.telegram.updates import WANTED, RawUpdate, Updates
 
 POLL_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 30
+ROLL_CALL_SECONDS = 1
 log = structlog.get_logger()
 
 
@@ -29,7 +36,7 @@ async def poll(bot: Bot, updates: Updates) -> NoReturn:
     offset, pause = None, 0.5
     while True:
         try:
-            asking = GetRawUpdates(offset=offset, timeout=POLL_SECONDS, allowed_updates=updates.wanted)
+            asking = GetRawUpdates(offset=offset, timeout=POLL_SECONDS, allowed_updates=WANTED)
             batch = await bot(asking, request_timeout=POLL_SECONDS + TIMEOUT_SECONDS)
             await updates.store(batch)
             updates.deaf_since = None
@@ -37,7 +44,22 @@ async def poll(bot: Bot, updates: Updates) -> NoReturn:
             offset, pause = batch[-1]["update_id"] + 1 if batch else None, 0.5
         except Exception as error:
             updates.note_deaf()
-            log.warning("polling failed", why=str(error), exc_info=not isinstance(error, TryLater))
+            log.warning("polling failed", bot=bot.id, why=str(error), exc_info=not isinstance(error, TryLater))
             asked = error.after if isinstance(error, TryLater) else None
             await asyncio.sleep(asked.total_seconds() if asked else pause)
             pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+
+
+async def poll_own_bots(fleet: Fleet, updates_of: Callable[[int, int], Updates]) -> NoReturn:
+    """Each in a task of its own, for as long as it is some creator's and its token works."""
+    polls: dict[OwnBot, asyncio.Task[NoReturn]] = {}
+    async with asyncio.TaskGroup() as tasks:
+        while True:
+            with suppress(*database.ERRORS):  # The worker reports a database that is out of reach.
+                wanted = await own_bots.listening()
+                for gone in polls.keys() - wanted.values():
+                    polls.pop(gone).cancel()
+                for creator_id, own in wanted.items():
+                    if own not in polls:
+                        polls[own] = tasks.create_task(poll(fleet.bot_for(own), updates_of(creator_id, own.id)))
+            await asyncio.sleep(ROLL_CALL_SECONDS)

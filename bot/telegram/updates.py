@@ -1,7 +1,7 @@
 """Updates go into the inbox unparsed, so that one which aiogram cannot read holds up no other."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -12,43 +12,55 @@ from cryptography.fernet import Fernet, InvalidToken
 from pydantic import ValidationError
 
 from billing import inbox
-from billing.services import Services
+from billing.platform.values import OwnBot
+from billing.services import Services, Shared
 
 log = structlog.get_logger()
 
 RawUpdate = dict[str, Any]
 
 
+WANTED = ["callback_query", "chat_join_request", "chat_member", "managed_bot", "message", "my_chat_member"]
+
+
 class Updates:
-    def __init__(self, services: Services, bot: Bot, dispatcher: Dispatcher, cipher: Fernet) -> None:
-        self.wanted = sorted(dispatcher.resolve_used_update_types())
+    """One bot's, on their way in."""
+
+    def __init__(self, shared: Shared, creator_id: int, bot_id: int, cipher: Fernet) -> None:
         self.deaf_since: datetime | None = None
-        self._services = services
-        self._bot = bot
-        self._dispatcher = dispatcher
+        self._shared = shared
+        self._creator_id = creator_id
+        self._bot_id = bot_id
         self._cipher = cipher
 
     def note_deaf(self) -> None:
-        self.deaf_since = self.deaf_since or self._services.now()
+        self.deaf_since = self.deaf_since or self._shared.now()
 
     async def store(self, updates: Iterable[RawUpdate]) -> None:
         sealed = [
-            inbox.Update(f"{self._bot.id}:{update['update_id']}", subject, self._sealed(update))
+            inbox.Update(f"{self._bot_id}:{update['update_id']}", subject, self._sealed(update))
             for update in updates
             if (subject := _subject(update))
         ]
-        await inbox.store_updates(self._services, sealed)
+        await inbox.store_updates(self._shared, self._creator_id, sealed)
 
-    async def read(self, body: str) -> None:
+    def _sealed(self, update: RawUpdate) -> str:
+        return self._cipher.encrypt(json.dumps([self._bot_id, update]).encode()).decode()
+
+
+def reader(dispatcher: Dispatcher, cipher: Fernet, bot_for: Callable[[OwnBot | None], Bot]) -> inbox.Reader:
+    async def read(host: Services, body: str) -> None:
+        bot = bot_for(host.creator.bot)
         try:
-            update = Update.model_validate(json.loads(self._cipher.decrypt(body)), context={"bot": self._bot})
+            bot_id, raw = json.loads(cipher.decrypt(body))
+            update = Update.model_validate(raw, context={"bot": bot})
         except (InvalidToken, ValidationError) as error:
             log.warning("dropped an update that cannot be read", why=type(error).__name__)
         else:
-            await self._dispatcher.feed_update(self._bot, update)
+            if bot_id == bot.id:  # Otherwise it came to a bot that has since been replaced.
+                await dispatcher.feed_update(bot, update, host=host)
 
-    def _sealed(self, update: RawUpdate) -> str:
-        return self._cipher.encrypt(json.dumps(update).encode()).decode()
+    return read
 
 
 def _subject(update: RawUpdate) -> int | None:
@@ -59,6 +71,7 @@ def _subject(update: RawUpdate) -> int | None:
             | {"callback_query": {"from": {"id": int(subject)}}}
             | {"chat_join_request": {"from": {"id": int(subject)}}}
             | {"my_chat_member": {"from": {"id": int(subject)}}}
+            | {"managed_bot": {"user": {"id": int(subject)}}}
             | {"chat_member": {"new_chat_member": {"user": {"id": int(subject)}}}}
         ):
             return subject

@@ -1,11 +1,14 @@
 """/receipts and /mydata."""
 
+from functools import partial
+
 from aiogram import F, Router
 from aiogram.filters import Command
 from aiogram.fsm.context import FSMContext
 from aiogram.types import BufferedInputFile
 
 from billing import receipts
+from billing.platform.reception import Caller
 from billing.privacy import copying, erasing
 from billing.services import Services
 from handlers import menus
@@ -27,10 +30,11 @@ def router() -> Router:
     return router
 
 
-async def show_receipts(_: object, talk: Talk, callback_data: ShowReceipts | None = None) -> None:
+async def show_receipts(_: object, talk: Talk, caller: Caller, callback_data: ShowReceipts | None = None) -> None:
     """A list turns its own pages, and takes no other message's place."""
     asked = callback_data or ShowReceipts()
-    screen = screens.receipts(talk.voice, await receipts.of(talk.user_id, asked.code), asked)
+    theirs = await caller.at_each_shop(partial(receipts.of, talk.user_id, asked.code))
+    screen = screens.receipts(talk.voice, receipts.newest_first(theirs), asked)
     await (talk.send if asked.skip is None else talk.show)(screen)
 
 
@@ -38,21 +42,23 @@ async def my_data(_: object, talk: Talk) -> None:
     await talk.show(screens.my_data(talk.voice))
 
 
-async def send_copy(_: object, talk: Talk, services: Services) -> None:
+async def send_copy(_: object, talk: Talk, services: Services, caller: Caller) -> None:
+    """One document for each creator who holds any."""
     services.throttle.count(talk.user_id, services.now())
-    document = BufferedInputFile(await copying.document(talk.user_id), "my-data.json")
-    await talk.bot.send_document(talk.user_id, document, caption=talk.words("mydata.copy"))
+    for number, content in enumerate(await caller.all_round(partial(copying.document, talk.user_id)), start=1):
+        document = BufferedInputFile(content, "my-data.json" if number == 1 else f"my-data-{number}.json")
+        await talk.bot.send_document(talk.user_id, document, caption=talk.words("mydata.copy"))
 
 
-async def ask_to_erase(_: object, talk: Talk) -> None:
-    obstacle = await erasing.obstacle_for(talk.user_id)
+async def ask_to_erase(_: object, talk: Talk, caller: Caller) -> None:
+    obstacle = await erasing.obstacle_among(caller, talk.user_id)
     await talk.show(screens.not_erased(talk.voice, obstacle) if obstacle else screens.confirm_erasure(talk.voice))
 
 
-async def erase(_: object, talk: Talk, services: Services, state: FSMContext) -> None:
-    outcome = await erasing.erase(services, talk.user_id)
+async def erase(_: object, talk: Talk, services: Services, caller: Caller, state: FSMContext) -> None:
+    outcome = await erasing.erase(services, caller, talk.user_id)
     if isinstance(outcome, erasing.Obstacle):
         return await talk.show(screens.not_erased(talk.voice, outcome))
     await talk.show(Screen(talk.words(outcome)))
     await state.clear()
-    return await menus.publish_for(talk.bot, talk.user_id, talk.words)
+    return await menus.withdraw(talk.bot, talk.user_id)

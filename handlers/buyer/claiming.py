@@ -1,9 +1,8 @@
 """Claiming a gift."""
 
-from contextlib import suppress
+from functools import partial
 
 from aiogram import F, Router
-from aiogram.exceptions import TelegramAPIError
 from aiogram.filters import Command, CommandObject
 
 from billing import directory, gifts, people
@@ -11,9 +10,8 @@ from billing.services import Services
 from billing.views import Profile
 from handlers.buttons.members import ClaimGift
 from handlers.screens import gifts as screens
-from handlers.screens.screen import Voice
 from handlers.talk import Talk
-from locales import Words
+from handlers.telling import Office
 
 
 def router() -> Router:
@@ -32,13 +30,11 @@ async def followed_link(_: object, command: CommandObject, talk: Talk, creator_i
     return await talk.send(screens.offered(talk.voice, gift, held, to_staff=creator_id == gift.creator_id))
 
 
-async def claim(_: object, callback_data: ClaimGift, talk: Talk, services: Services) -> None:
+async def claim(_: object, callback_data: ClaimGift, talk: Talk, services: Services, office: Office) -> None:
     claimed = await gifts.claim(services, callback_data.token, talk.user_id)
     await talk.show(screens.yours(talk.voice, claimed.gift))
     for reader in await _who_hears_of(claimed) if claimed.is_new else []:
-        news = screens.claimed(Voice(Words(reader.language), services.links), claimed, reader)
-        with suppress(TelegramAPIError):  # A courtesy: the card has it either way.
-            await news.send(talk.bot, reader.telegram_id)
+        await office.tell([reader], partial(screens.claimed, claim=claimed, reader=reader))
 
 
 async def _who_hears_of(claimed: gifts.Claim) -> list[Profile]:
@@ -47,4 +43,4 @@ async def _who_hears_of(claimed: gifts.Claim) -> list[Profile]:
     _, team_id = await people.post_of(gift.giver.telegram_id)
     if team_id == gift.creator_id and gift.giver.telegram_id != taker_id:
         return [gift.giver]
-    return [owner for owner in await people.owners(gift.creator_id) if owner.telegram_id != taker_id]
+    return [owner for owner in await people.owners() if owner.telegram_id != taker_id]

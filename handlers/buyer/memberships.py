@@ -1,5 +1,7 @@
 """/status, and the buttons under a membership."""
 
+from functools import partial
+
 from aiogram import F, Router
 from aiogram.dispatcher.event.handler import CallbackType
 from aiogram.filters import Command
@@ -7,6 +9,7 @@ from aiogram.filters import Command
 from billing import offers
 from billing.errors import Denied, Why
 from billing.memberships import requests
+from billing.platform.reception import Caller
 from billing.rules.seats import Presence
 from billing.services import Services
 from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
@@ -19,7 +22,7 @@ from handlers.talk import Talk
 
 def router() -> Router:
     router = Router()
-    router.message.register(status, Command("status", "start", ignore_case=True))
+    router.message.register(status, Command("status", ignore_case=True))
     handlers: dict[Ask, CallbackType] = {
         Ask.SHOW: show,
         Ask.CANCEL: confirm_cancel,
@@ -38,12 +41,12 @@ def router() -> Router:
     return router
 
 
-async def status(_: object, talk: Talk) -> None:
-    memberships = await requests.memberships_of(talk.user_id)
+async def status(_: object, talk: Talk, caller: Caller) -> None:
+    memberships = await caller.at_each_shop(partial(requests.memberships_of, talk.user_id))
     for membership in memberships:
         await talk.send(screens.status(talk.voice, membership))
     if not memberships:
-        await talk.send(shelf(talk.voice, talk.words("status.none"), await offers.on_sale()))
+        await talk.send(shelf(talk.voice, talk.words("status.none"), await caller.at_each_shop(offers.on_sale)))
 
 
 async def show(_: object, callback_data: AboutMembership, talk: Talk) -> None:

@@ -8,6 +8,7 @@ from aiogram.types import Message
 from billing import people
 from billing.adopting import claiming, codes
 from billing.adopting.values import Tie
+from billing.platform.reception import Caller
 from billing.services import Services
 from handlers.buttons.adopting import ClaimAdoptee
 from handlers.screens import adoptees as screens
@@ -21,7 +22,6 @@ def router() -> Router:
     router.message.register(followed_link, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX)))
     router.callback_query.register(claim, ClaimAdoptee.filter())
     router.message.register(begin, Command("claim", ignore_case=True))
-    router.message.register(begin, Command("start", magic=F.args.lower() == "claim"))
     router.message.register(typed_address, StateFilter(ADDRESS))
     router.message.register(typed_address, StateFilter(CODE), F.text.contains("@"))
     router.message.register(typed_code, StateFilter(CODE))
@@ -45,20 +45,23 @@ async def claim(_: object, callback_data: ClaimAdoptee, talk: Talk, services: Se
     await talk.show(screens.claimed(talk.voice, await claiming.by_link(services, callback_data.token, talk.user_id)))
 
 
-async def begin(_: object, talk: Talk, services: Services, state: FSMContext) -> None:
+async def begin(_: object, talk: Talk, services: Services, caller: Caller, state: FSMContext) -> None:
     if services.mailer is None:
-        return await talk.say("claim.ask_for_link", owners=await people.owners())
+        async with claiming.likeliest_shop(services, caller):
+            return await talk.say("claim.ask_for_link", owners=await people.owners())
     await state.set_state(ADDRESS)
     return await talk.say("claim.which_address")
 
 
-async def typed_address(message: Message, talk: Talk, services: Services, state: FSMContext) -> None:
-    address = await codes.ask(services, message.text or "", talk.user_id)
+async def typed_address(message: Message, talk: Talk, services: Services, caller: Caller, state: FSMContext) -> None:
+    async with claiming.likeliest_shop(services, caller) as shop:
+        address = await codes.ask(shop, message.text or "", talk.user_id)
     await state.set_state(CODE)
     await talk.say("claim.code_sent", address=address, digits=codes.DIGITS, minutes=codes.LIFETIME.seconds // 60)
 
 
-async def typed_code(message: Message, talk: Talk, services: Services, state: FSMContext) -> None:
-    claims = await claiming.by_code(services, message.text or "", talk.user_id)
+async def typed_code(message: Message, talk: Talk, services: Services, caller: Caller, state: FSMContext) -> None:
+    async with claiming.likeliest_shop(services, caller) as shop:
+        claims = await claiming.by_code(shop, message.text or "", talk.user_id)
     await state.clear()
     await talk.send(screens.claimed(talk.voice, claims))

@@ -15,6 +15,7 @@ from billing.door import chats
 from billing.errors import Denied, Why
 from billing.services import Services
 from handlers.buttons.offers import ConnectAgain
+from handlers.screens import setting_up
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 
@@ -33,8 +34,10 @@ def router() -> Router:
     return router
 
 
-async def connect(_: object, talk: Talk, state: FSMContext) -> None:
+async def connect(_: object, talk: Talk, services: Services, state: FSMContext) -> None:
     """The picker lists public chats too, so that the creator hears why one is refused instead of missing it."""
+    if talk.bot.id != services.bot_id:
+        return await talk.send(setting_up.in_own_bot(talk.voice, "connect.in_own_bot", "connect"))
 
     def picker(request_id: int, key: str) -> KeyboardButton:
         request = KeyboardButtonRequestChat(
@@ -47,7 +50,9 @@ async def connect(_: object, talk: Talk, state: FSMContext) -> None:
 
     buttons = [picker(CHANNEL, "button.pick_channel"), picker(GROUP, "button.pick_group")]
     await state.set_state(PICKING)
-    await talk.set_keyboard(talk.words("connect.pick"), ReplyKeyboardMarkup(keyboard=[buttons], resize_keyboard=True))
+    return await talk.set_keyboard(
+        talk.words("connect.pick"), ReplyKeyboardMarkup(keyboard=[buttons], resize_keyboard=True)
+    )
 
 
 async def picked(

@@ -40,6 +40,8 @@ async def _as_it_stands(talk: Talk, services: Services, creator_id: int, lead: s
     words, newest = talk.words, await holds.newest(creator_id)
     if newest is None:
         return Screen(words("hold.none"), rows=[[talk.voice.press(PlaceHold(), "button.hold")]])
+    if cause := await holds.is_cut_off():
+        return Screen(words("hold.cut_off", hold=cause))
     waiting = await holds.preview(creator_id, services.now())
     return Screen(
         lead,

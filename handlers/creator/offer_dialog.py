@@ -10,6 +10,7 @@ from aiogram.types import Message
 from billing import offers, plans
 from billing.door import chats
 from billing.errors import Denied
+from billing.platform import accounts
 from billing.rules.money import MINIMUM_MINOR, Interval, Money, PriceFault, Term
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InDialog, Reprice
 from handlers.creator.counts import read_days
@@ -39,6 +40,7 @@ def router() -> Router:
 
 
 async def new_offer(_: object, state: FSMContext, desk: Desk) -> None:
+    accounts.require(desk.services.creator)
     connected = await chats.all_of(desk.creator_id)
     if not any(chat.can_invite for chat in connected):
         return await desk.talk.say("dialog.no_chats")

@@ -3,7 +3,7 @@
 from aiogram import F, Router
 from aiogram.filters import Command
 
-from billing import offers
+from billing import creators, offers
 from billing.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Edit, ListOffers, SetDebits
 from handlers.creator import details, plans, promo_dialog, promos, tagging
@@ -49,4 +49,5 @@ async def set_debits(_: object, callback_data: SetDebits, talk: Talk, creator_id
 
 
 async def show(talk: Talk, creator_id: int, offer: OfferView) -> None:
-    await talk.show(screens.for_creator(talk.voice, offer, await offers.member_count(creator_id, offer.code)))
+    members, creator = await offers.member_count(creator_id, offer.code), await creators.in_hand()
+    await talk.show(screens.for_creator(talk.voice, offer, members, creator.closed))

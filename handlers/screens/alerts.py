@@ -20,6 +20,7 @@ from handlers.buttons.alerts import (
     ShowHolds,
 )
 from handlers.buttons.members import ShowMember
+from handlers.buttons.platform import AboutAccount, AccountStep, ShowBot
 from handlers.screens import disputes, strangers
 from handlers.screens.listing import who
 from handlers.screens.screen import Row, Screen, Voice
@@ -144,6 +145,10 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             return [[voice.press(SendEvidence(alert_id=view.id), "button.evidence")]]
         case AlertKind.STRANGER:
             return strangers.choices(voice, view.id)
+        case AlertKind.ACCOUNT_RESTRICTED | AlertKind.ACCOUNT_DISCONNECTED:
+            return [[voice.press(AboutAccount(step=AccountStep.SHOW), "button.stripe_account")]]
+        case AlertKind.TOKEN_REVOKED:
+            return [[voice.press(ShowBot(), "button.your_bot")]]
         case AlertKind.ON_HOLD:
             return [[voice.press(ShowHolds(), "button.show_hold")]]
         case (

@@ -55,6 +55,8 @@ def _money(words: Words, figures: Figures) -> Iterator[str]:
         yield words("stats.paid", amounts=takings.paid.amounts, count=takings.paid.count)
     if takings.returned:
         yield words("stats.returned", amounts=takings.returned)
+    if takings.fees:
+        yield words("stats.fees", amounts=takings.fees)
     if recovered.amounts:
         yield words("stats.recovered", amounts=recovered.amounts, count=recovered.count)
     if churn.unpaid_days and churn.unpaid_worth:

@@ -6,8 +6,9 @@ from aiogram.filters.callback_data import CallbackData
 from aiogram.types import InlineKeyboardButton
 
 from billing.offer_views import OfferView
+from billing.platform.values import Closed
 from handlers.buttons.offers import AboutOffer, Edit, ListOffers, ShowOffer, TagLink
-from handlers.screens.listing import pager
+from handlers.screens.listing import MOST_OFFERS, pager
 from handlers.screens.screen import Row, Screen, Voice
 
 PAGE = 10
@@ -15,11 +16,11 @@ _QUESTIONS = {Edit.POLICY: "policy.which_offer", Edit.PROMOS: "promos.which_offe
 
 
 def shelf(voice: Voice, lead: str, offers: Sequence[OfferView]) -> Screen:
-    rows = [[_named(voice, ShowOffer(code=offer.code), offer)] for offer in offers]
+    rows = [[_named(voice, ShowOffer(code=offer.code), offer)] for offer in offers[:MOST_OFFERS]]
     return Screen(lead, voice.words("start.on_sale" if offers else "start.nothing_on_sale"), rows=rows)
 
 
-def for_creator(voice: Voice, offer: OfferView, members: int) -> Screen:
+def for_creator(voice: Voice, offer: OfferView, members: int, closed: Closed | None) -> Screen:
     def edits(*choices: tuple[Edit, str]) -> Row:
         return [voice.press(AboutOffer(edit=edit, code=offer.code), key) for edit, key in choices]
 
@@ -30,6 +31,7 @@ def for_creator(voice: Voice, offer: OfferView, members: int) -> Screen:
     return Screen(
         voice.words(key, name=offer.name, plan=offer.plans, chats=offer.chats, members=members, link=link),
         voice.words("offers.trial", count=offer.trial_days) if offer.trial_days and offer.subscriptions else "",
+        voice.words("offers.checkout_closed", why=closed) if closed else "",
         voice.words("offers.cannot_admit", chats=shut) if shut else "",
         rows=[
             [voice.copy(link), voice.press(TagLink(code=offer.code), "button.tag_link")] if offer.is_open else [],

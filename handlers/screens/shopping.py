@@ -10,6 +10,7 @@ from billing.promos import Quote
 from billing.rules.money import Money
 from billing.views import PlanView, Profile
 from handlers.buttons.offers import ShowTerms
+from handlers.screens.listing import MOST_OFFERS
 from handlers.screens.screen import Row, Screen, Voice
 from locales import Words
 
@@ -42,16 +43,20 @@ def terms(voice: Voice, offers: Sequence[OfferView]) -> Screen:
     words, written = voice.words, [offer for offer in offers if offer.presentation.terms]
     if len(written) > MOST_TERMS_AT_ONCE:
         rows = [[voice.press(ShowTerms(code=offer.code), "button.terms_of", offer=offer.name)] for offer in written]
-        return Screen(words("terms"), words("terms.choose"), rows=rows)
+        return Screen(words("terms"), words("terms.choose"), rows=rows[:MOST_OFFERS])
     own = [(words("terms.of_offer", offer=offer.name), words.show(offer.presentation.terms)) for offer in written]
     return Screen(words("terms"), *(part for parts in own for part in parts), *_contacts(words, offers))
 
 
-def support(voice: Voice, offers: Sequence[OfferView], owners: Sequence[Profile]) -> Screen:
+def support(voice: Voice, offers: Sequence[OfferView], owners: Sequence[Profile], *, among_others: bool) -> Screen:
     """The owners are named only where an offer has no contact of its own."""
     words, contacts = voice.words, _contacts(voice.words, offers)
     all_covered = contacts and len(contacts) == len(offers)
-    return Screen(words("paysupport.contacts") if all_covered else words("paysupport", owners=owners), *contacts)
+    return Screen(
+        words("paysupport.about", offers=[offer.name for offer in offers]) if among_others else "",
+        words("paysupport.contacts") if all_covered else words("paysupport", owners=owners),
+        *contacts,
+    )
 
 
 def _price(words: Words, plan: PlanView, quote: Quote | None) -> str:

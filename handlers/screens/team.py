@@ -7,6 +7,8 @@ from billing.views import Profile
 from handlers.buttons.team import AboutTeam, RemoveAssistant, TeamStep
 from handlers.screens.screen import Row, Screen, Voice
 
+LINK_PREFIX = "team-"
+
 
 def overview(voice: Voice, team: Team, lead: str = "") -> Screen:
     words, waiting = voice.words, team.open_invitations

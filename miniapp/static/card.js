@@ -3,7 +3,7 @@
 import * as telegram from "./telegram.js";
 
 export class CardForm {
-  #stripe = window.Stripe(document.body.dataset.stripeKey, { locale: document.documentElement.lang });
+  #stripe = connect(document.body.dataset);
   #elements = null;
   #shown = null;
 
@@ -41,6 +41,10 @@ export class CardForm {
     };
     return (await calls[kind]()).error;
   }
+}
+
+function connect({ stripeKey, stripeAccount }) {
+  return window.Stripe(stripeKey, { locale: document.documentElement.lang, ...(stripeAccount && { stripeAccount }) });
 }
 
 function appearance() {

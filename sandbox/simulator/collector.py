@@ -73,7 +73,7 @@ class Collector:
                 self.subscriptions[name] = replace(self.subscriptions[name], ending=not renews)
             case actions.Resume(name):
                 self.subscriptions[name] = replace(self.subscriptions[name], phase=Phase.RUNNING)
-            case actions.UseCard() | actions.Refund() | actions.Sell() | actions.ChangePlan():
+            case actions.UseCard() | actions.Refund() | actions.ReturnFee() | actions.Sell() | actions.ChangePlan():
                 raise NotImplementedError(f"No simulated member gives cause for {action}")
             case _:
                 assert_never(action)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any, Self
 
 from markupsafe import Markup
@@ -22,6 +23,7 @@ class Page:
         self.scene: dict[str, Any] = {}
         self.problem: str | None = None
         self._world = world
+        self._account = ""
         self._plan = URL(url).query.get("plan")
         self._address = str(URL(url).with_query(None).with_fragment(None))
         self._authorization = f"tma {init_data}" if init_data else URL(url).fragment.replace("=", " ", 1)
@@ -31,6 +33,9 @@ class Page:
         return Markup(self.scene["summary"]).striptags()
 
     async def open(self) -> Self:
+        if self._world.stripe.accounts:
+            async with self._world.http.get(self._address) as page:
+                self._account = "".join(re.findall(r'data-stripe-account="(\w*)"', await page.text()))
         self.scene = await self.ask("look", plan=self._plan)
         return self
 
@@ -54,10 +59,12 @@ class Page:
     def confirm(self, step: dict[str, Any], card_number: str | None, *, approve: bool = True) -> str | None:
         browser, secret, card_id = self._world.stripe.browser, step["secret"], step["card_id"]
         if step["kind"] != "authenticate":
-            result = browser.confirm(secret, None if card_id else card_number, payment_method=card_id)
+            result = browser.confirm(
+                secret, None if card_id else card_number, payment_method=card_id, account=self._account
+            )
             if result.status != "requires_action":
                 return result.message
-        return browser.authenticate(secret, approve).message
+        return browser.authenticate(secret, approve, account=self._account).message
 
     async def ask(self, what: str, **body: object) -> dict[str, Any]:
         headers = {"Authorization": self._authorization}

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import TYPE_CHECKING, Any, Self
 
+from sandbox.stripe.views import AccountView, ConnectedAccount
 from sandbox.telegram import Chat, Message, Pressed, User
+from sandbox.telegram.bots import Bot
+from sandbox.telegram.conversations import Conversation
 from sandbox.world.pages import Page
 
 if TYPE_CHECKING:
@@ -40,39 +44,46 @@ class Person:
         self.world = world
         self.user = user
         self.id = user.id
+        self.chat: Conversation = user
 
     def __repr__(self) -> str:
         return self.user.first_name
 
+    def at(self, bot: Bot) -> Self:
+        """The same person, in their chat with another bot."""
+        there = copy(self)
+        there.chat = self.user.at(bot)
+        return there
+
     @property
     def last(self) -> Message:
         """The bot's newest message to them."""
-        return self.user.received[-1]
+        return self.chat.received[-1]
 
     @property
     def buttons(self) -> list[str]:
         return [button["text"] for row in self.last.buttons for button in row]
 
     def told(self, words: str) -> list[Message]:
-        return [message for message in self.user.received if words in message.text]
+        return [message for message in self.chat.received if words in message.text]
 
     async def says(self, text: str) -> str:
-        self.user.send(text)
+        self.chat.send(text)
         await self.world.settle()
         return self.last.text
 
     async def presses(self, label: str, message: Message | None = None, *, chat: Chat | None = None) -> Pressed:
-        pressed = self.user.press(label, message, chat=chat)
+        pressed = self.chat.press(label, message, chat=chat)
         await self.world.settle()
         return pressed
 
     async def opens(self, link: str) -> str:
-        outcome = self.user.open(link)
+        outcome = self.chat.open(link)
         await self.world.settle()
         return outcome
 
     async def opens_page(self, label: str, message: Message | None = None) -> Page:
-        pressed = self.user.press(label, message)
+        pressed = self.chat.press(label, message)
         return await Page(self.world, pressed.url or "", pressed.init_data).open()
 
 
@@ -80,12 +91,14 @@ class Buyer(Person):
     def __init__(self, world: World, user: User) -> None:
         super().__init__(world, user)
         self.card = Card(world)
+        self.stripe: AccountView = world.stripe
+        """The account that they pay."""
 
     def at_stripe(self, kind: str) -> list[dict[str, Any]]:
         """Their objects of a kind, such as "invoice", oldest first."""
-        everyone = self.world.stripe.all("customer")
+        everyone = self.stripe.all("customer")
         customers = {each["id"] for each in everyone if each["metadata"].get("telegram_id") == str(self.id)}
-        return [each for each in self.world.stripe.all(kind) if each["customer"] in customers]
+        return [each for each in self.stripe.all(kind) if each["customer"] in customers]
 
     @property
     def payments(self) -> list[dict[str, Any]]:
@@ -135,7 +148,7 @@ class Buyer(Person):
 class Creator(Person):
     async def connects(self, chat: Chat) -> str:
         await self.says("/connect")
-        self.user.pick_chat(chat)
+        self.chat.pick_chat(chat)
         await self.world.settle()
         return self.last.text
 
@@ -163,6 +176,36 @@ class Creator(Person):
         await self.presses(choice)
 
     async def open_alerts(self) -> list[Message]:
-        seen = len(self.user.received)
+        seen = len(self.chat.received)
         await self.says("/alerts")
-        return [message for message in self.user.received[seen:] if message.text.startswith("⚠️")]
+        return [message for message in self.chat.received[seen:] if message.text.startswith("⚠️")]
+
+    async def enrols(self) -> None:
+        """On a platform that takes anyone."""
+        await self.says("/sell")
+        await self.presses("Become a creator")
+
+    async def opens_stripe_account(self, *, finish: bool = True) -> ConnectedAccount:
+        await self.says("/stripe")
+        await self.presses("Open a Stripe account")
+        await self.says("Spain")
+        await self.says(f"creator{self.id}@example.com")
+        account = self.world.stripe.accounts[-1]
+        await self.fills_in_stripes_form(finish=finish)
+        return account
+
+    async def fills_in_stripes_form(self, *, finish: bool = True) -> None:
+        form, http = (await self.presses("Go to Stripe's form")).url or "", self.world.http
+        async with http.get(form, allow_redirects=False) as opened:
+            back = opened.headers.get("Location")
+        if back is None:
+            async with http.post(form, data={"action": "finish" if finish else "later"}, allow_redirects=False) as left:
+                back = left.headers["Location"]
+        await self.opens(back)
+
+    async def brings_bot(self, name: str) -> Bot:
+        """Made in @BotFather, by pasting its token."""
+        bot = self.world.telegram.add_bot(name, owner=self.user)
+        await self.says("/bot")
+        await self.says(bot.token)
+        return bot

@@ -8,7 +8,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, Self, TypeVar
 
-from billing import jobs
+from billing import creators, jobs
+from billing.records import walls
+from billing.services import Services
 from bot.settings import Settings
 from bot.wiring import Doorkeep, assembled
 from sandbox.clock import MovableClock
@@ -53,19 +55,33 @@ class Process:
         now = self._clock.now()
         for chore in [chore for chore, due_at in self._chores_due.items() if due_at <= now and chore not in without]:
             self._chores_due[chore] = now + jobs.CHORES[chore]
-            await self.inside(jobs.do(self.doorkeep.services, chore))
-        await self.inside(self.doorkeep.worker.run_due())
+            await self.beside(jobs.do(self.doorkeep.shared, chore))
+        await self.beside(self.doorkeep.worker.run_due())
 
     async def run_another_worker(self) -> None:
         """It shares the database with the first, and knows nothing of what that one has in hand."""
-        services = replace(self.doorkeep.services, work_arrived=asyncio.Event(), hurried={})
-        await self.inside(jobs.worker_for(services, self.doorkeep.updates.read).run_due())
+        shared = replace(self.doorkeep.shared, work_arrived=asyncio.Event(), hurried={})
+        await self.beside(jobs.worker_for(shared, self.doorkeep.read_update).run_due())
 
     async def next_due(self) -> datetime | None:
-        return await self.inside(self.doorkeep.worker.next_due())
+        return await self.beside(self.doorkeep.worker.next_due())
 
     def next_turn_of(self, chore: jobs.Chore) -> datetime:
         return self._chores_due[chore]
 
-    async def inside(self, call: Coroutine[Any, Any, T]) -> T:
+    async def services(self, creator_id: int | None = None) -> Services:
+        shared = self.doorkeep.shared
+        return shared.outfit(shared, await self.inside(creators.in_hand(), creator_id))
+
+    async def inside(self, call: Coroutine[Any, Any, T], creator_id: int | None = None) -> T:
+        """Within a creator's walls, by default the house's."""
+
+        async def walled() -> T:
+            with walls.within(creator_id or self.doorkeep.shared.platform.house_id):
+                return await call
+
+        return await self.beside(walled())
+
+    async def beside(self, call: Coroutine[Any, Any, T]) -> T:
+        """As `serve` starts its own work: with the database open, and within nobody's walls."""
         return await asyncio.create_task(call, context=self._context.copy())

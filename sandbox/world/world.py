@@ -74,6 +74,10 @@ class World:
     def add_buyer(self, name: str, **profile: Any) -> Buyer:
         return Buyer(self, self.telegram.add_user(name, **profile))
 
+    def add_creator(self, name: str, **profile: Any) -> Creator:
+        """Someone who could become one, on a platform. There `creator` is the operator."""
+        return Creator(self, self.telegram.add_user(name, **profile))
+
     async def start(self) -> None:
         self.process = await Process.started(self.settings, self.clock, self._port)
         await self.settle()
@@ -101,7 +105,7 @@ class World:
 
     async def pass_to_renewal(self, plus: timedelta = timedelta()) -> None:
         """To the next renewal's first charge, which Stripe makes an hour after the period ends."""
-        live = [each for each in self.stripe.all("subscription") if each["status"] in ("active", "trialing")]
+        live = [each for each in self.stripe.everywhere("subscription") if each["status"] in ("active", "trialing")]
         period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
         await self.pass_time(timedelta(seconds=period_end - self.clock.unix()) + hours(1) + plus)
 
@@ -142,7 +146,10 @@ class World:
             "owner_ids": [self.creator.id],
             "stripe_secret_key": self.stripe.secret_key,
             "stripe_publishable_key": self.stripe.publishable_key,
-            "stripe_webhook_secret": [self.stripe.webhooks.add_endpoint(self.url + STRIPE_WEBHOOK, self.event_types)],
+            "stripe_webhook_secret": [
+                self.stripe.webhooks.add_endpoint(self.url + STRIPE_WEBHOOK, self.event_types, connect=connect)
+                for connect in ((False, True) if "platform" in self._given else (False,))
+            ],
             "public_url": self.url,
             "telegram_api_url": self.telegram_url,
             "stripe_api_url": self.stripe.url,

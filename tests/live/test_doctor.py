@@ -191,7 +191,7 @@ async def test_updates_are_checked_against_the_mode_and_against_downtime(world, 
 
 @thorough
 async def test_another_programs_webhook_is_named_by_its_host_alone(world):
-    bot = world.process.doorkeep.bot
+    bot = world.process.doorkeep.fleet.shared
     await bot.set_webhook(f"http://localhost:1/{world.telegram.token}")
     printed = printing.as_json(await examine(world))
     assert "a webhook at localhost" in printed

@@ -22,7 +22,7 @@ async def test_one_digest_arrives_on_monday_and_none_after_a_quiet_week(world, c
 
     world.clock.move_to(world.clock.now() + hours(1))
     process = world.process
-    await asyncio.gather(*(process.inside(jobs.do(process.doorkeep.services, send_digests)) for _ in range(3)))
+    await asyncio.gather(*(process.beside(jobs.do(process.doorkeep.shared, send_digests)) for _ in range(3)))
     await world.stop()
     await world.start()
     await world.pass_time(days(1))

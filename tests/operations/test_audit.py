@@ -6,7 +6,7 @@ from tests.month.members_acts import claims, gift_link, records_outside
 
 
 async def audit(world, *, fix=False):
-    services = world.process.doorkeep.services
+    services = world.process.doorkeep.shared
     report = await world.process.inside(auditing.run(services, fix=fix, progress=lambda *_: None))
     return sorted((finding.problem, finding.name) for finding in report.findings), report
 

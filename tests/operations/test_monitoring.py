@@ -94,7 +94,9 @@ async def test_finished_work_is_pruned_and_the_timeline_kept(world, member):
 
 async def test_health_fails_when_telegram_cannot_be_polled(world):
     doorkeep = world.process.doorkeep
-    polling = asyncio.create_task(poll(doorkeep.bot, doorkeep.updates))  # Telegram refuses while a webhook is set.
+    polling = asyncio.create_task(
+        poll(doorkeep.fleet.shared, doorkeep.updates)
+    )  # Telegram refuses while a webhook is set.
     await until(lambda: doorkeep.updates.deaf_since)
     polling.cancel()
 

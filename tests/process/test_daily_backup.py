@@ -28,7 +28,9 @@ KEY = "a key that is long enough"
 def backup_of(world, **changes):
     """As a process that has just started would make it."""
     doorkeep = world.process.doorkeep
-    backup = DailyBackup(doorkeep.services, doorkeep.bot, world.settings.model_copy(update=changes))
+    backup = DailyBackup(
+        doorkeep.shared, doorkeep.links, doorkeep.fleet.shared, world.settings.model_copy(update=changes)
+    )
     return lambda: world.process.inside(backup.make_if_due())
 
 

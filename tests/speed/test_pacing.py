@@ -81,7 +81,7 @@ async def test_processes_share_a_limit_and_keep_their_own_while_redis_is_down(re
 async def test_messages_take_turns_in_redis_and_go_out_without_it(tmp_path, redis, monkeypatch):
     monkeypatch.setattr("bot.telegram.pacing.MESSAGES_A_SECOND", 1 / HOUR)
     async with World(tmp_path, redis_url=redis.url).running() as world:
-        buyer, installation_id = world.add_buyer("Ben"), world.process.doorkeep.services.installation_id
+        buyer, installation_id = world.add_buyer("Ben"), world.process.doorkeep.shared.installation_id
         await buyer.says("/start")
         async with turns.opened(redis.url, installation_id) as other_process:
             assert await other_process.book(f"telegram:{world.telegram.bot_id}", HOUR) > HOUR / 2

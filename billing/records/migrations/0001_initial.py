@@ -8,6 +8,7 @@ from tortoise.migrations import operations as ops
 
 from billing.adopting.values import Health, Stage, Tie
 from billing.figures.values import Reach
+from billing.platform.values import AccountState, ErrandKind
 from billing.ports import Reason
 from billing.rehearsal.values import Finale, RehearsalStep, Snag
 from billing.rules.actions import Cause, Outcome
@@ -40,7 +41,31 @@ class Migration(migrations.Migration):
             name="Creator",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
-                ("stripe_account", fields.CharField(default="", unique=True, max_length=255)),
+                ("name", fields.TextField(default="", unique=False)),
+                ("joined_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("fee_basis_points", fields.IntField(null=True)),
+                ("suspended", fields.BooleanField(default=False)),
+                ("leaving", fields.BooleanField(default=False)),
+                ("left_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("stripe_account", fields.CharField(null=True, unique=True, max_length=255)),
+                (
+                    "account_state",
+                    fields.CharEnumField(
+                        default=AccountState.NONE, description="", enum_type=AccountState, max_length=32
+                    ),
+                ),
+                (
+                    "account_state_told",
+                    fields.CharEnumField(
+                        default=AccountState.NONE, description="", enum_type=AccountState, max_length=32
+                    ),
+                ),
+                ("events_read_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("restored_from", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("bot_id", fields.BigIntField(null=True, unique=True)),
+                ("bot_username", fields.TextField(default="", unique=False)),
+                ("sealed_token", fields.TextField(default="", unique=False)),
+                ("token_revoked", fields.BooleanField(default=False)),
             ],
             options={"table": "creator", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
@@ -54,28 +79,74 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
-                ("bot_id", fields.BigIntField()),
-                ("telegram_id", fields.BigIntField(unique=True)),
+                ("telegram_id", fields.BigIntField()),
                 ("title", fields.TextField(unique=False)),
                 ("is_channel", fields.BooleanField()),
                 ("can_invite", fields.BooleanField()),
                 ("can_ban", fields.BooleanField()),
                 ("forgotten", fields.BooleanField(default=False)),
             ],
-            options={"table": "chat", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            options={
+                "table": "chat",
+                "app": "billing",
+                "unique_together": (("telegram_id", "creator"),),
+                "pk_attr": "id",
+                "table_description": "It is guarded by its creator's bot.",
+            },
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="Errand",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                ("kind", fields.CharEnumField(description="", enum_type=ErrandKind, max_length=32)),
+            ],
+            options={
+                "table": "errand",
+                "app": "billing",
+                "unique_together": (("kind", "creator"),),
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+                "table_description": "Something to find out or to finish for a creator, outside any buyer's lane.",
+            },
+            bases=["Due"],
         ),
         ops.CreateModel(
             name="InboxItem",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("lane", fields.CharField(db_index=True, max_length=128)),
                 ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("wakes", fields.IntField(default=0)),
@@ -84,7 +155,12 @@ class Migration(migrations.Migration):
                 ("received_at", fields.DatetimeField(db_index=True, auto_now=False, auto_now_add=False)),
                 ("body", fields.TextField(null=True, unique=False)),
             ],
-            options={"table": "inboxitem", "app": "billing", "pk_attr": "id"},
+            options={
+                "table": "inboxitem",
+                "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+            },
             bases=["Due"],
         ),
         ops.CreateModel(
@@ -94,8 +170,7 @@ class Migration(migrations.Migration):
                 ("public_id", fields.CharField(max_length=32)),
                 ("live", fields.BooleanField()),
                 ("alive_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
-                ("events_read_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
-                ("restored_from", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("fee_basis_points", fields.IntField(default=0)),
             ],
             options={"table": "installation", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
@@ -125,6 +200,17 @@ class Migration(migrations.Migration):
             name="ListPart",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("actor_id", fields.BigIntField(null=True)),
                 ("entries", fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads)),
             ],
@@ -134,21 +220,34 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "As many members as one short transaction can take. That transaction deletes it.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Look",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("lane", fields.CharField(db_index=True, max_length=128)),
                 ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("wakes", fields.IntField(default=0)),
                 ("failures", fields.IntField(default=0, db_index=True)),
-                ("customer_id", fields.CharField(unique=True, max_length=255)),
+                ("customer_id", fields.CharField(max_length=255)),
             ],
             options={
                 "table": "look",
                 "app": "billing",
+                "unique_together": (("customer_id", "creator"),),
+                "indexes": [Index(fields=["creator_id", "due_at"])],
                 "pk_attr": "id",
                 "table_description": "Something has happened to a customer who may hold an adopted price.",
             },
@@ -163,7 +262,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -191,28 +289,27 @@ class Migration(migrations.Migration):
                 ("stripe_product_id", fields.CharField(max_length=255)),
             ],
             options={"table": "offer", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Adoption",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
-                ("lane", fields.CharField(db_index=True, max_length=128)),
-                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
-                ("wakes", fields.IntField(default=0)),
-                ("failures", fields.IntField(default=0, db_index=True)),
                 (
                     "creator",
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
                 (
                     "offer",
                     fields.ForeignKeyField(
@@ -252,7 +349,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={"table": "adoption", "app": "billing", "pk_attr": "id", "table_description": "One run of /adopt."},
+            options={
+                "table": "adoption",
+                "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+                "table_description": "One run of /adopt.",
+            },
             bases=["Due"],
         ),
         ops.CreateModel(
@@ -264,7 +367,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -320,12 +422,23 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "One kind of alert, with one cause, in one chat or offer.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Cover",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "offer",
                     fields.ForeignKeyField(
@@ -358,7 +471,7 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "This offer includes this chat.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Hold",
@@ -369,7 +482,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -391,26 +503,54 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", fields.CharEnumField(description="", enum_type=HoldReason, max_length=32)),
                 ("open_key", fields.CharField(null=True, unique=True, max_length=128)),
+                ("placed_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("lifted_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={"table": "hold", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Outage",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("started_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("ended_at", fields.DatetimeField(db_index=True, auto_now=False, auto_now_add=False)),
             ],
-            options={"table": "outage", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            options={
+                "table": "outage",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "A time in which this creator's members could not pay.",
+            },
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Person",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
-                ("telegram_id", fields.BigIntField(unique=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("telegram_id", fields.BigIntField()),
                 ("name", fields.TextField(default="", unique=False)),
                 ("username", fields.TextField(null=True, unique=False)),
                 ("language", fields.CharField(default="en", max_length=35)),
@@ -419,13 +559,67 @@ class Migration(migrations.Migration):
                 ("email", fields.TextField(null=True, unique=False)),
                 ("erased_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
-            options={"table": "person", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            options={
+                "table": "person",
+                "app": "billing",
+                "unique_together": (("telegram_id", "creator"),),
+                "pk_attr": "id",
+                "table_description": "As one creator knows them. Someone who deals with two has a row with each.",
+            },
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="Application",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="person_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("declined", fields.BooleanField(default=False)),
+            ],
+            options={
+                "table": "application",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "Someone's wish to become a creator. It is the house's.",
+            },
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="ClaimCode",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("lane", fields.CharField(db_index=True, max_length=128)),
                 ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("wakes", fields.IntField(default=0)),
@@ -451,6 +645,7 @@ class Migration(migrations.Migration):
             options={
                 "table": "claimcode",
                 "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
                 "pk_attr": "id",
                 "table_description": "A request for a code, whether or not any adoptee has the address.",
             },
@@ -460,6 +655,17 @@ class Migration(migrations.Migration):
             name="Digest",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "person",
                     fields.ForeignKeyField(
@@ -481,7 +687,7 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "This week's digest has been seen to for this owner.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Invitation",
@@ -492,7 +698,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -526,14 +731,15 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                ("to_sell", fields.BooleanField(default=False)),
             ],
             options={
                 "table": "invitation",
                 "app": "billing",
                 "pk_attr": "id",
-                "table_description": "A link that makes one person an assistant.",
+                "table_description": "A link that makes one person an assistant, or a creator on the platform.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Owner",
@@ -544,7 +750,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -565,13 +770,24 @@ class Migration(migrations.Migration):
                 ),
                 ("assistant", fields.BooleanField(default=False)),
             ],
-            options={"table": "owner", "app": "billing", "unique_together": (("creator", "person"),), "pk_attr": "id"},
-            bases=["Record"],
+            options={"table": "owner", "app": "billing", "unique_together": (("person", "creator"),), "pk_attr": "id"},
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Plan",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "offer",
                     fields.ForeignKeyField(
@@ -594,7 +810,7 @@ class Migration(migrations.Migration):
                 ("stripe_price_id", fields.CharField(max_length=255)),
             ],
             options={"table": "plan", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Adoptee",
@@ -605,7 +821,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -670,12 +885,23 @@ class Migration(migrations.Migration):
                 "unique_together": (("subscription_id", "offer"),),
                 "pk_attr": "id",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Promo",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "offer",
                     fields.ForeignKeyField(
@@ -697,28 +923,27 @@ class Migration(migrations.Migration):
                 ("stripe_coupon_id", fields.CharField(null=True, max_length=255)),
             ],
             options={"table": "promo", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Membership",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
-                ("lane", fields.CharField(db_index=True, max_length=128)),
-                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
-                ("wakes", fields.IntField(default=0)),
-                ("failures", fields.IntField(default=0, db_index=True)),
                 (
                     "creator",
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
                 (
                     "person",
                     fields.ForeignKeyField(
@@ -857,6 +1082,7 @@ class Migration(migrations.Migration):
                 "table": "membership",
                 "app": "billing",
                 "unique_together": (("person", "offer"),),
+                "indexes": [Index(fields=["creator_id", "due_at"]), Index(fields=["creator_id"])],
                 "pk_attr": "id",
             },
             bases=["Due"],
@@ -865,22 +1091,21 @@ class Migration(migrations.Migration):
             name="Alert",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
-                ("lane", fields.CharField(db_index=True, max_length=128)),
-                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
-                ("wakes", fields.IntField(default=0)),
-                ("failures", fields.IntField(default=0, db_index=True)),
                 (
                     "creator",
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
                 ("kind", fields.CharEnumField(description="", enum_type=AlertKind, max_length=32)),
                 ("open_key", fields.CharField(null=True, unique=True, max_length=128)),
                 (
@@ -963,7 +1188,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={"table": "alert", "app": "billing", "pk_attr": "id"},
+            options={
+                "table": "alert",
+                "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+            },
             bases=["Due"],
         ),
         ops.CreateModel(
@@ -975,7 +1205,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -1025,13 +1254,24 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={"table": "gift", "app": "billing", "unique_together": (("creator", "key"),), "pk_attr": "id"},
-            bases=["Record"],
+            options={"table": "gift", "app": "billing", "unique_together": (("key", "creator"),), "pk_attr": "id"},
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Intent",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "membership",
                     fields.ForeignKeyField(
@@ -1059,12 +1299,23 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "A call to the collector, written down before it is made.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Notice",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("lane", fields.CharField(db_index=True, max_length=128)),
                 ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("wakes", fields.IntField(default=0)),
@@ -1095,6 +1346,7 @@ class Migration(migrations.Migration):
                 "table": "notice",
                 "app": "billing",
                 "unique_together": (("membership", "kind", "key"),),
+                "indexes": [Index(fields=["creator_id", "due_at"])],
                 "pk_attr": "id",
             },
             bases=["Due"],
@@ -1108,7 +1360,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -1146,6 +1397,7 @@ class Migration(migrations.Migration):
                 ("amount_minor", fields.BigIntField()),
                 ("currency", fields.CharField(max_length=3)),
                 ("returned_minor", fields.BigIntField(default=0)),
+                ("fee_minor", fields.BigIntField(default=0)),
                 ("dispute", fields.CharEnumField(null=True, description="", enum_type=DisputeState, max_length=32)),
                 ("refundable", fields.BooleanField(default=False)),
                 ("period_start", fields.DatetimeField(auto_now=False, auto_now_add=False)),
@@ -1159,17 +1411,38 @@ class Migration(migrations.Migration):
                 "app": "billing",
                 "unique_together": (("reference", "membership"),),
                 "indexes": [
-                    Index(fields=["paid_at", "currency", "amount_minor", "returned_minor", "basis", "membership_id"])
+                    Index(
+                        fields=[
+                            "paid_at",
+                            "currency",
+                            "amount_minor",
+                            "returned_minor",
+                            "fee_minor",
+                            "basis",
+                            "membership_id",
+                        ]
+                    )
                 ],
                 "pk_attr": "id",
                 "table_description": "A period that was bought or given.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Recovery",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "membership",
                     fields.ForeignKeyField(
@@ -1221,12 +1494,23 @@ class Migration(migrations.Migration):
                 "unique_together": (("membership", "started_at"),),
                 "pk_attr": "id",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Redemption",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "promo",
                     fields.ForeignKeyField(
@@ -1260,12 +1544,23 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "A member's use of a code, which is held while they check out.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Rehearsal",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("lane", fields.CharField(db_index=True, max_length=128)),
                 ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("wakes", fields.IntField(default=0)),
@@ -1334,13 +1629,29 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={"table": "rehearsal", "app": "billing", "pk_attr": "id"},
+            options={
+                "table": "rehearsal",
+                "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+            },
             bases=["Due"],
         ),
         ops.CreateModel(
             name="Seat",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 ("lane", fields.CharField(db_index=True, max_length=128)),
                 ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
                 ("wakes", fields.IntField(default=0)),
@@ -1400,7 +1711,7 @@ class Migration(migrations.Migration):
                 "table": "seat",
                 "app": "billing",
                 "unique_together": (("chat", "person"),),
-                "indexes": [Index(fields=["chat_id", "ban_intended_at"])],
+                "indexes": [Index(fields=["creator_id", "due_at"]), Index(fields=["chat_id", "ban_intended_at"])],
                 "pk_attr": "id",
             },
             bases=["Due"],
@@ -1409,6 +1720,17 @@ class Migration(migrations.Migration):
             name="Shift",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "offer",
                     fields.ForeignKeyField(
@@ -1437,12 +1759,23 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "How far the totals moved in one day, so that none is counted member by member.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Stay",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "membership",
                     fields.ForeignKeyField(
@@ -1488,7 +1821,7 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "One unbroken run of access.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="TimelineEntry",
@@ -1499,7 +1832,6 @@ class Migration(migrations.Migration):
                     fields.ForeignKeyField(
                         "billing.Creator",
                         source_field="creator_id",
-                        db_index=True,
                         db_constraint=True,
                         to_field="id",
                         related_name=False,
@@ -1548,15 +1880,31 @@ class Migration(migrations.Migration):
                 ("what", fields.CharField(max_length=64)),
                 ("why", fields.TextField(default="", unique=False)),
                 ("actor_id", fields.BigIntField(null=True)),
-                ("key", fields.CharField(null=True, unique=True, max_length=32)),
+                ("key", fields.CharField(null=True, max_length=32)),
             ],
-            options={"table": "timelineentry", "app": "billing", "pk_attr": "id"},
-            bases=["Record"],
+            options={
+                "table": "timelineentry",
+                "app": "billing",
+                "unique_together": (("key", "creator"),),
+                "pk_attr": "id",
+            },
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Unreachable",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
                 (
                     "person",
                     fields.ForeignKeyField(
@@ -1579,6 +1927,6 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "This bot cannot message this person.",
             },
-            bases=["Record"],
+            bases=["Owned"],
         ),
     ]

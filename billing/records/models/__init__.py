@@ -1,9 +1,10 @@
 """The schema. Nothing cascades: on SQLite a migration that rebuilds a table would delete the children silently."""
 
-from billing.records.models.base import Due, Record
+from billing.records.models.base import Due, Owned, Record
+from billing.records.models.creators import Creator
 from billing.records.models.memberships import Intent, Membership, Payment, Recovery, Seat, TimelineEntry
 from billing.records.models.messages import Alert, Hold, Notice
-from billing.records.models.people import Creator, Owner, Person, Unreachable
+from billing.records.models.people import Owner, Person, Unreachable
 from billing.records.models.running import InboxItem, Installation, Lease, Outage
 from billing.records.models.selling import Chat, Cover, Offer, Plan, Promo
 
@@ -22,6 +23,7 @@ __all__ = [
     "Notice",
     "Offer",
     "Outage",
+    "Owned",
     "Owner",
     "Payment",
     "Person",

@@ -6,18 +6,19 @@ from typing import Any
 from tortoise import fields
 
 from billing.adopting.values import Health, Stage, Tie
-from billing.records.models.base import Due, Record, belongs_to, one_of
-from billing.records.models.people import Creator, Person
+from billing.records.models.base import BY_DEADLINE, Due, Owned, belongs_to, one_of
+from billing.records.models.people import Person
 from billing.records.models.selling import Offer, Plan
 
-LANE = "adopting"
-"""Scans and looks take turns, so an older read of Stripe never overwrites a newer one."""
+
+def lane_of(creator_id: int) -> str:
+    """Scans and looks take turns, so an older read of Stripe never overwrites a newer one."""
+    return f"adopting:{creator_id}"
 
 
 class Adoption(Due):
     """One run of /adopt."""
 
-    creator: Creator = belongs_to("Creator")
     offer: Offer = belongs_to("Offer")
     actor_id = fields.BigIntField()
     begun_at = fields.DatetimeField()
@@ -33,12 +34,13 @@ class Adoption(Due):
     payers: Any = fields.JSONField(default=list)
     """Digests of those counted so far, by which a preview finds duplicates."""
 
-    creator_id: int
     offer_id: int
 
+    class Meta:
+        indexes = (BY_DEADLINE,)
 
-class Adoptee(Record):
-    creator: Creator = belongs_to("Creator")
+
+class Adoptee(Owned):
     offer: Offer = belongs_to("Offer")
     plan: Plan = belongs_to("Plan")
     subscription_id = fields.CharField(max_length=255)
@@ -55,7 +57,6 @@ class Adoptee(Record):
     is_news = fields.BooleanField(default=False)
     """The owners have yet to hear that it needs claiming, or is a duplicate."""
 
-    creator_id: int
     offer_id: int
     plan_id: int
     person_id: int | None
@@ -67,7 +68,11 @@ class Adoptee(Record):
 class Look(Due):
     """Something has happened to a customer who may hold an adopted price."""
 
-    customer_id = fields.CharField(max_length=255, unique=True)
+    customer_id = fields.CharField(max_length=255)
+
+    class Meta:
+        unique_together = (("customer_id", "creator"),)
+        indexes = (BY_DEADLINE,)
 
 
 class ClaimCode(Due):
@@ -82,3 +87,6 @@ class ClaimCode(Due):
     tries_left = fields.IntField()
 
     person_id: int | None
+
+    class Meta:
+        indexes = (BY_DEADLINE,)

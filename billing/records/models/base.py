@@ -6,10 +6,12 @@ from typing import Any
 from tortoise import fields
 from tortoise.models import Model
 
+from billing.records import walls
 
-def belongs_to(model: str, **options: Any) -> Any:
+
+def belongs_to(model: str, *, db_index: bool = True, **options: Any) -> Any:
     return fields.ForeignKeyField(
-        f"billing.{model}", related_name=False, on_delete=fields.RESTRICT, db_index=True, **options
+        f"billing.{model}", related_name=False, on_delete=fields.RESTRICT, db_index=db_index, **options
     )
 
 
@@ -28,8 +30,24 @@ class Record(Model):
         abstract = True
 
 
-class Due(Record):
-    """A row that the worker comes back to."""
+class Owned(Record):
+    """One creator's. It is made and found only within their walls."""
+
+    creator: Any = belongs_to("Creator", db_index=False)
+    creator_id: int
+
+    class Meta:
+        abstract = True
+
+    def __init_subclass__(cls) -> None:
+        cls._meta.manager = walls.Walled(cls.__name__.lower(), "creator_id")
+
+    def __init__(self, **columns: Any) -> None:
+        super().__init__(creator_id=walls.creator_id(), **columns)
+
+
+class Due(Owned):
+    """A row that the worker comes back to. Its table needs the index `BY_DEADLINE`."""
 
     lane = fields.CharField(max_length=128, db_index=True)
     """Rows in one lane are worked one at a time, under that lane's lease."""
@@ -40,3 +58,6 @@ class Due(Record):
 
     class Meta:
         abstract = True
+
+
+BY_DEADLINE = "creator_id", "due_at"

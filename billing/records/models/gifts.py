@@ -4,14 +4,13 @@ from datetime import datetime
 
 from tortoise import fields
 
-from billing.records.models.base import Record, belongs_to, moment
+from billing.records.models.base import Owned, belongs_to, moment
 from billing.records.models.memberships import Membership
-from billing.records.models.people import Creator, Person
+from billing.records.models.people import Person
 from billing.records.models.selling import Offer
 
 
-class Gift(Record):
-    creator: Creator = belongs_to("Creator")
+class Gift(Owned):
     offer: Offer = belongs_to("Offer")
     giver: Person = belongs_to("Person")
     token = fields.CharField(max_length=32, unique=True)
@@ -25,9 +24,8 @@ class Gift(Record):
     membership: Membership | None = belongs_to("Membership", null=True)
     """Of whoever claimed it."""
 
-    creator_id: int
     offer_id: int
     membership_id: int | None
 
     class Meta:
-        unique_together = (("creator", "key"),)
+        unique_together = (("key", "creator"),)

@@ -5,7 +5,7 @@ from datetime import datetime
 from tortoise import fields
 
 from billing.figures.values import Reach
-from billing.records.models.base import Record, belongs_to, moment, one_of
+from billing.records.models.base import Owned, belongs_to, moment, one_of
 from billing.records.models.memberships import Membership
 from billing.records.models.people import Person
 from billing.records.models.selling import Offer
@@ -14,7 +14,7 @@ from billing.rules.state import Ending
 from billing.views import LeaveReason
 
 
-class Stay(Record):
+class Stay(Owned):
     """One unbroken run of access."""
 
     membership: Membership = belongs_to("Membership")
@@ -41,7 +41,7 @@ class Stay(Record):
     offer_id: int
 
 
-class Shift(Record):
+class Shift(Owned):
     """How far the totals moved in one day, so that none is counted member by member."""
 
     offer: Offer = belongs_to("Offer")
@@ -59,7 +59,7 @@ class Shift(Record):
         unique_together = (("day", "offer", "source", "currency"),)
 
 
-class Digest(Record):
+class Digest(Owned):
     """This week's digest has been seen to for this owner."""
 
     person: Person = belongs_to("Person")

@@ -4,10 +4,10 @@ from typing import Any
 
 from tortoise import fields
 
-from billing.records.models.base import Record
+from billing.records.models.base import Owned
 
 
-class ListPart(Record):
+class ListPart(Owned):
     """As many members as one short transaction can take. That transaction deletes it."""
 
     actor_id: int | None = fields.BigIntField(null=True)

@@ -6,8 +6,8 @@ from typing import Any
 from tortoise import fields
 
 from billing.ports import Reason
-from billing.records.models.base import Due, Record, belongs_to, moment, one_of
-from billing.records.models.people import Creator, Person
+from billing.records.models.base import BY_DEADLINE, Due, Owned, belongs_to, moment, one_of
+from billing.records.models.people import Person
 from billing.records.models.selling import Chat, Offer, Plan, Promo
 from billing.rules.actions import Cause, Outcome
 from billing.rules.declines import DeclineClass
@@ -19,7 +19,6 @@ from billing.views import LeaveReason
 
 
 class Membership(Due):
-    creator: Creator = belongs_to("Creator")
     person: Person = belongs_to("Person")
     offer: Offer = belongs_to("Offer")
     plan: Plan = belongs_to("Plan")
@@ -74,7 +73,6 @@ class Membership(Due):
     own_price: Any = fields.JSONField(null=True)
     recovery_started_at: datetime | None = moment()
 
-    creator_id: int
     person_id: int
     offer_id: int
     plan_id: int
@@ -82,12 +80,12 @@ class Membership(Due):
 
     class Meta:
         unique_together = (("person", "offer"),)
+        indexes = (BY_DEADLINE, ("creator_id",))
 
 
-class Payment(Record):
+class Payment(Owned):
     """A period that was bought or given."""
 
-    creator: Creator = belongs_to("Creator")
     membership: Membership = belongs_to("Membership")
     plan: Plan | None = belongs_to("Plan", null=True)
     reference = fields.CharField(max_length=255)
@@ -98,6 +96,8 @@ class Payment(Record):
     currency = fields.CharField(max_length=3)
     returned_minor = fields.BigIntField(default=0)
     """Refunded, lost in a dispute or reversed."""
+    fee_minor = fields.BigIntField(default=0)
+    """What the platform took of it, and has not returned."""
     dispute: DisputeState | None = one_of(DisputeState, null=True)
     refundable = fields.BooleanField(default=False)
     period_start = fields.DatetimeField()
@@ -105,16 +105,15 @@ class Payment(Record):
     paid_at = fields.DatetimeField()
     taken_back_at: datetime | None = moment()
     receipt_url: str | None = fields.TextField(null=True)
-    creator_id: int
     membership_id: int
     plan_id: int | None
 
     class Meta:
         unique_together = (("reference", "membership"),)
-        indexes = (("paid_at", "currency", "amount_minor", "returned_minor", "basis", "membership_id"),)
+        indexes = (("paid_at", "currency", "amount_minor", "returned_minor", "fee_minor", "basis", "membership_id"),)
 
 
-class Recovery(Record):
+class Recovery(Owned):
     membership: Membership = belongs_to("Membership")
     unpaid_since = fields.DatetimeField()
     started_at = fields.DatetimeField()
@@ -144,7 +143,7 @@ class Recovery(Record):
         unique_together = (("membership", "started_at"),)
 
 
-class Intent(Record):
+class Intent(Owned):
     """A call to the collector, written down before it is made."""
 
     membership: Membership = belongs_to("Membership")
@@ -189,15 +188,17 @@ class Seat(Due):
 
     class Meta:
         unique_together = (("chat", "person"),)
-        indexes = (("chat_id", "ban_intended_at"),)
+        indexes = (
+            BY_DEADLINE,
+            ("chat_id", "ban_intended_at"),
+        )
 
     @property
     def barred(self) -> bool:
         return self.expelled or (self.presence is Presence.BANNED and self.ban_intended_at is None)
 
 
-class TimelineEntry(Record):
-    creator: Creator = belongs_to("Creator")
+class TimelineEntry(Owned):
     person: Person = belongs_to("Person")
     membership: Membership | None = belongs_to("Membership", null=True)
     chat: Chat | None = belongs_to("Chat", null=True)
@@ -206,5 +207,8 @@ class TimelineEntry(Record):
     why = fields.TextField(default="")
     actor_id: int | None = fields.BigIntField(null=True)
     """The Telegram id of whoever caused it. None for Doorkeep itself."""
-    key = fields.CharField(max_length=32, null=True, unique=True)
+    key = fields.CharField(max_length=32, null=True)
     """Names the confirmation that caused it, so that a double tap acts once."""
+
+    class Meta:
+        unique_together = (("key", "creator"),)

@@ -6,9 +6,9 @@ from typing import Any
 from tortoise import fields
 
 from billing.ports import Reason
-from billing.records.models.base import Due, Record, belongs_to, moment, one_of
+from billing.records.models.base import BY_DEADLINE, Due, Owned, belongs_to, moment, one_of
 from billing.records.models.memberships import Membership
-from billing.records.models.people import Creator, Person
+from billing.records.models.people import Person
 from billing.records.models.selling import Chat, Offer
 from billing.rules.notices import NoticeKind
 from billing.views import AlertKind, HoldReason, Resolution
@@ -28,24 +28,23 @@ class Notice(Due):
 
     class Meta:
         unique_together = (("membership", "kind", "key"),)
+        indexes = (BY_DEADLINE,)
 
 
-class Hold(Record):
-    creator: Creator = belongs_to("Creator")
+class Hold(Owned):
     offer: Offer | None = belongs_to("Offer", null=True)
     """None for all of the creator's."""
     reason: HoldReason = one_of(HoldReason)
     open_key = fields.CharField(max_length=128, null=True, unique=True)
+    placed_at = fields.DatetimeField()
     lifted_at: datetime | None = moment()
 
-    creator_id: int
     offer_id: int | None
 
 
-class AlertGroup(Record):
+class AlertGroup(Owned):
     """One kind of alert, with one cause, in one chat or offer."""
 
-    creator: Creator = belongs_to("Creator")
     kind: AlertKind = one_of(AlertKind)
     reason: Reason | None = one_of(Reason, null=True)
     detail = fields.TextField(default="")
@@ -63,12 +62,10 @@ class AlertGroup(Record):
     gifts_of_time = fields.IntField(default=0)
     """How often they were all given time, so that a double tap gives it once."""
 
-    creator_id: int
     chat_id: int | None
 
 
 class Alert(Due):
-    creator: Creator = belongs_to("Creator")
     kind: AlertKind = one_of(AlertKind)
     open_key = fields.CharField(max_length=128, null=True, unique=True)
     """Names the problem while it is open, so that it is raised once."""
@@ -92,8 +89,10 @@ class Alert(Due):
     messages: Any = fields.JSONField(default=dict)
     """The ids of the messages that carried it, by each reader's Telegram id."""
 
-    creator_id: int
     chat_id: int | None
     person_id: int | None
     membership_id: int | None
     group_id: int | None
+
+    class Meta:
+        indexes = (BY_DEADLINE,)

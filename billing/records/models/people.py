@@ -1,15 +1,17 @@
-"""Buyers, creators and their teams."""
+"""Buyers, and creators' teams."""
 
 from datetime import datetime
 
 from tortoise import fields
 
 from billing.ports import Reason
-from billing.records.models.base import Record, belongs_to, moment, one_of
+from billing.records.models.base import Owned, belongs_to, moment, one_of
 
 
-class Person(Record):
-    telegram_id = fields.BigIntField(unique=True)
+class Person(Owned):
+    """As one creator knows them. Someone who deals with two has a row with each."""
+
+    telegram_id = fields.BigIntField()
     name = fields.TextField(default="")
     username: str | None = fields.TextField(null=True)
     language = fields.CharField(max_length=35, default="en")
@@ -21,8 +23,11 @@ class Person(Record):
     erased_at: datetime | None = moment()
     """While this is set, nothing that Telegram says about them is kept."""
 
+    class Meta:
+        unique_together = (("telegram_id", "creator"),)
 
-class Unreachable(Record):
+
+class Unreachable(Owned):
     """This bot cannot message this person."""
 
     person: Person = belongs_to("Person")
@@ -33,32 +38,24 @@ class Unreachable(Record):
         unique_together = (("person", "bot_id"),)
 
 
-class Creator(Record):
-    stripe_account = fields.CharField(max_length=255, default="", unique=True)
-    """The account that their Stripe ids belong to. Empty for the one that owns our key."""
-
-
-class Owner(Record):
-    creator: Creator = belongs_to("Creator")
+class Owner(Owned):
     person: Person = belongs_to("Person")
     assistant = fields.BooleanField(default=False)
-    creator_id: int
 
     class Meta:
-        unique_together = (("creator", "person"),)
+        unique_together = (("person", "creator"),)
 
 
-class Invitation(Record):
-    """A link that makes one person an assistant."""
+class Invitation(Owned):
+    """A link that makes one person an assistant, or a creator on the platform."""
 
-    creator: Creator = belongs_to("Creator")
     inviter: Person = belongs_to("Person")
     digest = fields.CharField(max_length=64, unique=True)
     """Of the link's token, so that a copy of the database invites nobody."""
     expires_at = fields.DatetimeField()
     guest: Person | None = belongs_to("Person", null=True)
     """Whoever has used it."""
+    to_sell = fields.BooleanField(default=False)
 
-    creator_id: int
     inviter_id: int
     guest_id: int | None

@@ -5,7 +5,7 @@ from typing import Any
 
 from tortoise import fields
 
-from billing.records.models.base import Due, belongs_to, moment, one_of
+from billing.records.models.base import BY_DEADLINE, Due, belongs_to, moment, one_of
 from billing.records.models.people import Person
 from billing.records.models.selling import Offer
 from billing.rehearsal.values import Finale, RehearsalStep, Snag
@@ -36,3 +36,6 @@ class Rehearsal(Due):
     offer_id: int
     owner_id: int
     guest_id: int | None
+
+    class Meta:
+        indexes = (BY_DEADLINE,)

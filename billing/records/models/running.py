@@ -1,10 +1,8 @@
 """What keeps an installation going."""
 
-from datetime import datetime
-
 from tortoise import fields
 
-from billing.records.models.base import Due, Record, moment
+from billing.records.models.base import BY_DEADLINE, Due, Owned, Record
 
 
 class Lease(Record):
@@ -17,12 +15,13 @@ class Installation(Record):
     public_id = fields.CharField(max_length=32)
     live = fields.BooleanField()
     alive_at = fields.DatetimeField()
-    events_read_at = fields.DatetimeField()
-    restored_from: datetime | None = moment()
-    """Set by a restore, until everyone who joined after that moment has been found."""
+    fee_basis_points = fields.IntField(default=0)
+    """What the platform takes from a creator who has no fee of their own."""
 
 
-class Outage(Record):
+class Outage(Owned):
+    """A time in which this creator's members could not pay."""
+
     started_at = fields.DatetimeField()
     ended_at = fields.DatetimeField(db_index=True)
 
@@ -31,3 +30,6 @@ class InboxItem(Due):
     key = fields.CharField(max_length=255, unique=True)
     received_at = fields.DatetimeField(db_index=True)
     body: str | None = fields.TextField(null=True)
+
+    class Meta:
+        indexes = (BY_DEADLINE,)

@@ -5,26 +5,26 @@ from typing import Any
 
 from tortoise import fields
 
-from billing.records.models.base import Record, belongs_to, moment, one_of
-from billing.records.models.people import Creator
+from billing.records.models.base import Owned, belongs_to, moment, one_of
 from billing.rules.money import Interval, Money, Term
 from billing.rules.state import Debits
 
 
-class Chat(Record):
-    creator: Creator = belongs_to("Creator")
-    bot_id = fields.BigIntField()
-    telegram_id = fields.BigIntField(unique=True)
+class Chat(Owned):
+    """It is guarded by its creator's bot."""
+
+    telegram_id = fields.BigIntField()
     title = fields.TextField()
     is_channel = fields.BooleanField()
     can_invite = fields.BooleanField()
     can_ban = fields.BooleanField()
     forgotten = fields.BooleanField(default=False)
-    creator_id: int
+
+    class Meta:
+        unique_together = (("telegram_id", "creator"),)
 
 
-class Offer(Record):
-    creator: Creator = belongs_to("Creator")
+class Offer(Owned):
     code = fields.CharField(max_length=32, unique=True)
     name = fields.TextField()
     is_open = fields.BooleanField(default=True)
@@ -42,10 +42,9 @@ class Offer(Record):
     instructions = fields.TextField(default="")
     """How to pay outside."""
     stripe_product_id = fields.CharField(max_length=255)
-    creator_id: int
 
 
-class Cover(Record):
+class Cover(Owned):
     """This offer includes this chat."""
 
     offer: Offer = belongs_to("Offer")
@@ -57,7 +56,7 @@ class Cover(Record):
         unique_together = (("offer", "chat"),)
 
 
-class Plan(Record):
+class Plan(Owned):
     offer: Offer = belongs_to("Offer")
     amount_minor = fields.BigIntField()
     currency = fields.CharField(max_length=3)
@@ -82,7 +81,7 @@ class Plan(Record):
         return Term(self.interval, self.days)
 
 
-class Promo(Record):
+class Promo(Owned):
     offer: Offer = belongs_to("Offer")
     key = fields.CharField(max_length=32, unique=True)
     """Stands for it in links and buttons, which cannot carry every alphabet."""
@@ -95,7 +94,7 @@ class Promo(Record):
     offer_id: int
 
 
-class Redemption(Record):
+class Redemption(Owned):
     """A member's use of a code, which is held while they check out."""
 
     promo: Promo = belongs_to("Promo")

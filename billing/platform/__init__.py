@@ -1,0 +1,1 @@
+"""Many creators in one installation, each with a Stripe account and perhaps a bot of their own."""

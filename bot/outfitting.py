@@ -1,0 +1,44 @@
+"""The adapters for one creator: their Stripe account, and their bot."""
+
+from dataclasses import fields
+
+from billing.links import Links
+from billing.platform.values import CreatorView
+from billing.services import Services, Shared
+from billing.stripe.client import Clients
+from billing.stripe.clocks import StripeClocks
+from billing.stripe.collector import StripeCollector
+from billing.stripe.own_sales import StripeOwnSales
+from bot.mail import SmtpMailer
+from bot.telegram.door import TelegramDoor
+from bot.telegram.fleet import Fleet
+from bot.telegram.herald import TelegramHerald
+from bot.telegram.messenger import TelegramMessenger
+from bot.telegram.prompter import TelegramPrompter
+from bot.telegram.reporter import TelegramReporter
+
+_SHARED = [each.name for each in fields(Shared)]
+
+
+def outfit(
+    stripe: Clients, fleet: Fleet, shared_links: Links, smtp_url: str | None, shared: Shared, creator: CreatorView
+) -> Services:
+    """It is done for every piece of work, so nothing here may be slow to make."""
+    client, bot = stripe.on(creator.stripe_account), fleet.bot_for(creator.bot)
+    links = shared_links.through(creator.bot.username) if creator.bot else shared_links
+    return Services(
+        **{name: getattr(shared, name) for name in _SHARED},
+        creator=creator,
+        bot_id=bot.id,
+        links=links,
+        collector=StripeCollector(client, None if creator.is_house else stripe.own),
+        own_sales=StripeOwnSales(client),
+        test_clocks=StripeClocks(client),
+        door=TelegramDoor(bot),
+        messenger=TelegramMessenger(bot, links),
+        mailer=SmtpMailer(smtp_url, links) if smtp_url else None,
+        office=TelegramMessenger(fleet.shared, links),
+        reporter=TelegramReporter(fleet.shared, links),
+        herald=TelegramHerald(fleet.shared, links),
+        prompter=TelegramPrompter(fleet.shared, links),
+    )

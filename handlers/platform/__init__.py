@@ -1,0 +1,1 @@
+"""What only a platform has: creators joining, setting up and leaving, and the operators who oversee them."""

@@ -1,0 +1,80 @@
+"""Which creator an update is for. Its handler runs within that creator's walls, and can reach nothing of another's."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from aiogram.enums import ChatType
+from aiogram.exceptions import TelegramForbiddenError
+from aiogram.types import CallbackQuery, ChatJoinRequest, ChatMemberUpdated, Message, TelegramObject, Update, User
+
+from billing import creators, offers
+from billing.platform import reception, whose
+from billing.services import Services
+from handlers.buttons.account import ShowReceipts
+from handlers.buttons.adopting import ClaimAdoptee
+from handlers.buttons.members import ClaimGift
+from handlers.buttons.memberships import AboutMembership, ChoosePlan, GiveReason
+from handlers.buttons.offers import ShowOffer, ShowTerms
+from handlers.buttons.platform import Join
+from handlers.permissions import Handler
+from handlers.screens import adoptees, enrolling, gifts, rehearsal, setting_up, team
+from handlers.screens.screen import Voice
+from locales import Words
+
+_PREFIXES = "|".join(screens.LINK_PREFIX for screens in (adoptees, enrolling, gifts, rehearsal, team))
+_PAYLOAD = re.compile(r"/start(?:@\w+)?\s+(\S+)")
+_NAME = re.compile(rf"(?:{_PREFIXES})?({offers.CODE})")
+_ENROLLING = re.compile(r"/(?:start\s+)?sell\b")
+_BUYERS_BUTTONS = (
+    *((kind, "code") for kind in (ShowOffer, ShowTerms, ShowReceipts, AboutMembership, ChoosePlan, GiveReason)),
+    *((kind, "token") for kind in (ClaimGift, ClaimAdoptee)),
+)
+"""Only these lead to the creator that they name. Any other button counts for the presser's own team, or not at all."""
+
+
+async def receive(handle: Handler, update: TelegramObject, data: dict[str, Any]) -> None:
+    assert isinstance(update, Update)
+    host: Services = data["host"]
+    user: User = data["event_from_user"]
+    named = await _named(host, update.event) if host.creator.is_house else None
+    caller = await reception.place(host, user.id, named)
+    async with creators.serving(host, caller.creator_id) as services:
+        if named is None or services.bot_id == host.bot_id or _payload(update.event).startswith(team.LINK_PREFIX):
+            await handle(update, data | {"services": services, "caller": caller})
+        elif update.message or update.callback_query:
+            voice = Voice(Words(caller.chosen_language or user.language_code or ""), services.links)
+            with suppress(TelegramForbiddenError):
+                await setting_up.moved(voice, _payload(update.event) or "status").send(data["bot"], user.id)
+
+
+async def _named(house: Services, event: TelegramObject) -> int | None:
+    match event:
+        case ChatMemberUpdated(chat=chat) | ChatJoinRequest(chat=chat) if chat.type != ChatType.PRIVATE:
+            return await whose.chat(chat.id) or house.creator.id
+        case Message() if _ENROLLING.match(_typed(event)):
+            return house.creator.id
+        case CallbackQuery(data=str(sent)) if sent.startswith(f"{Join.__prefix__}:"):
+            return house.creator.id
+        case CallbackQuery(data=str(sent)) if name := _name_in(sent):
+            return await whose.name(name)
+        case _:
+            found = _NAME.match(_payload(event))
+            return await whose.name(found[1]) if found else None
+
+
+def _name_in(sent: str) -> str | None:
+    for kind, field in _BUYERS_BUTTONS:
+        with suppress(TypeError, ValueError):
+            name: str | None = getattr(kind.unpack(sent), field)
+            return name
+    return None
+
+
+def _payload(event: TelegramObject) -> str:
+    found = _PAYLOAD.match(_typed(event))
+    return found[1] if found else ""
+
+
+def _typed(event: TelegramObject) -> str:
+    return (event.text or "").lower() if isinstance(event, Message) and not event.forward_origin else ""

@@ -1,0 +1,26 @@
+"""What every route is given."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+
+from billing import creators
+from billing.platform.values import OwnBot
+from billing.services import Services, Shared
+from miniapp.hosts import Hosts
+
+
+@dataclass(frozen=True)
+class Site:
+    shared: Shared
+    token_of: Callable[[OwnBot | None], str]
+    publishable_key: str
+    hosts: Hosts
+
+    def serving(self, creator_id: int | None) -> AbstractAsyncContextManager[Services]:
+        """What is nobody's is looked for at the house, and is not found there."""
+        return creators.serving(self.shared, creator_id or self.shared.platform.house_id)
+
+    def tokens_of(self, services: Services) -> list[str]:
+        """Those that can sign for this creator's buyers. A token may have been revoked because it leaked."""
+        return [] if services.creator.token_revoked else [self.token_of(services.creator.bot)]
