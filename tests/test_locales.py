@@ -26,6 +26,7 @@ PACKAGES = "billing", "bot", "handlers", "locales", "miniapp"
 FILES = [file for package in PACKAGES for file in (ROOT / package).rglob("*") if file.suffix in (".py", ".html")]
 MENUS = menus.COMMANDS, menus.ENROLLING, menus.TENANTS, menus.OPERATORS
 COMMANDS = {command for by_role in MENUS for menu in by_role.values() for command in menu}
+BOTFATHERS_COMMANDS = {"token"}
 WITH_CASES = "notice.", "status."
 """The sections in which handlers/screens/wording.py looks for a more particular message."""
 
@@ -36,7 +37,8 @@ def source_of(*packages):
     return "".join(file.read_text() for file in FILES if file.relative_to(ROOT).parts[0] in packages)
 
 
-SPEAKING = source_of("handlers", "locales", "miniapp") + (ROOT / "bot/mail.py").read_text()
+SPEAKING = source_of("handlers", "locales", "miniapp")
+SPEAKING += "".join((ROOT / "bot" / file).read_text() for file in ("mail.py", "telegram/usher.py"))
 
 
 @pytest.fixture(scope="module")
@@ -161,7 +163,7 @@ def test_translation_names_the_commands_that_exist(language):
         each for forms in catalogue(language).forms.values() for each in re.findall(r"(?<![\w</])/(\w+)", forms[0])
     }
 
-    assert named <= {"start", *(command for command in COMMANDS)}
+    assert named <= {"start", *COMMANDS, *BOTFATHERS_COMMANDS}
 
 
 @every_language
