@@ -12,6 +12,8 @@ _POSITIONS: dict[str, Sequence[object]] = {
     "finalization_error": [None],  # It would stop every renewal, so it comes and goes with the weather.
     "debit_days": [2, 5, 9],
     "confirm_limit": [4, 10, 50],
+    "accounts_v2_access_blocked": [False],  # No creator could open an account.
+    "review_minutes": [0, 30],
     "stale_reads_after_ban": [timedelta(), timedelta(seconds=3), timedelta(minutes=1)],
 }
 
@@ -20,7 +22,7 @@ def flip(switches: Any, dice: Random) -> list[str]:
     """Give those that are now away from their defaults."""
     moved = []
     for switch in fields(switches):
-        positions = [False, True] if switch.type is bool else _POSITIONS.get(switch.name) or get_args(switch.type)
+        positions = _POSITIONS.get(switch.name) or ([False, True] if switch.type is bool else get_args(switch.type))
         setattr(switches, switch.name, position := dice.choice(positions))
         if position != switch.default:
             moved.append(f"{switch.name}={position}")
