@@ -10,6 +10,7 @@ from billing import offers, plans, promos
 from billing.errors import Denied, Why
 from billing.offer_views import OfferView, offer_view
 from billing.records.database import atomic, change
+from billing.records.lookups import person_with
 from billing.records.models import Membership, Offer, Person, Plan
 from billing.records.models.selling import Promo
 from billing.rules.discounts import PromoFault
@@ -56,7 +57,7 @@ def read_tag(text: str) -> str | None:
 async def arrive(link: Link, telegram_id: int, now: datetime) -> Pitch:
     """The offer as this person may buy it, if they can be let in. Nothing is made in Stripe."""
     offer = await _offer(link.offer_code)
-    membership = await Membership.get_or_none(offer=offer, person__telegram_id=telegram_id)
+    membership = await Membership.get_or_none(offer=offer, person_id=person_with(telegram_id))
     offered = await plans.offered_to(offer, membership, now)
     view = replace(await offer_view(offer, offered), trial_days=plans.trial_days_for(offer, membership))
     if not all(chat.can_invite for chat in view.chats):

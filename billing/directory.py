@@ -11,6 +11,7 @@ from billing.memberships.store import own_membership, seats_of
 from billing.people import profile_of
 from billing.ports import Reason
 from billing.records.database import atomic
+from billing.records.lookups import person_with
 from billing.records.models import Cover, Membership, Payment, Person, TimelineEntry, Unreachable
 from billing.records.values import from_columns
 from billing.rules.seats import Presence, Wanted
@@ -85,7 +86,9 @@ async def was_carried_out(key: str) -> bool:
 
 
 async def membership_of(creator_id: int, offer_code: str, telegram_id: int) -> MembershipView | None:
-    row = await Membership.get_or_none(creator_id=creator_id, offer__code=offer_code, person__telegram_id=telegram_id)
+    row = await Membership.get_or_none(
+        creator_id=creator_id, offer__code=offer_code, person_id=person_with(telegram_id)
+    )
     return await membership_view(row.id) if row else None
 
 

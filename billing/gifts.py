@@ -15,6 +15,7 @@ from billing.memberships.review import review_now
 from billing.people import profile_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change
+from billing.records.lookups import person_with
 from billing.records.models import Cover, Membership, Person, Seat
 from billing.records.models.gifts import Gift
 from billing.rules.ledger import FOREVER
@@ -146,9 +147,9 @@ async def _open_to(token: str, telegram_id: int) -> Gift:
 
 async def _require_use_for(gift: Gift, telegram_id: int) -> None:
     chat_ids = [cover.chat_id for cover in await Cover.filter(offer_id=gift.offer_id)]
-    if any(seat.barred for seat in await Seat.filter(person__telegram_id=telegram_id, chat_id__in=chat_ids)):
+    if any(seat.barred for seat in await Seat.filter(person_id=person_with(telegram_id), chat_id__in=chat_ids)):
         raise Denied(GiftRefusal.BARRED)
-    held = await Membership.get_or_none(offer_id=gift.offer_id, person__telegram_id=telegram_id)
+    held = await Membership.get_or_none(offer_id=gift.offer_id, person_id=person_with(telegram_id))
     if held and held.paid_through == FOREVER:
         raise Denied(GiftRefusal.NOT_NEEDED)
 

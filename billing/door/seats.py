@@ -13,6 +13,7 @@ from billing.door.removal import remove
 from billing.door.wanting import load_related, seat_in
 from billing.ports import TryLater
 from billing.records.database import atomic, change
+from billing.records.lookups import person_with
 from billing.records.models import Chat, Person, Seat
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
@@ -84,7 +85,7 @@ async def asked_to_join(services: Services, chat_telegram_id: int, telegram_id: 
 
 async def moved(services: Services, chat_telegram_id: int, telegram_id: int, move: Move) -> None:
     """Telegram says that someone's place in a chat changed."""
-    seat = await Seat.get_or_none(chat__telegram_id=chat_telegram_id, person__telegram_id=telegram_id)
+    seat = await Seat.get_or_none(chat__telegram_id=chat_telegram_id, person_id=person_with(telegram_id))
     if seat:
         async with holding(services, seat.lane):
             await _note_move(await Seat.get(id=seat.id).select_related("chat"), move, services.now())

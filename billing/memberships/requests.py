@@ -11,6 +11,7 @@ from billing.memberships import wishes
 from billing.memberships.store import load_related, load_state, save_recovery
 from billing.messages import alerts
 from billing.records.database import atomic, change
+from billing.records.lookups import person_with
 from billing.records.models import Membership, Payment, Plan
 from billing.rules.ledger import Basis
 from billing.rules.state import Ending, Recovery, Standing, Wish
@@ -106,7 +107,7 @@ async def _pass_on_request(membership: Membership, recovery: Recovery, by: int, 
 
 
 async def _find(offer_code: str, telegram_id: int) -> Membership:
-    membership = await Membership.get_or_none(offer__code=offer_code, person__telegram_id=telegram_id)
+    membership = await Membership.get_or_none(offer__code=offer_code, person_id=person_with(telegram_id))
     if membership is None or (membership.standing is Standing.PENDING and not membership.pending):
         raise Denied(Why.NOT_A_MEMBER)
     return membership

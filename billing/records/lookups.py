@@ -5,10 +5,11 @@ from functools import cache
 from typing import TypeVar
 
 from tortoise.exceptions import DoesNotExist
+from tortoise.expressions import Subquery
 
 from billing.records import walls
 from billing.records.database import query
-from billing.records.models import Record
+from billing.records.models import Person, Record
 
 Row = TypeVar("Row", bound=Record)
 
@@ -25,6 +26,11 @@ async def get(model: type[Row], row_id: int) -> Row:
     for row in await find(model, id=row_id):
         return row
     raise DoesNotExist(model)
+
+
+def person_with(telegram_id: int) -> Subquery:
+    """For a filter on `person_id`. Given a join, the planner walks an offer's members or a chat's seats instead."""
+    return Subquery(Person.filter(telegram_id=telegram_id, creator_id=walls.creator_id()).values("id"))
 
 
 def marks(count: int, *, after: int = 0) -> str:

@@ -1,17 +1,10 @@
 """What a creator does to members, as they would on a phone."""
 
-from billing.records.models import Creator, Owner, Person
 
-
-async def takes_post(person, *, stripe_account, assistant):
-    """Nothing on a phone makes a second creator, so the post is written down directly."""
-
-    async def write():
-        creator, _ = await Creator.get_or_create(stripe_account=stripe_account)
-        await Owner.create(creator=creator, person=await Person.get(telegram_id=person.id), assistant=assistant)
-
-    await person.says("/start")
-    await person.world.process.inside(write())
+async def hires(creator, assistant):
+    await creator.says("/team")
+    await creator.presses("Invite an assistant")
+    await assistant.opens((await creator.presses("Copy the link")).copied)
 
 
 async def card_of(creator, buyer):

@@ -186,11 +186,12 @@ async def test_only_an_owner_sees_figures(world, creator, buyer):
 
 
 @pytest.mark.thorough
+@pytest.mark.parametrize("settings", [{"platform": "anyone"}])
 async def test_an_assistant_sees_no_figures_and_another_creator_only_their_own(world, member):
     world.digests = True
-    assistant, rival = world.add_buyer("Asha"), world.add_buyer("Rita")
-    await members_acts.takes_post(assistant, stripe_account="", assistant=True)
-    await members_acts.takes_post(rival, stripe_account="acct_rival", assistant=False)
+    assistant, rival = world.add_buyer("Asha"), world.add_creator("Rita")
+    await members_acts.hires(world.creator, assistant)
+    await rival.enrols()
     await world.pass_time(days(6))
 
     assert world.creator.told("Your week")

@@ -9,7 +9,7 @@ thorough = pytest.mark.thorough
 
 async def test_refund_is_confirmed_first_made_once_and_only_by_an_owner(world, creator, member):
     assistant = world.add_buyer("Sam")
-    await acts.takes_post(assistant, stripe_account="", assistant=True)
+    await acts.hires(creator, assistant)
     await on_card(creator, member, "Refund")
     assert "Refund €9.00 to Ben" in creator.last.text
     assert "ends now, with no grace" in creator.last.text

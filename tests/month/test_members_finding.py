@@ -2,7 +2,7 @@ import pytest
 
 from handlers.buttons.members import AboutMember, Deed, Do, Extend, ShowMember, ShowTimeline, TakeBack, Topic, new_key
 from sandbox.world import days
-from tests.month.members_acts import card_of, claims, gift_link, takes_post
+from tests.month.members_acts import card_of, claims, gift_link
 
 
 async def given(world, name, **profile):
@@ -80,9 +80,10 @@ async def test_removal_that_telegram_refused_is_not_shown_as_done(world, creator
     assert 'I cannot put that right: I no longer have the "Ban users" right' in card
 
 
+@pytest.mark.parametrize("settings", [{"platform": "anyone"}])
 async def test_nobody_else_can_see_or_touch_a_member(world, creator, member):
-    rival, stranger = world.add_buyer("Rival"), world.add_buyer("Eve")
-    await takes_post(rival, stripe_account="acct_other", assistant=False)
+    rival, stranger = world.add_creator("Rival"), world.add_buyer("Eve")
+    await rival.enrols()
     await stranger.says("/start")
     buttons = [
         ShowMember(id=1),

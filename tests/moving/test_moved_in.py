@@ -33,7 +33,7 @@ class Move:
             terms = {"amount_minor": 700, "currency": "eur", "interval": "month", "on_sale": False, "adopted": True}
             plan = await Plan.create(offer=offer, stripe_price_id=self.price, **terms)
             chosen = {"prices": [{"id": self.price}], "picked": [0], "actor_id": 1, "begun_at": now, "lane": ""}
-            await Adoption.create(creator_id=offer.creator_id, offer=offer, stage=Stage.DONE, **chosen)
+            await Adoption.create(offer=offer, stage=Stage.DONE, **chosen)
             await moving_in.tie(offer, person, plan, self.customer, self.id, now)
 
         await self._do(tie)

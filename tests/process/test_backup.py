@@ -20,9 +20,14 @@ from tests.process.operating import DOORKEEP, rows_of, run
 
 NOW = datetime(2027, 3, 10, 12, tzinfo=UTC)
 HEADER = Header(NOW, ["0001_initial"])
-PEOPLE = Batch(
-    "person", ["id", "telegram_id", "name", "language", "searchable"], [[7, 7_000_000_001, "Ben", "en", "ben"]]
-)
+ROW = {
+    "id": 7,
+    **dict.fromkeys(["joined_at", "events_read_at"], NOW.isoformat()),
+    **dict.fromkeys(["name", "bot_username", "sealed_token"], ""),
+    **dict.fromkeys(["account_state", "account_state_told"], "none"),
+    **dict.fromkeys(["suspended", "leaving", "token_revoked"], False),
+}
+CREATOR = Batch("creator", list(ROW), [list(ROW.values())])
 
 
 def written(path, *batches, header=HEADER):
@@ -87,7 +92,7 @@ async def test_every_value_survives_the_move(world, member, empty_url, tmp_path)
 
 @pytest.mark.thorough
 async def test_no_table_gives_an_id_twice_however_often_one_file_is_restored(tmp_path, empty_url):
-    file, earlier = written(tmp_path / "backup", PEOPLE), f"sqlite://{tmp_path}/earlier.sqlite3"
+    file, earlier = written(tmp_path / "backup", CREATOR), f"sqlite://{tmp_path}/earlier.sqlite3"
     await backups.restore(DataSettings(database_url=earlier), file, NOW)
     await backups.restore(DataSettings(database_url=empty_url), file, NOW + timedelta(minutes=1))
 
@@ -121,7 +126,7 @@ async def last_ids(url):
     ],
 )
 async def test_bad_file_is_refused_with_its_cause(tmp_path, spoil, cause):
-    path = written(tmp_path / "backup", PEOPLE)
+    path = written(tmp_path / "backup", CREATOR)
     path.write_bytes(spoil(path.read_bytes()))
 
     result = await doorkeep("restore", "backup", "--json")
@@ -133,17 +138,17 @@ async def test_bad_file_is_refused_with_its_cause(tmp_path, spoil, cause):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize(
-    "misfit", [Batch("unknown", ["id"], [[1]]), Batch("owner", ["id", "creator_id", "person_id"], [[1, 99, 7]])]
+    "misfit", [Batch("unknown", ["id"], [[1]]), Batch("owner", ["id", "creator_id", "person_id"], [[1, 7, 99]])]
 )
 async def test_restore_that_fails_halfway_leaves_no_row(tmp_path, empty_url, misfit):
     with pytest.raises(BadSettings, match=f"its table '{misfit.table}' does not fit"):
-        await backups.restore(DataSettings(database_url=empty_url), written(tmp_path / "backup", PEOPLE, misfit), NOW)
+        await backups.restore(DataSettings(database_url=empty_url), written(tmp_path / "backup", CREATOR, misfit), NOW)
 
     assert not await dumping.holds_data(database.engine_for(empty_url))
 
 
 async def test_commands_replace_nothing(tmp_path):
-    written(tmp_path / "old", PEOPLE)
+    written(tmp_path / "old", CREATOR)
     assert "no Doorkeep database" in (await doorkeep("backup")).stderr
     assert "No such file" in (await doorkeep("restore", "missing")).stderr
     said = (await doorkeep("restore", "old")).stdout
@@ -155,7 +160,7 @@ async def test_commands_replace_nothing(tmp_path):
     assert [result.exit_code for result in refusals] == [2, 2, 2, 2]
     assert "There is no folder missing" in refusals[-1].stderr
     assert "already holds data" in refusals[0].stderr
-    assert json.loads((await doorkeep("backup", "--json")).stdout)["rows"] == {"person": 1}
+    assert json.loads((await doorkeep("backup", "--json")).stdout)["rows"] == {"creator": 1}
 
 
 @pytest.mark.thorough

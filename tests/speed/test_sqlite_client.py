@@ -2,15 +2,17 @@ import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
 from billing.records import database
 from billing.records.database import atomic, query
-from billing.records.models import Person
+from billing.records.models import Lease
 from billing.records.sqlite_client import unflushed
 
 NORMAL, FULL = 1, 2
+HELD = {"token": "ours", "expires_at": datetime(2027, 1, 1, tzinfo=UTC)}
 
 
 @pytest.fixture
@@ -33,20 +35,20 @@ async def test_read_neither_waits_for_a_transaction_nor_sees_into_it(file):
     written, may_commit = asyncio.Event(), asyncio.Event()
 
     @atomic
-    async def add_person():
-        await Person.create(telegram_id=1)
-        assert await Person.exists()
+    async def add_row():
+        await Lease.create(lane="first", **HELD)
+        assert await Lease.exists()
         written.set()
         await may_commit.wait()
 
     async with database.opened(f"sqlite://{file}"), asyncio.timeout(30):
-        adding = asyncio.create_task(add_person())
+        adding = asyncio.create_task(add_row())
         await written.wait()
-        assert not await Person.exists()
+        assert not await Lease.exists()
 
         may_commit.set()
         await adding
-        assert await Person.exists()
+        assert await Lease.exists()
 
 
 async def test_writing_resumes_after_another_program_has_locked_the_file(file):
@@ -54,7 +56,7 @@ async def test_writing_resumes_after_another_program_has_locked_the_file(file):
         with closing(sqlite3.connect(file)) as other_program:
             other_program.execute("BEGIN IMMEDIATE")
             with pytest.raises(database.ERRORS):
-                await atomic(Person.create)(telegram_id=1)
+                await atomic(Lease.create)(lane="first", **HELD)
 
-        await atomic(Person.create)(telegram_id=2)
-        assert [person.telegram_id for person in await Person.all()] == [2]
+        await atomic(Lease.create)(lane="second", **HELD)
+        assert [lease.lane for lease in await Lease.all()] == ["second"]

@@ -102,7 +102,7 @@ class TestOnSqlite:
             await buyer.cancels()
 
         queries = {record.args[0]: record.args[1] for record in caplog.records if record.msg == "%s: %s"}
-        queries = {sql: values for sql, values in queries.items() if not sql.endswith("WHERE 1=0")}
+        queries = {sql: values for sql, values in queries.items() if not sql.endswith(" 1=0")}
         assert len(queries) > 50
         with closing(sqlite3.connect(world.settings.database.removeprefix("sqlite://").partition("?")[0])) as database:
             plans = {
