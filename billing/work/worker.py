@@ -12,7 +12,8 @@ import structlog
 from billing import creators, holds
 from billing.creators import serving
 from billing.messages import alerts
-from billing.ports import Reason, Refused, TryLater
+from billing.platform.values import AccountState
+from billing.ports import AccountLost, Reason, Refused, TryLater
 from billing.records import walls
 from billing.records.lookups import get
 from billing.records.models import Alert, Due
@@ -30,6 +31,8 @@ log = structlog.get_logger()
 
 BACKOFF = tuple(timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 1800, 3600))
 FAILURES_BEFORE_ALERT = 5
+WHILE_DISCONNECTED = timedelta(days=1)
+"""Such an account seldom comes back, and its rows are woken if it does."""
 _HURRIED = -1
 """The slots that belong to no job."""
 
@@ -113,7 +116,7 @@ async def _work_row(services: Services, job: Job[Any], row: Due) -> None:
     try:
         due_at = await job.run(services, row)
     except Exception as error:
-        await _back_off(row, error, services.now())
+        await _back_off(services, row, error)
     else:
         with unflushed():
             await rest(row, due_at)
@@ -121,14 +124,16 @@ async def _work_row(services: Services, job: Job[Any], row: Due) -> None:
             await clear_alert_if_unstuck(services)
 
 
-async def _back_off(row: Due, error: Exception, now: datetime) -> None:
-    failures, expected = row.failures + 1, isinstance(error, TryLater)
+async def _back_off(services: Services, row: Due, error: Exception) -> None:
+    now, failures, expected = services.now(), row.failures + 1, isinstance(error, TryLater)
     # An unexpected error's text could hold anything, so only the log gets it.
     why = str(error) if expected else type(error).__name__
     log.warning(
         "work failed", creator=row.creator_id, row=type(row).__name__, id=row.id, why=why, exc_info=not expected
     )
     asked = error.after if isinstance(error, TryLater) else None
+    if isinstance(error, AccountLost) and services.creator.account_state is AccountState.DISCONNECTED:
+        asked = WHILE_DISCONNECTED
     await rest(row, now + (asked or BACKOFF[min(row.failures, len(BACKOFF) - 1)]), failures=failures)
     if failures == FAILURES_BEFORE_ALERT and not await holds.is_cut_off():  # That has an alert which says more.
         await alerts.raise_(AlertKind.WORK_STUCK, await creators.row(), now, cause=Refused(Reason.OTHER, why))

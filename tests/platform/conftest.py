@@ -14,8 +14,14 @@ def settings(admission):
 
 
 @pytest.fixture
-def operator(world):
+async def operator(world):
+    await world.creator.says("/start")
     return world.creator
+
+
+@pytest.fixture
+def newcomer(world):
+    return world.add_creator("Nora", username="nora")
 
 
 @pytest.fixture
@@ -28,3 +34,20 @@ async def yoga(world):
 async def jazz(world):
     """Sells through the shared bot."""
     return await Shop.opened(world.add_creator("Joao", username="joao"), "Jazz Notes", own_bot=False, price="€10")
+
+
+@pytest.fixture
+async def at_yoga(yoga, buyer):
+    return await joined(yoga, buyer)
+
+
+@pytest.fixture
+async def at_jazz(jazz, buyer):
+    return await joined(jazz, buyer)
+
+
+async def joined(shop, buyer):
+    member = shop.customer(buyer)
+    await member.joins(shop.link)
+    assert member in shop.channel
+    return member
