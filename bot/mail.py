@@ -1,7 +1,8 @@
 """Billing's `Mailer`: a notice that Telegram would not deliver, or a claim code, in plain text, by SMTP."""
 
+from email.headerregistry import Address
 from email.message import EmailMessage
-from email.utils import formatdate, make_msgid
+from email.utils import formatdate, make_msgid, parseaddr
 
 import aiosmtplib
 import structlog
@@ -21,9 +22,10 @@ log = structlog.get_logger()
 
 
 class SmtpMailer:
-    def __init__(self, url: str, links: Links) -> None:
+    def __init__(self, url: str, links: Links, name: str) -> None:
         self._server = URL(url)
         self._sender = self._server.query.get("from") or self._server.user or ""
+        self._name = " ".join(name.split())
         self._links = links
 
     async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
@@ -75,8 +77,10 @@ class SmtpMailer:
 
     def _letter(self, to: str, subject: str, paragraphs: list[str], words: Words) -> EmailMessage:
         letter = EmailMessage()
-        letter["From"], letter["To"], letter["Subject"] = self._sender, to, subject
-        letter["Date"], letter["Message-ID"] = formatdate(), make_msgid(domain=self._sender.rpartition("@")[2])
+        usual_name, address = parseaddr(self._sender)
+        letter["From"] = Address(self._name or usual_name, *address.rpartition("@")[::2])
+        letter["To"], letter["Subject"] = to, subject
+        letter["Date"], letter["Message-ID"] = formatdate(), make_msgid(domain=address.rpartition("@")[2])
         letter.set_content("\n\n".join(filter(None, paragraphs)))
         letter["Content-Language"] = words.language
         return letter

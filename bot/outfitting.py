@@ -36,7 +36,7 @@ def outfit(
         test_clocks=StripeClocks(client),
         door=TelegramDoor(bot),
         messenger=TelegramMessenger(bot, links),
-        mailer=SmtpMailer(smtp_url, links) if smtp_url else None,
+        mailer=SmtpMailer(smtp_url, links, creator.name) if smtp_url else None,
         office=TelegramMessenger(fleet.shared, links),
         reporter=TelegramReporter(fleet.shared, links),
         herald=TelegramHerald(fleet.shared, links),

@@ -32,7 +32,9 @@ def overview(voice: Voice, totals: Mapping[CreatorView, Totals], usual: Fee, wai
 def card(voice: Voice, creator: CreatorView, owners: list[Profile], totals: Totals, usual: Fee) -> Screen:
     words, has_own_fee = voice.words, creator.own_fee is not None
     facts = (
-        words("platform.creator", name=creator.name, owners=owners, day=creator.joined_at.date()),
+        words(
+            "platform.creator", name=creator.name, owners=owners, number=str(creator.id), day=creator.joined_at.date()
+        ),
         words(f"platform.account.{creator.account_state}"),
         words("platform.bot", bot=creator.bot.username if creator.bot else voice.links.shared_username),
         words("platform.own_fee" if has_own_fee else "platform.follows_usual_fee", fee=creator.own_fee or usual),

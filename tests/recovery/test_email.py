@@ -6,7 +6,7 @@ from email.policy import default
 import pytest
 from aiosmtpd.smtp import SMTP
 
-from sandbox.world import Card, Page, PageRefused, hours
+from sandbox.world import Card, Page, PageRefused, Shop, hours
 
 
 class Mailbox:
@@ -83,3 +83,22 @@ async def test_bad_address_is_refused_before_any_payment(buyer, link):
         with pytest.raises(PageRefused, match="bad_email"):
             await page.pay(buyer.card.number, email=typed)
     assert not buyer.at_stripe("subscription")
+
+
+class TestOnAPlatform:
+    @pytest.fixture
+    def settings(self, settings):
+        return {**settings, "platform": "anyone"}
+
+    async def test_email_carries_the_creators_name(self, world, buyer, mailbox):
+        shop = await Shop.opened(world.add_creator('Zoë "Z", <b@c.d>'), "Yoga Club", own_bot=True)
+        member = shop.customer(buyer)
+        await (await member.opens_checkout(shop.link)).pay(member.card.number, email="ben@example.com")
+        member.card.declines()
+        member.chat.block()
+
+        await world.pass_to_renewal()
+
+        ((sender,),) = [letter["From"].addresses for letter in mailbox.letters]
+        assert (sender.display_name, sender.addr_spec) == ('Zoë "Z", <b@c.d>', "bot@example.com")
+        assert shop.bot.username in mailbox.letters[0].get_content()
