@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from billing.platform.admission import Admission
 from bot.commands import audit, backup, doctor, export, importing
 from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
 
@@ -55,7 +56,12 @@ def demo(
 
 
 @app.command()
-def init() -> None:
+def init(
+    platform: Annotated[
+        Admission | None,
+        typer.Option(case_sensitive=False, help="Who may sell here beside you. It is saved as PLATFORM."),
+    ] = None,
+) -> None:
     """Ask for the token and keys, check them, register the Stripe webhook and write .env. Rerun it to go live."""
     from billing.ports import TryLater
     from bot.settings import BadSettings
@@ -63,7 +69,7 @@ def init() -> None:
     from bot.setup.questions import Unfinished
 
     try:
-        set_up()
+        set_up(platform)
     except BadSettings as problems:
         fail(WRONG_CALL, str(problems))
     except Unfinished as problem:

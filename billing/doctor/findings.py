@@ -4,8 +4,12 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from billing.platform.values import CreatorView
+
 
 class Check(StrEnum):
+    ACCOUNT = auto()
+    BOT = auto()
     TOKEN = auto()
     UPDATES = auto()
     CHATS = auto()
@@ -13,12 +17,16 @@ class Check(StrEnum):
     PERMISSIONS = auto()
     WEBHOOK = auto()
     DELIVERY = auto()
+    CONNECT = auto()
+    CONNECT_WEBHOOK = auto()
+    CONNECT_DELIVERY = auto()
     ADDRESS = auto()
     DATABASE = auto()
     CLOCK = auto()
     DISK = auto()
     BACKUP = auto()
     RETRIES = auto()
+    WORK = auto()
 
 
 class Severity(StrEnum):
@@ -51,7 +59,21 @@ class Symptom(StrEnum):
     NEEDS_KEY = "needs_key", Severity.UNKNOWN
     NEEDS_RECORDS = "needs_records", Severity.UNKNOWN
     NEEDS_WEBHOOK = "needs_webhook", Severity.UNKNOWN
+    NEEDS_ACCOUNT = "needs_account", Severity.UNKNOWN
+    NEEDS_PLATFORM = "needs_platform", Severity.UNKNOWN
     TOO_SLOW = "too_slow", Severity.UNKNOWN
+
+    TAKES_CARDS = "takes_cards", Severity.OK
+    NO_ACCOUNT = "no_account", Severity.PROBLEM
+    TAKES_NO_CARDS = "takes_no_cards", Severity.PROBLEM
+    DISCONNECTED = "disconnected", Severity.PROBLEM
+    SUSPENDED = "suspended", Severity.PROBLEM
+
+    SHARED_BOT = "shared_bot", Severity.OK
+    OWN_BOT_WORKS = "own_bot_works", Severity.OK
+    OWN_BOT_REVOKED = "own_bot_revoked", Severity.PROBLEM
+    OWN_BOT_DIVERTED = "own_bot_diverted", Severity.PROBLEM
+    OWN_BOT_UNHEARD = "own_bot_unheard", Severity.PROBLEM
 
     TOKEN_WORKS = "token_works", Severity.OK
     TOKEN_REJECTED = "token_rejected", Severity.PROBLEM
@@ -95,6 +117,12 @@ class Symptom(StrEnum):
     NOTHING_SENT = "nothing_sent", Severity.NOTE
     UNDELIVERED = "undelivered", Severity.PROBLEM
 
+    CONNECT_READY = "connect_ready", Severity.OK
+    CONNECT_UNTRIED = "connect_untried", Severity.NOTE
+    ACCOUNTS_BLOCKED = "accounts_blocked", Severity.PROBLEM
+    LACKS_ON_CONNECTED = "lacks_on_connected", Severity.PROBLEM
+    LACKS_EXTRAS_ON_CONNECTED = "lacks_extras_on_connected", Severity.NOTE
+
     ADDRESS_RIGHT = "address_right", Severity.OK
     ADDRESS_LOCAL = "address_local", Severity.WARNING
     ADDRESS_UNRESOLVED = "address_unresolved", Severity.PROBLEM
@@ -135,6 +163,9 @@ class Symptom(StrEnum):
     PAUSES = "pauses", Severity.WARNING
     PAUSES_AT_ONCE = "pauses_at_once", Severity.WARNING
 
+    WORK_FLOWS = "work_flows", Severity.OK
+    WORK_STUCK = "work_stuck", Severity.PROBLEM
+
 
 @dataclass(frozen=True)
 class Sign:
@@ -154,8 +185,8 @@ class Finding:
         return self.sign.symptom.severity
 
 
-Examine = Callable[[], Awaitable[list[Finding]]]
-"""Makes every check, and gives the worst findings first."""
+Examine = Callable[[CreatorView], Awaitable[list[Finding]]]
+"""Makes every check that this creator may see, and gives the worst findings first."""
 
 
 def sign(symptom: Symptom, about: Iterable[str] = (), **values: object) -> Sign:

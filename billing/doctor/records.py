@@ -6,11 +6,15 @@ from datetime import datetime, timedelta
 
 from billing.backup_log import last_backup_at
 from billing.memberships.store import policies_of
-from billing.records.models import Chat, Cover, InboxItem, Installation, Intent, Offer, Plan, Recovery
+from billing.platform.values import AccountState
+from billing.records import walls
+from billing.records.models import Chat, Cover, Creator, Due, InboxItem, Installation, Intent, Offer, Plan, Recovery
+from billing.records.models.creators import HOUSE_ACCOUNT
 from billing.rules.actions import SetAutomatic
 from billing.rules.declines import DeclineClass
 from billing.rules.money import Interval
 from billing.rules.policy import Policy
+from billing.work.worker import FAILURES_BEFORE_ALERT
 
 FAILURES_READ = 20
 FAILURES_TELL_FOR = timedelta(days=90)
@@ -37,6 +41,7 @@ class Records:
     alive_at: datetime
     backed_up_at: datetime | None
     has_offers: bool
+    """Of any creator, since one backup holds them all."""
     chats: dict[int, GuardedChat]
     renewing: list[RenewingOffer]
     failed_invoices: dict[str, bool]
@@ -50,7 +55,7 @@ async def read(now: datetime) -> Records | None:
             live=installation.live,
             alive_at=installation.alive_at,
             backed_up_at=await last_backup_at(),
-            has_offers=await Offer.exists(),
+            has_offers=await _has_offers(),
             chats=await _chats(),
             renewing=await _renewing(),
             failed_invoices=await _failed_invoices(now),
@@ -65,8 +70,29 @@ async def pulse() -> str:
 
 
 async def heard_of(event_id: str) -> datetime | None:
-    item = await InboxItem.get_or_none(key=f"stripe:{event_id}")
+    with walls.lifted():
+        item = await InboxItem.get_or_none(key=f"stripe:{event_id}")
     return item.received_at if item else None
+
+
+async def connected_account() -> str | None:
+    """One to try the platform's key and webhook on: of those that take cards, the one with the newest event."""
+    with walls.lifted():
+        ready = Creator.filter(account_state=AccountState.READY, left_at=None).exclude(stripe_account=HOUSE_ACCOUNT)
+        accounts = {creator.id: creator.stripe_account for creator in await ready}
+        events = InboxItem.filter(creator_id__in=list(accounts), key__startswith="stripe:")
+        newest = await events.order_by("-id").first()
+    return accounts[newest.creator_id] if newest else next(iter(accounts.values()), None)
+
+
+async def stuck_work() -> int:
+    stuck = {"failures__gte": FAILURES_BEFORE_ALERT, "due_at__isnull": False}
+    return sum([await model.filter(**stuck).count() for model in Due.__subclasses__()])
+
+
+async def _has_offers() -> bool:
+    with walls.lifted():
+        return await Offer.exists()
 
 
 async def _chats() -> dict[int, GuardedChat]:

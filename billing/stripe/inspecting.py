@@ -10,9 +10,10 @@ import stripe
 
 from billing.rules.inference import LastStep, Sighting
 from billing.stripe import setup
-from billing.stripe.client import answered
-from billing.stripe.events import CAUGHT_UP_ON, EVENT_TYPES
+from billing.stripe.client import answered, is_disconnection
+from billing.stripe.events import CAUGHT_UP_ON
 from billing.stripe.objects import dig, id_of, time_of
+from billing.stripe.permissions import NO_SUCH_ID
 
 API_VERSION = stripe.api_version
 ON_ITS_WAY = timedelta(minutes=2)
@@ -29,6 +30,7 @@ class Greeting:
 @dataclass(frozen=True)
 class Endpoint:
     url: str
+    scope: setup.Scope
     enabled: bool
     created_at: datetime
     lacks: tuple[str, ...]
@@ -55,15 +57,29 @@ async def greet(client: stripe.StripeClient) -> Greeting:
             return _greeting(isinstance(refusal, stripe.PermissionError), refusal.headers)
 
 
+async def may_open_accounts(client: stripe.StripeClient) -> bool:
+    """Stripe gives Accounts v2 only to some platforms, and says so before it looks for the account."""
+    with answered():
+        try:
+            await client.v2.core.accounts.retrieve_async(NO_SUCH_ID)
+        except stripe.StripeError as error:
+            if getattr(error.error, "code", None) == "accounts_v2_access_blocked":
+                return False
+            if not (is_disconnection(error) or isinstance(error, stripe.InvalidRequestError)):
+                raise
+    return True
+
+
 async def endpoints(client: stripe.StripeClient, held: Collection[str]) -> list[Endpoint]:
     with answered():
         found = (await client.v1.webhook_endpoints.list_async({"limit": 100})).data
     return [
         Endpoint(
             url=each.url,
+            scope=(scope := setup.scope_of(each)),
             enabled=each.status == "enabled",
             created_at=time_of(each.created),
-            lacks=tuple(kind for kind in EVENT_TYPES if {"*", kind}.isdisjoint(each.enabled_events)),
+            lacks=tuple(kind for kind in scope.event_types if {"*", kind}.isdisjoint(each.enabled_events)),
             version=each.api_version,
             secret_held=setup.signs_with(each, held),
         )

@@ -1,16 +1,19 @@
-"""The key, the webhook, the clock and the retry settings."""
+"""The key, Connect, the webhooks, the clock and the retry settings."""
 
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 
 from billing.doctor import records
 from billing.doctor.findings import Sign, Symptom, gathered, sign
-from billing.ports import TryLater
+from billing.ports import AccountLost, TryLater
 from billing.rules.inference import Fight, Inferred, LastStep, fight_with, infer
 from billing.stripe import inspecting
-from billing.stripe import permissions as key_permissions
 from billing.stripe.inspecting import Delivery, Endpoint
-from bot.doctor.patient import Patient
+from billing.stripe.permissions import FOR_A_PLATFORM, NEEDED, ON_CONNECTED_ACCOUNTS, Permission, lacking
+from billing.stripe.setup import Scope
+from bot.doctor.patient import NoRecords, Patient
 from bot.doctor.public import host_of
 from bot.web import STRIPE_WEBHOOK
 
@@ -25,9 +28,23 @@ async def key(patient: Patient) -> list[Sign]:
 
 
 async def permissions(patient: Patient) -> list[Sign]:
-    lacking = await key_permissions.lacking(patient.stripe, live=patient.settings.live)
-    cases = ((Symptom.LACKS_EXTRAS if each.only_for else Symptom.LACKS_PERMISSIONS, str(each)) for each in lacking)
-    return gathered(cases) or [sign(Symptom.PERMITTED)]
+    wanted = (*NEEDED, *FOR_A_PLATFORM) if patient.is_platform else NEEDED
+    missing = await lacking(patient.stripe, wanted, live=patient.settings.live)
+    return _lacks(missing, Symptom.LACKS_PERMISSIONS, Symptom.LACKS_EXTRAS) or [sign(Symptom.PERMITTED)]
+
+
+async def connect(patient: Patient) -> list[Sign]:
+    """Only a restricted key is tried on a creator's account, since the failed calls show in their log."""
+    if not await inspecting.may_open_accounts(patient.stripe):
+        return [sign(Symptom.ACCOUNTS_BLOCKED)]
+    if not patient.settings.stripe_secret_key.startswith("rk_"):
+        return [sign(Symptom.CONNECT_READY)]
+    with suppress(AccountLost):
+        if account_id := await _connected_account(patient):
+            missing = await lacking(patient.clients.on(account_id), ON_CONNECTED_ACCOUNTS, live=patient.settings.live)
+            signs = _lacks(missing, Symptom.LACKS_ON_CONNECTED, Symptom.LACKS_EXTRAS_ON_CONNECTED)
+            return signs or [sign(Symptom.CONNECT_READY)]
+    return [sign(Symptom.CONNECT_UNTRIED)]
 
 
 async def clock(patient: Patient) -> list[Sign]:
@@ -40,26 +57,35 @@ async def clock(patient: Patient) -> list[Sign]:
     return [sign(Symptom.CLOCK_RIGHT)]
 
 
-async def webhook(patient: Patient) -> list[Sign]:
+async def webhook(scope: Scope, patient: Patient) -> list[Sign]:
     everyones = await inspecting.endpoints(patient.stripe, patient.settings.stripe_webhook_secret)
-    if ours := _ours(patient, everyones):
+    if ours := _ours(patient, scope, everyones):
         return list(_wrong_with(ours)) or [sign(Symptom.WEBHOOK_RIGHT if ours.secret_held else Symptom.WEBHOOK_BY_HAND)]
-    if moved := next((each for each in everyones if each.secret_held), None):
+    if moved := next((each for each in everyones if each.scope is scope and each.secret_held), None):
         return [sign(Symptom.WEBHOOK_ELSEWHERE, host=host_of(moved.url), url=_address(patient))]
     return [sign(Symptom.WEBHOOK_MISSING, url=_address(patient))]
 
 
 async def delivery(patient: Patient) -> list[Sign]:
     everyones = await inspecting.endpoints(patient.stripe, patient.settings.stripe_webhook_secret)
-    ours = _ours(patient, everyones)
+    ours = _ours(patient, Scope.OWN, everyones)
     if ours is None or not ours.enabled:
         return [sign(Symptom.NEEDS_WEBHOOK)]
     last = await inspecting.last_delivery(patient.stripe, ours, patient.clock.now())
-    if last is None:
-        return [sign(Symptom.NOTHING_SENT)]
-    others = sum(each.enabled for each in everyones) - 1
-    arrived = not last.failing or (last.failing <= others and await _came_promptly(patient, last))
-    return [sign(Symptom.DELIVERED if arrived else Symptom.UNDELIVERED, at=last.at)]
+    deaf = [each for each in everyones if each.url == ours.url and each.scope is Scope.CONNECT]
+    others = sum(each.enabled for each in everyones if each not in deaf) - 1
+    return [await _judge(patient, last, others)]
+
+
+async def connect_delivery(patient: Patient) -> list[Sign]:
+    everyones = await inspecting.endpoints(patient.stripe, patient.settings.stripe_webhook_secret)
+    ours, last = _ours(patient, Scope.CONNECT, everyones), None
+    if ours is None or not ours.enabled:
+        return [sign(Symptom.NEEDS_WEBHOOK)]
+    with suppress(AccountLost):
+        if account_id := await _connected_account(patient):
+            last = await inspecting.last_delivery(patient.clients.on(account_id), ours, patient.clock.now())
+    return [await _judge(patient, last, others=math.inf)]  # A creator can have endpoints that we cannot list.
 
 
 async def retries(patient: Patient) -> list[Sign]:
@@ -71,6 +97,16 @@ async def retries(patient: Patient) -> list[Sign]:
     if inferred.retries is None and inferred.last_step is None:
         return [sign(Symptom.RETRIES_UNSEEN)]
     return [*_schedule(inferred, patient.records.renewing), _last_step(inferred, patient.records.renewing)]
+
+
+def _lacks(missing: list[Permission], needed: Symptom, extra: Symptom) -> list[Sign]:
+    return gathered((extra if each.only_for else needed, str(each)) for each in missing)
+
+
+async def _connected_account(patient: Patient) -> str | None:
+    if patient.found is None:
+        raise NoRecords
+    return await records.connected_account()
 
 
 def _schedule(inferred: Inferred, offers: list[records.RenewingOffer]) -> list[Sign]:
@@ -98,9 +134,9 @@ def _address(patient: Patient) -> str:
     return patient.settings.public_url + STRIPE_WEBHOOK
 
 
-def _ours(patient: Patient, everyones: list[Endpoint]) -> Endpoint | None:
+def _ours(patient: Patient, scope: Scope, everyones: list[Endpoint]) -> Endpoint | None:
     """The likeliest to work, if there are several at our address."""
-    here = [each for each in everyones if each.url == _address(patient)]
+    here = [each for each in everyones if each.scope is scope and each.url == _address(patient)]
     return max(here, key=lambda e: (e.secret_held is True, e.secret_held is None, e.enabled), default=None)
 
 
@@ -113,6 +149,14 @@ def _wrong_with(endpoint: Endpoint) -> Iterator[Sign]:
         yield sign(Symptom.WEBHOOK_LACKS_EVENTS, endpoint.lacks)
     if endpoint.version != inspecting.API_VERSION:
         yield sign(Symptom.WEBHOOK_VERSION, version=inspecting.API_VERSION)
+
+
+async def _judge(patient: Patient, last: Delivery | None, others: float) -> Sign:
+    """`others` is the most endpoints beside ours that the event can have been for."""
+    if last is None:
+        return sign(Symptom.NOTHING_SENT)
+    arrived = not last.failing or (last.failing <= others and await _came_promptly(patient, last))
+    return sign(Symptom.DELIVERED if arrived else Symptom.UNDELIVERED, at=last.at)
 
 
 async def _came_promptly(patient: Patient, last: Delivery) -> bool:

@@ -26,7 +26,8 @@ async def token(patient: Patient) -> list[Sign]:
 
 async def updates(patient: Patient) -> list[Sign]:
     info, settings = await patient.bot.get_webhook_info(), patient.settings
-    wanted = settings.public_url + TELEGRAM_WEBHOOK if settings.telegram_mode == "webhook" else ""
+    path = f"{TELEGRAM_WEBHOOK}/{patient.bot.id}" if patient.tenant else TELEGRAM_WEBHOOK
+    wanted = settings.public_url + path if settings.telegram_mode == "webhook" else ""
     if info.url and info.url != wanted:
         return [sign(Symptom.UPDATES_DIVERTED, host=host_of(info.url), mode=settings.telegram_mode)]
     if not wanted:

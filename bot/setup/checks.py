@@ -5,6 +5,7 @@ Each call has an event loop of its own, because Ctrl-C would not interrupt a pro
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from aiogram import Bot
@@ -59,9 +60,12 @@ def publishable_key(key: str, *, secret_key: str) -> str:
     return key
 
 
-def public_url(url: str, *, secret_key: str, held: list[str], api_url: str | None) -> tuple[str, setup.Registration]:
+def public_url(
+    url: str, *, secret_key: str, held: list[str], platform: bool, api_url: str | None
+) -> tuple[str, setup.Registration]:
     """Stripe judges an address only by being asked to register it."""
-    return url, at_stripe(secret_key, api_url, lambda client: setup.register(client, url + STRIPE_WEBHOOK, held))
+    register = partial(setup.register, url=url + STRIPE_WEBHOOK, held=held, platform=platform)
+    return url, at_stripe(secret_key, api_url, register)
 
 
 def at_stripe(key: str, api_url: str | None, call: Callable[[Any], Awaitable[T]]) -> T:

@@ -32,7 +32,9 @@ These are live keys, and the database holds test data.
     promo codes ({promos}) and the team ({team}). The products and prices are made anew in Stripe's live mode.
   Left behind, in a backup: memberships ({memberships}), even those that were given, imported or paid outside,
     and all payments, figures, alerts and gift links."""
-OTHER_CREATORS = "  Left behind too: the other creators ({}). Their Stripe accounts are test ones, so they join anew."
+OTHER_CREATORS = """\
+  Left behind too: the other creators ({}), with their offers, members and bots. Their Stripe accounts exist only in
+    test mode. Doorkeep does not write to them, so ask them to join anew. Your usual fee is carried over."""
 INSIDE = "Still inside from testing. Doorkeep will not remove them, so do it in Telegram unless they should stay:"
 BANNED = "Still banned from testing. They cannot buy until you take them off the chat's list of removed users:"
 

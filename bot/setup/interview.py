@@ -5,10 +5,11 @@ import re
 from contextlib import suppress
 from functools import partial
 
+from billing.platform.admission import Admission
 from billing.ports import TryLater
-from billing.stripe.setup import Registration, complete, retire
+from billing.stripe.setup import Hook, Registration, Scope, complete, retire
 from bot.settings import ENV_FILE, Address, FromEnvironment, is_live, read, unwrapped
-from bot.setup import checks, env_file, going_live, questions
+from bot.setup import checks, env_file, going_live, platform, questions
 from bot.setup.questions import Unfinished, WrongAnswer
 
 NEXT_STEPS = """
@@ -20,6 +21,7 @@ NEXT_STEPS_LIVE = """
 Next:
   1. Start Doorkeep again. Your offers' links are the same, and now take real payments.
   2. Run `doorkeep doctor` to check the live keys and their webhook."""
+_NAMES = {Scope.OWN: "Stripe webhook", Scope.CONNECT: "Connect webhook"}
 
 
 class Current(FromEnvironment):
@@ -48,14 +50,19 @@ class Current(FromEnvironment):
         return {name: address for name, address in given.items() if address}
 
 
-def set_up() -> None:
-    current, live_data = read(Current), going_live.holds_live_data()
+def set_up(chosen: Admission | None) -> None:
+    current, admission, live_data = read(Current), chosen or platform.as_set(), going_live.holds_live_data()
+    is_platform = admission is not Admission.OFF
     values = _ask_for_keys(current, live_data)
     key, stripe = values["STRIPE_SECRET_KEY"], current.stripe_api_url
     if goes_live := live_data is False and is_live(key):
         going_live.confirm()
-    url, registration = _ask_for_address(current, key)
+    elif live_data is not None and not is_platform:
+        platform.insist_on_no_creators()
+    url, registration = _ask_for_address(current, key, is_platform)
     values |= {"STRIPE_WEBHOOK_SECRET": ",".join(registration.secrets), "PUBLIC_URL": url, **current.addresses}
+    if chosen or is_platform:
+        values["PLATFORM"] = admission
     _tell_of(registration)
     if goes_live:
         going_live.carry_over(key, stripe, partial(_save, values, registration))
@@ -65,6 +72,8 @@ def set_up() -> None:
     _complete(registration, key, stripe)
     _warn_of_overrides(values)
     print(NEXT_STEPS_LIVE if goes_live else NEXT_STEPS.format_map(values))
+    if is_platform:
+        print(platform.NEXT_STEPS)
 
 
 def _ask_for_keys(current: Current, live_data: bool | None) -> dict[str, str]:
@@ -85,12 +94,11 @@ def _ask_for_keys(current: Current, live_data: bool | None) -> dict[str, str]:
     }
 
 
-def _ask_for_address(current: Current, key: str) -> tuple[str, Registration]:
+def _ask_for_address(current: Current, key: str, is_platform: bool) -> tuple[str, Registration]:
     """A test endpoint's secret must not go on being accepted in live mode."""
     held = [] if is_live(key) and current.has_test_key else current.webhook_secrets
-    return questions.PUBLIC_URL.ask(
-        current.public_url, partial(checks.public_url, secret_key=key, held=held, api_url=current.stripe_api_url)
-    )
+    check = partial(checks.public_url, secret_key=key, held=held, platform=is_platform, api_url=current.stripe_api_url)
+    return questions.PUBLIC_URL.ask(current.public_url, check)
 
 
 def _retire_test_webhook(current: Current) -> None:
@@ -98,24 +106,29 @@ def _retire_test_webhook(current: Current) -> None:
     if current.has_test_key:
         with suppress(TryLater, WrongAnswer):
             remove = partial(retire, held=current.webhook_secrets)
-            if checks.at_stripe(current.stripe_secret_key, current.stripe_api_url, remove):
-                print("Removed the webhook of test mode.")
+            if removed := checks.at_stripe(current.stripe_secret_key, current.stripe_api_url, remove):
+                print(f"Removed the {'webhook' if removed == 1 else 'webhooks'} of test mode.")
                 return
     print("If Stripe's Dashboard still has a webhook for this address in test mode, delete it there.")
 
 
 def _tell_of(registration: Registration) -> None:
-    match registration:
-        case Registration(created=True):
-            print("  Registered the Stripe webhook.")
-        case Registration(moved_from=str(url)):
-            print(f"  Moved the Stripe webhook here from {url}.")
-        case Registration(corrected=True):
-            print("  Corrected the Stripe webhook: it is enabled, for the events that Doorkeep needs.")
-        case _:
-            print("  The Stripe webhook is already right.")
+    for scope, hook in registration.hooks.items():
+        print(f"  {_news_of(_NAMES[scope], hook)}")
     for stranger in registration.strangers:
         print(f"  The endpoint {stranger} has this address too. Doorkeep did not make it, and leaves it alone.")
+
+
+def _news_of(name: str, hook: Hook) -> str:
+    match hook:
+        case Hook(new_secret=str()):
+            return f"Registered the {name}."
+        case Hook(moved_from=str(url)):
+            return f"Moved the {name} here from {url}."
+        case Hook(corrected=True):
+            return f"Corrected the {name}: it is enabled, for the events that Doorkeep needs."
+        case _:
+            return f"The {name} is already right."
 
 
 def _save(values: dict[str, str], registration: Registration) -> None:
@@ -123,8 +136,8 @@ def _save(values: dict[str, str], registration: Registration) -> None:
         changed = env_file.save(ENV_FILE, values)
     except OSError as error:
         advice = "Run `doorkeep init` again when it can be."
-        if registration.created:
-            advice += f"\nStripe will not show the new webhook's secret again, so here it is: {registration.secrets[0]}"
+        for secret in filter(None, (hook.new_secret for hook in registration.hooks.values())):
+            advice += f"\nStripe will not show the new webhook's secret again, so here it is: {secret}"
         raise Unfinished(f"{ENV_FILE} cannot be written: {error.strerror}. {advice}") from None
     print(f"\nWrote {ENV_FILE}, readable by you alone." if changed else f"\n{ENV_FILE} is already right.")
 
@@ -134,8 +147,9 @@ def _complete(registration: Registration, secret_key: str, api_url: str | None) 
         checks.at_stripe(secret_key, api_url, lambda client: complete(client, registration))
     except TryLater as silence:
         raise Unfinished(f"{silence}. The settings work, but run `doorkeep init` again to tidy up at Stripe.") from None
-    for endpoint_id in registration.outdated:
-        print(f"Removed the endpoint {endpoint_id}, which this one replaces.")
+    for endpoint_id, scope in registration.outdated.items():
+        why = "which this one replaces" if scope in registration.hooks else "which only a platform needs"
+        print(f"Removed the endpoint {endpoint_id}, {why}.")
 
 
 def _warn_of_overrides(values: dict[str, str]) -> None:

@@ -4,6 +4,7 @@ from aiogram import Router
 from aiogram.filters import Command
 
 from billing.doctor.findings import Examine
+from billing.services import Services
 from handlers.screens import doctor
 from handlers.talk import Talk
 
@@ -14,6 +15,6 @@ def router() -> Router:
     return router
 
 
-async def show(_: object, talk: Talk, examine: Examine) -> None:
+async def show(_: object, talk: Talk, services: Services, examine: Examine) -> None:
     await talk.say("doctor.checking")
-    await talk.send(doctor.report(talk.words, await examine()))
+    await talk.send(doctor.report(talk.words, await examine(services.creator)))

@@ -8,6 +8,8 @@ _RESOURCES = {
     "application_fees": "application_fee",
     "balance": "balance",
     "charges": "charge",
+    "core/account_links": "account_link",
+    "core/accounts": "connected_account",
     "coupons": "coupon",
     "customers": "customer",
     "disputes": "dispute",
@@ -32,16 +34,19 @@ class Keys:
         self._secret_key = secret_key
         self.restricted: dict[str, set[str]] = {}
         """Each key's permissions, such as "invoice_write", which includes reading."""
+        self.on_connected: dict[str, set[str]] = {}
+        """Each key's Connect permissions, which alone count in a call for a connected account."""
 
-    def check(self, authorization: str, method: str, path: str) -> None:
+    def check(self, authorization: str, method: str, path: str, account: str) -> None:
         key = authorization.removeprefix("Bearer ") if authorization.startswith("Bearer ") else ""
         if key == self._secret_key:
             return
         if key not in self.restricted:
             raise Refusal("Invalid API Key provided.", status=401)
-        resource = next((name for start, name in _RESOURCES.items() if f"{path}/".startswith(f"/v1/{start}/")), None)
+        granted, unversioned = (self.on_connected if account else self.restricted)[key], path.split("/", 2)[-1]
+        resource = next((name for start, name in _RESOURCES.items() if f"{unversioned}/".startswith(f"{start}/")), None)
         needed = f"{resource}_{'read' if method == 'GET' else 'write'}"
-        if resource and self.restricted[key].isdisjoint({needed, f"{resource}_write"}):
+        if resource and granted.isdisjoint({needed, f"{resource}_write"}):
             raise Refusal(
                 f"The provided key '{key[:8]}***{key[-6:]}' does not have the required permissions for this endpoint. "
                 f"Having the 'rak_{needed}' permission would allow this request to continue.",

@@ -105,7 +105,8 @@ class ApiServer:
             self._replays[store].remember(record.idempotency_key, record.path, record.params, reply)
 
     def _check_headers(self, request: web.Request) -> None:
-        self._keys.check(request.headers.get("Authorization", ""), request.method, request.path)
+        key, account = (request.headers.get(name, "") for name in ("Authorization", "Stripe-Account"))
+        self._keys.check(key, request.method, request.path, account)
         if "Stripe-Context" in request.headers:
             raise not_modelled("the `Stripe-Context` header")
         if request.headers.get("Stripe-Version", stripe.api_version) != stripe.api_version:

@@ -1,5 +1,6 @@
 """The stand-in, assembled."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from aiohttp import web
@@ -71,10 +72,11 @@ class StripeStandIn(AccountView):
         """What `all` gives for the platform, and then for each connected account."""
         return [each for account in (self, *self.accounts) for each in account.all(kind)]
 
-    def restricted_key(self, *permissions: str) -> str:
+    def restricted_key(self, *permissions: str, on_connected: Iterable[str] = ()) -> str:
         """A key that can do only these things, such as "invoice_write" or "event_read"."""
         key = self._store.new_id("rk_test")
         self._keys.restricted[key] = set(permissions)
+        self._keys.on_connected[key] = set(on_connected)
         return key
 
     def next_due(self) -> datetime | None:

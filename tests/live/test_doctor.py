@@ -10,9 +10,7 @@ from aiohttp import web
 
 from billing import backup_log
 from billing.doctor.findings import Check, Finding, Severity, Symptom, sign
-from billing.stripe import client, setup
 from bot.doctor import examining, machine, printing
-from bot.web import STRIPE_WEBHOOK
 from handlers.screens import doctor
 from locales import Words
 from locales.catalogues import catalogue, languages
@@ -22,30 +20,9 @@ from sandbox.stripe.model.resources import WebhookEndpoint
 from sandbox.telegram.html_parser import parse_html
 from sandbox.world import days, hours
 from tests.cases import quick_and_thorough
-from tests.live.doctoring import codes, examine, troubles
+from tests.live.doctoring import OF_A_PLATFORM, OF_A_TENANT, at_stripe, codes, examine, run_init, troubles
 
 thorough = pytest.mark.thorough
-
-
-async def at_stripe(world, call):
-    async with client.connected(world.stripe.secret_key, world.stripe.url) as stripe:
-        return await call(stripe)
-
-
-async def run_init(world):
-    """Replace the endpoint with one that `init` made."""
-
-    async def register(stripe):
-        await stripe.v1.webhook_endpoints.delete_async(world.stripe.all("webhook_endpoint")[0]["id"])
-        made = await setup.register(stripe, world.url + STRIPE_WEBHOOK, [])
-        await setup.complete(stripe, made)
-        return made
-
-    made = await at_stripe(world, register)
-    world.settings = world.settings.model_copy(update={"stripe_webhook_secret": made.secrets})
-    await world.stop()
-    await world.start()
-    return made.endpoint_id
 
 
 async def test_sound_installation_needs_no_attention_and_is_left_as_it_was(world, creator, buyer, link):
@@ -56,7 +33,7 @@ async def test_sound_installation_needs_no_attention_and_is_left_as_it_was(world
 
     findings = await examine(world)
 
-    assert {finding.check for finding in findings} == set(Check)
+    assert {finding.check for finding in findings} == set(Check) - OF_A_PLATFORM - OF_A_TENANT
     assert [f.sign.symptom for f in findings if f.severity is not Severity.OK] == ["test_key", "retries_unseen"]
     assert world.stripe.all("event") == events
     assert all(call.method.lower().startswith("get") for call in world.telegram.calls[calls:])
@@ -211,7 +188,7 @@ async def test_another_programs_webhook_is_named_by_its_host_alone(world):
     ),
 )
 async def test_endpoint_that_was_changed_at_stripe(world, change, found):
-    endpoint_id = await run_init(world)
+    (endpoint_id,) = await run_init(world)
     await at_stripe(world, lambda stripe: stripe.v1.webhook_endpoints.update_async(endpoint_id, change))
 
     assert set(await codes(world, Check.WEBHOOK)) == found

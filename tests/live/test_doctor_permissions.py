@@ -6,14 +6,15 @@ import pytest
 
 from billing.doctor.findings import Check
 from billing.stripe import client
-from billing.stripe.permissions import NEEDED, lacking
-from sandbox.world import days
-from tests.live.doctoring import codes
+from billing.stripe.permissions import FOR_A_PLATFORM, NEEDED, lacking
+from sandbox.world import Shop, days
+from tests.live.doctoring import codes, restart
 
 ROOT = Path(__file__).parents[2]
 READS = "list", "retrieve", "search", "list_line_items", "list_lines"
 PLUMBING = "http.close_async", "super().request_async"
 PATH = r"/v[12]/[\w/]+"
+EVERY = *NEEDED, *FOR_A_PLATFORM
 GENERAL = "listing.py", "permissions.py"
 """They are given the resource by their callers."""
 AS_STRIPE_NAMES_THEM = {
@@ -31,6 +32,7 @@ AS_STRIPE_NAMES_THEM = {
     "Payment Intents: Read": "payment_intent_read",
     "Webhook Endpoints: Read": "webhook_read",
 }
+PLATFORMS_OWN = "connected_account_write", "account_link_write", "application_fee_write"
 
 
 def calls_in(source):
@@ -52,11 +54,11 @@ def calls_in(source):
 
 def names_of(resource):
     service = re.sub("(?<=.)(?=[A-Z])", "_", resource.__name__).lower() + "s"
-    return {resource.__name__, resource.class_url(), service}
+    return {resource.__name__, f"/v1/{resource.OBJECT_NAME}s", service}
 
 
 def uncovered(source):
-    granted = [(name, each.write) for each in NEEDED for resource in each.resources for name in names_of(resource)]
+    granted = [(name, each.write) for each in EVERY for resource in each.resources for name in names_of(resource)]
     return {(name, writes) for name, writes in calls_in(source) if not {(name, True), (name, writes)} & set(granted)}
 
 
@@ -86,27 +88,26 @@ def test_call_that_the_list_does_not_cover_is_found(call):
 def test_page_lists_the_same_permissions():
     rows = re.findall(r"^\| ([\w ]+) \| (Read|Write) \|", (ROOT / "docs/doctor.md").read_text(), re.MULTILINE)
 
-    assert rows == [(each.name, "Write" if each.write else "Read") for each in NEEDED]
+    assert rows == [(each.name, "Write" if each.write else "Read") for each in EVERY]
 
 
 async def test_each_missing_permission_is_found_and_nothing_is_changed(world):
     async def lacks(*granted, live=False):
         async with client.connected(world.stripe.restricted_key(*granted), world.stripe.url) as stripe:
-            return await lacking(stripe, live=live)
+            return await lacking(stripe, EVERY, live=live)
 
-    everything = [*AS_STRIPE_NAMES_THEM.values(), "webhook_write", "billing_clock_write"]
-    assert await lacks() == list(NEEDED)
+    everything = [*AS_STRIPE_NAMES_THEM.values(), *PLATFORMS_OWN, "webhook_write", "billing_clock_write"]
+    assert await lacks() == list(EVERY)
     assert await lacks(*everything) == await lacks(*everything[:-1], live=True) == []
-    assert await lacks(*(each.replace("write", "read") for each in everything)) == [e for e in NEEDED if e.write]
-    assert {request.status for request in world.stripe.requests if request.method != "GET"} <= {403, 404}
+    assert await lacks(*(each.replace("write", "read") for each in everything)) == [e for e in EVERY if e.write]
+    assert {request.status for request in world.stripe.requests if request.method != "GET"} <= {400, 403, 404}
+    assert world.stripe.accounts == []
 
 
 @pytest.mark.thorough
 async def test_key_with_just_these_sells_recovers_and_satisfies_the_doctor(world, creator, buyer):
     key = world.stripe.restricted_key(*AS_STRIPE_NAMES_THEM.values())
-    world.settings = world.settings.model_copy(update={"stripe_secret_key": key})
-    await world.stop()
-    await world.start()
+    await restart(world, stripe_secret_key=key)
     await creator.connects(world.channel)
     await buyer.joins(await creator.sells("Chess Lab", world.channel))
     buyer.card.declines()
@@ -121,3 +122,28 @@ async def test_key_with_just_these_sells_recovers_and_satisfies_the_doctor(world
     found = await codes(world, Check.PERMISSIONS, stripe_secret_key=weaker)
     assert found["lacks_permissions"] == ("Prices: Write", "Events: Read")
     assert await codes(world, Check.KEY, stripe_secret_key=weaker) == {"test_key": ()}
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("settings", [{"platform": "anyone"}])
+async def test_platforms_key_with_just_these_serves_a_creator_and_satisfies_the_doctor(world, buyer):
+    usual = set(AS_STRIPE_NAMES_THEM.values())
+    key = world.stripe.restricted_key(*usual, *PLATFORMS_OWN, on_connected=usual - {"webhook_read"})
+    await restart(world, stripe_secret_key=key)
+    shop = await Shop.opened(world.add_creator("Joao"), "Jazz Notes", own_bot=False)
+    await shop.customer(buyer).joins(shop.link)
+
+    assert buyer in shop.channel
+    assert 403 not in {request.status for request in world.stripe.requests}
+    assert set(await codes(world, Check.PERMISSIONS)) == {"lacks_extras"}
+    assert await codes(world, Check.CONNECT) == {"lacks_extras_on_connected": ("Test Clocks: Write (/rehearse)",)}
+
+    weaker = {"stripe_secret_key": world.stripe.restricted_key(*usual, on_connected=usual - {"plan_write"})}
+    lacks = ("Accounts: Write", "Account Links: Write", "Application Fees: Write")
+    assert (await codes(world, Check.PERMISSIONS, **weaker))["lacks_permissions"] == lacks
+
+    weaker = {"stripe_secret_key": world.stripe.restricted_key(*PLATFORMS_OWN, on_connected=usual - {"plan_write"})}
+    assert (await codes(world, Check.CONNECT, **weaker))["lacks_on_connected"] == ("Prices: Write",)
+
+    shop.stripe.disconnect()
+    assert await codes(world, Check.CONNECT) == {"connect_untried": ()}

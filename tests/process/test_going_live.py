@@ -11,14 +11,15 @@ from typer.testing import CliRunner
 
 from billing import going_live
 from billing.records import archive
-from billing.records.models import Installation, Offer, Plan
+from billing.records.models import Offer, Plan
+from billing.records.tables import parents_of
 from billing.stripe import client as stripe_client
 from bot import sharing
 from bot.cli import app
 from bot.settings import load
 from sandbox.loopback import serving
 from sandbox.stripe import StripeStandIn
-from sandbox.world import Creator, days
+from sandbox.world import Creator, Shop, days
 from tests.cases import quick_and_thorough
 from tests.month.selling_steps import adds_plan, makes_code, prices
 from tests.process.operating import rows_of
@@ -42,7 +43,7 @@ class Operator:
     def __init__(self, world, live):
         self.world, self.test, self.live = world, world.stripe, live
 
-    async def inits(self, stripe, *more):
+    async def inits(self, stripe, *more, flags=()):
         world = self.world
         answers = [world.telegram.token, world.creator.id, stripe.secret_key, stripe.publishable_key, *more, world.url]
         environment = {
@@ -59,12 +60,12 @@ class Operator:
 
         with patch.object(stripe_client, "connected", by_key):
             return await asyncio.to_thread(
-                CliRunner().invoke, app, ["init"], input=typed, env=environment, catch_exceptions=False
+                CliRunner().invoke, app, ["init", *flags], input=typed, env=environment, catch_exceptions=False
             )
 
-    async def goes_live(self):
+    async def goes_live(self, *flags):
         await self.world.stop()
-        return await self.inits(self.live, "yes")
+        return await self.inits(self.live, "yes", flags=flags)
 
     async def starts_live(self):
         saved = load().model_dump(include={"stripe_secret_key", "stripe_publishable_key", "stripe_webhook_secret"})
@@ -130,6 +131,7 @@ class TestOnEitherDatabase:
         await operator.starts_live()
         assert prices(world) == [(1200, "month")]
         dan = world.add_buyer("Dan")
+        ann.stripe = cal.stripe = operator.live
         await cal.joins(link)
         await dan.joins(once)
         await ann.buys(half)
@@ -147,6 +149,53 @@ class TestOnEitherDatabase:
         assert (result.exit_code, ENV.read_bytes()) == (2, before)
         assert "Stop it" in result.stderr
         assert {request.method for request in operator.live.requests} == {"GET"}
+
+
+class TestOnAPlatform:
+    @pytest.fixture
+    def settings(self):
+        return {"platform": "anyone"}
+
+    @pytest.fixture
+    async def shop(self, world, operator):
+        assert (await operator.inits(operator.test, flags=["--platform", "anyone"])).exit_code == 0
+        return await Shop.opened(world.add_creator("Yuki"), "Yoga Club", own_bot=True)
+
+    async def test_creators_join_anew_and_sell_through_the_live_connect_webhook(self, world, buyer, operator, shop):
+        await world.creator.says("/platform")
+        await world.creator.presses("Usual fee")
+        await world.creator.says("10")
+        await shop.customer(buyer).joins(shop.link)
+        test_secrets = load().stripe_webhook_secret
+
+        result = await operator.goes_live()
+
+        assert (result.exit_code, "the other creators (1)" in result.output) == (0, True)
+        assert len(operator.test.all("webhook_endpoint")) == 2  # The world's own.
+        assert [bool(each["application"]) for each in operator.live.all("webhook_endpoint")] == [True, False]
+        assert (load().platform, len(set(load().stripe_webhook_secret) - set(test_secrets))) == ("anyone", 2)
+        assert len(load().stripe_webhook_secret) == 2
+
+        await operator.starts_live()
+        anew = await Shop.opened(shop.creator, "Yoga Live", own_bot=False)
+        await anew.customer(buyer).joins(anew.link)
+
+        assert buyer in anew.channel
+        assert [fee["amount"] for fee in operator.live.all("application_fee")] == [90]
+        assert {event["pending_webhooks"] for event in anew.stripe.all("event")} == {0}
+        assert shop.stripe.id not in {request.account for request in operator.live.requests}
+
+    @pytest.mark.thorough
+    async def test_it_is_turned_off_only_when_no_creator_is_left(self, operator, shop):
+        before = ENV.read_bytes(), operator.test.all("webhook_endpoint")
+
+        refused = await operator.inits(operator.test, flags=["--platform", "off"])
+
+        assert (refused.exit_code, "holds other creators (1)" in refused.stderr) == (2, True)
+        assert (ENV.read_bytes(), operator.test.all("webhook_endpoint")) == before
+
+        assert (await operator.goes_live("--platform", "off")).exit_code == 0
+        assert (load().platform, len(operator.live.all("webhook_endpoint"))) == ("off", 1)
 
 
 @pytest.mark.thorough
@@ -171,7 +220,7 @@ MISHAPS = {
     "no permission": lambda live, _: live.faults.add("POST", "prices", status=403),
     "no backup": lambda _, patches: patches.setattr(os, "fsync", no_space),
     "no .env": lambda _, patches: patches.setattr("bot.setup.env_file.save", no_space),
-    "no commit": lambda _, patches: patches.setattr(Installation, "create", no_space),
+    "no commit": lambda _, patches: patches.setattr(going_live, "change", no_space),
 }
 
 
@@ -213,7 +262,7 @@ async def test_what_carries_over_needs_nothing_that_does_not(world):
     """A new column that names something of test mode must be dealt with in `going_live.switch`."""
     carried = set(going_live.CARRIED_OVER)
 
-    assert {parent for table in carried for parent in going_live.parents_of(table)} <= carried
+    assert {parent for table in carried for parent in parents_of(table)} <= carried
     assert {name for table in carried for name in table._meta.fields_map if "stripe" in name} == {
         "stripe_account",
         "stripe_coupon_id",

@@ -11,16 +11,18 @@ from dotenv import dotenv_values, set_key, unset_key
 from typer.testing import CliRunner
 
 from billing.stripe.client import connected
-from billing.stripe.events import EVENT_TYPES
+from billing.stripe.events import CONNECT_EVENT_TYPES, EVENT_TYPES
 from bot.cli import app
 from bot.settings import load
 from sandbox.stripe.model.resources import WebhookEndpoint
-from tests.process.operating import DOORKEEP, PATIENCE_SECONDS, kill
+from tests.cases import quick_and_thorough
+from tests.process.operating import DOORKEEP, INHERITED, PATIENCE_SECONDS, kill
 
 ENV = Path(".env")
 ADDRESS = "https://pay.example.com"
 HOOK = f"{ADDRESS}/webhooks/stripe"
 ENTER = [""] * 5
+ON = "--platform", "approval"
 
 
 class Operator:
@@ -31,12 +33,11 @@ class Operator:
         self.answers = [world.telegram.token, str(world.creator.id), *keys, ADDRESS]
         self._before = world.stripe.all("webhook_endpoint")
 
-    async def inits(self, answers=None, **environment):
+    async def inits(self, answers=None, flags=(), **environment):
         typed = "".join(f"{answer}\n" for answer in (self.answers if answers is None else answers))
         self.world.stripe.requests.clear()
-        return await asyncio.to_thread(
-            CliRunner().invoke, app, ["init"], input=typed, env=self.addresses | environment, catch_exceptions=False
-        )
+        given = {"input": typed, "env": self.addresses | environment, "catch_exceptions": False}
+        return await asyncio.to_thread(CliRunner().invoke, app, ["init", *flags], **given)
 
     async def edits_endpoint(self, **changes):
         async with connected(self.world.stripe.secret_key, self.world.stripe.url) as client:
@@ -58,6 +59,10 @@ class Operator:
     def stored(self):
         """The endpoint as Stripe keeps it, with what the API neither shows nor lets anyone change."""
         return self.world.stripe._store.all(WebhookEndpoint)[-1]
+
+    @property
+    def secrets(self):
+        return {each.secret for each in self.world.stripe._store.all(WebhookEndpoint)[1:]}
 
     @property
     def writes(self):
@@ -88,6 +93,7 @@ async def test_first_run_registers_the_webhook_and_writes_settings_that_load(ope
     assert list(Path().iterdir()) == [ENV]
     assert all(words in result.output for words in (served.telegram.bot_username, "@userinfobot", "doorkeep serve"))
     assert not [secret for secret in settings.secrets if secret in result.output]
+    assert not [word for word in ("platform", "connect webhook") if word in (result.output + ENV.read_text()).lower()]
 
 
 async def test_second_run_changes_nothing_but_a_loose_mode(installed):
@@ -258,11 +264,89 @@ async def test_run_that_was_cut_short_is_healed_by_the_next(operator, served, pa
     assert (len(operator.endpoints), load().stripe_webhook_secret) == (1, (operator.stored.secret,))
 
 
+@pytest.mark.parametrize("way", quick_and_thorough("flag", "environment", ".env"))
+async def test_platform_gets_a_connect_webhook_too_and_a_second_run_changes_nothing(operator, way):
+    ENV.write_text("PLATFORM=Approval\n" if way == ".env" else "")
+    given = {"flag": {"flags": ON}, "environment": {"PLATFORM": "approval"}, ".env": {}}[way]
+
+    result = await operator.inits(**given)
+
+    assert {(bool(each["application"]), each["url"], *each["enabled_events"]) for each in operator.endpoints} == {
+        (False, HOOK, *EVENT_TYPES),
+        (True, HOOK, *CONNECT_EVENT_TYPES),
+    }
+    assert (result.exit_code, load().platform, set(load().stripe_webhook_secret)) == (0, "approval", operator.secrets)
+    assert "Registered the Connect webhook." in result.output
+    assert not [secret for secret in load().secrets if secret in result.output]
+
+    before = ENV.read_bytes()
+    assert ((await operator.inits(ENTER)).exit_code, operator.writes, ENV.read_bytes()) == (0, [], before)
+
+
+async def test_turning_the_platform_on_and_off_leaves_the_first_webhook_alone(installed):
+    own, secrets = installed.endpoint, load().stripe_webhook_secret
+
+    await installed.inits(ENTER, ON)
+    assert (installed.endpoints[0], set(load().stripe_webhook_secret)) == (own, {*secrets, installed.stored.secret})
+    assert installed.stored.is_connect
+
+    result = await installed.inits(ENTER, ["--platform", "OFF"])
+    assert (installed.endpoint, load().stripe_webhook_secret, load().platform) == (own, secrets, "off")
+    assert "which only a platform needs" in result.output
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("kept", [0, 1])
+async def test_platform_replaces_only_the_webhook_whose_secret_is_lost(operator, kept):
+    await operator.inits(flags=ON)
+    before, secret = operator.endpoints, load().stripe_webhook_secret[kept]
+    set_key(ENV, "STRIPE_WEBHOOK_SECRET", secret)
+
+    await operator.inits(ENTER)
+
+    assert sorted((each in before, each["application"] is None) for each in operator.endpoints) == [
+        (False, kept == 1),
+        (True, kept == 0),
+    ]
+    assert set(load().stripe_webhook_secret) == operator.secrets > {secret}
+
+
+@pytest.mark.thorough
+async def test_new_address_moves_both_of_a_platforms_webhooks(operator):
+    await operator.inits(flags=ON)
+    before = operator.endpoints
+
+    await operator.inits([*ENTER[:4], "https://new.example.com"])
+
+    assert operator.endpoints == [each | {"url": "https://new.example.com/webhooks/stripe"} for each in before]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("path", ["webhook_endpoints$", "webhook_endpoints/"])
+async def test_platforms_run_that_was_cut_short_is_healed_by_the_next(operator, served, path):
+    served.stripe.faults.add("POST", path, status=0, after=True)
+    assert (await operator.inits(flags=ON)).exit_code == 1
+
+    assert (await operator.inits(flags=ON)).exit_code == 0
+    assert sorted(each["application"] is None for each in operator.endpoints) == [False, True]
+    assert set(load().stripe_webhook_secret) == operator.secrets
+
+
+@pytest.mark.thorough
+async def test_mistyped_platform_is_refused_and_the_flag_mends_it(operator):
+    ENV.write_text("PLATFORM=yes\n")
+
+    for result in (await operator.inits(), await operator.inits(flags=["--platform", "yes"])):
+        assert (result.exit_code, "invitation" in result.stderr, operator.endpoints) == (2, True, [])
+
+    assert ((await operator.inits(flags=ON)).exit_code, load().platform) == (0, "approval")
+
+
 async def test_terminal_shows_no_secret(operator, served):
     keyboard, terminal = pty.openpty()
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
     init = await asyncio.create_subprocess_exec(
-        DOORKEEP, "init", env=operator.addresses, start_new_session=True, **streams
+        DOORKEEP, "init", env=INHERITED | operator.addresses, start_new_session=True, **streams
     )
     screen = asyncio.StreamReader()
     asyncio.get_running_loop().add_reader(keyboard, lambda: screen.feed_data(os.read(keyboard, 4096)))
