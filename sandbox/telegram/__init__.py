@@ -9,20 +9,27 @@ from sandbox.telegram.messages import Message, Pressed
 from sandbox.telegram.roster import Move
 from sandbox.telegram.server import Call
 from sandbox.telegram.standin import TelegramStandIn
-from sandbox.telegram.switches import Switches, TokenSwitches
+from sandbox.telegram.stars.charges import Charge
+from sandbox.telegram.stars.checkouts import Checkout
+from sandbox.telegram.stars.subscriptions import Subscription
+from sandbox.telegram.switches import StarSwitches, Switches, TokenSwitches
 from sandbox.telegram.users import User
 from sandbox.telegram.webapp import launch_url
 
 __all__ = [
     "Bot",
     "Call",
+    "Charge",
     "Chat",
+    "Checkout",
     "Conversation",
     "File",
     "Message",
     "Move",
     "NotPossible",
     "Pressed",
+    "StarSwitches",
+    "Subscription",
     "Switches",
     "TelegramStandIn",
     "TokenSwitches",

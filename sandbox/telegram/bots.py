@@ -14,6 +14,7 @@ from sandbox.telegram.flood import FloodLimit
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.keyboards import Rows
 from sandbox.telegram.messages import CallbackQuery, Message
+from sandbox.telegram.stars.till import Till
 from sandbox.telegram.updates import UpdateQueue
 from sandbox.telegram.webhook import Webhook
 from sandbox.telegram.wire import Json
@@ -57,7 +58,7 @@ class Bot(Account):
         self.token = self._new_token()
         self.cut_off = False
         """The token was revoked, and nobody has asked for updates with the new one."""
-        self.updates = UpdateQueue(network.clock, network.random.randrange(*FIRST_UPDATE_IDS))
+        self.updates = UpdateQueue(network.agenda.now, network.random.randrange(*FIRST_UPDATE_IDS))
         self.webhook: Webhook | None = None
         self.contacts: defaultdict[int, Contact] = defaultdict(Contact)
         self.history: defaultdict[int, list[Message]] = defaultdict(list)
@@ -65,6 +66,7 @@ class Bot(Account):
         self.menus: dict[tuple[Scope, str], Menu] = {}
         self.files = Files(salt=f"{id}/" if network.bots else "")
         self.flood = FloodLimit()
+        self.till = Till(network)
         self._message_ids = count(1)
 
     def accepts(self, token: str) -> bool:
@@ -100,7 +102,7 @@ class Bot(Account):
             self.contacts[account.id].known = True
 
     def record(self, chat: Json, sender: Account, content: Formatted) -> Message:
-        message = Message(next(self._message_ids), self._network.clock.now(), chat, sender, self, content)
+        message = Message(next(self._message_ids), self._network.agenda.now(), chat, sender, self, content)
         self.history[chat["id"]].append(message)
         return message
 

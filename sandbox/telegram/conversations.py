@@ -16,6 +16,10 @@ from sandbox.telegram.keyboards import Rows, requests_in
 from sandbox.telegram.membership import BANNED, MEMBER, change_json
 from sandbox.telegram.messages import CallbackQuery, Message, Pressed
 from sandbox.telegram.network import Network
+from sandbox.telegram.stars.charges import Charge
+from sandbox.telegram.stars.checkouts import Checkout
+from sandbox.telegram.stars.paying import find_invoice
+from sandbox.telegram.stars.subscriptions import Subscription
 from sandbox.telegram.webapp import sign_init_data
 from sandbox.telegram.wire import Json, present, unix
 
@@ -66,6 +70,21 @@ class Conversation:
     def commands(self) -> Menu:
         return self.bot.private_menu(self.id, self.user.language_code)
 
+    @property
+    def charges(self) -> list[Charge]:
+        """What the person has paid this bot in Stars, oldest first, refunded or not."""
+        return [charge for charge in self.bot.till.charges.values() if charge.user is self.user]
+
+    @property
+    def subscriptions(self) -> list[Subscription]:
+        return [subscription for subscription in self.bot.till.subscriptions if subscription.user is self.user]
+
+    def require_sight_of(self, message: Message) -> None:
+        chat = self._network.chats.get(message.chat["id"])
+        present_there = self.user in chat if chat else message.chat["id"] == self.id
+        if not (present_there and (message.original or message in message.bot.history[message.chat["id"]])):
+            raise NotPossible(f"{self.user.first_name} cannot see {message}")
+
     def keyboard_requests(self, kind: str) -> list[Json]:
         return requests_in(self.keyboard, kind)
 
@@ -96,6 +115,20 @@ class Conversation:
             self.bot.meet(author)
         return self._write(text, forward_origin=origin | {"date": unix(self._network.clock.now())})
 
+    def forward(self, message: Message, *, to: User) -> Message:
+        """Pass on something that a bot said, and return the copy that `to` sees. No bot is told."""
+        self.user.require_account()
+        self.require_sight_of(message)
+        return message.forwarded(to.chat_json())
+
+    def pay(self, invoice: Message | str | None = None, *, fails: bool = False) -> Checkout:
+        """Confirm an invoice link, or what a message offers: by default the newest of the bot's that offers any.
+
+        With `fails`, the payment falls through after the bot has approved it, and the bot is not told.
+        """
+        self.user.require_account()
+        return Checkout(self._network, self.user, find_invoice(self._network, self, invoice), fails=fails)
+
     def allow_messages(self) -> None:
         self._write(write_access_allowed={"from_request": True})
 
@@ -112,6 +145,8 @@ class Conversation:
             return self.press_data(button["callback_data"], message)
         if "web_app" in button:
             return Pressed(url=button["web_app"]["url"], init_data=self.user.at(message.bot).init_data())
+        if "pay" in button:
+            return Pressed(outcome="invoice")
         if "copy_text" in button:
             return Pressed(copied=button["copy_text"]["text"])
         return self._press_url(button["url"], chat)

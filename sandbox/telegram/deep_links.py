@@ -11,13 +11,16 @@ from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.invites import LINK_PREFIX, InviteLink
 from sandbox.telegram.network import Network
 from sandbox.telegram.rights import INVITE, rights_from_link
+from sandbox.telegram.stars.invoices import INVOICE_PREFIX
 from sandbox.telegram.wire import scheme_and_host
 
 if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
     from sandbox.telegram.users import User
 
-Outcome = Literal["started", "requested", "joined", "already_in", "invalid", "choose_chat", "added", "app", "other"]
+Outcome = Literal[
+    "started", "requested", "joined", "already_in", "invalid", "choose_chat", "added", "app", "invoice", "other"
+]
 
 START_PAYLOAD = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -41,6 +44,9 @@ def follow(network: Network, user: User, url: str, chat: Chat | None) -> Outcome
     if name.startswith("+"):
         link = network.links.get(LINK_PREFIX + name[1:])
         return _follow_invite(network, user, link) if link else "invalid"
+    if name.startswith("$"):
+        invoice = network.invoice_links.get(INVOICE_PREFIX + name[1:])
+        return "invoice" if invoice and not invoice.bot.deleted else "invalid"
     if bot := network.bot_named(name):
         return "invalid" if bot.deleted else _follow_bot_link(bot, user, link_query(url), chat)
     if public := network.public_chat(name):

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 
 from sandbox.clock import MovableClock
 from sandbox.telegram.accounts import Account
+from sandbox.telegram.agenda import Agenda
 from sandbox.telegram.bots import Bot
-from sandbox.telegram.switches import Switches, TokenSwitches
+from sandbox.telegram.switches import StarSwitches, Switches, TokenSwitches
 
 if TYPE_CHECKING:
     from sandbox.telegram.chats import Chat
     from sandbox.telegram.invites import InviteLink
     from sandbox.telegram.messages import Message
     from sandbox.telegram.roster import Move
+    from sandbox.telegram.stars.invoices import Invoice
     from sandbox.telegram.users import User
 
 BOT_IDS = 8_000_000_000, 9_000_000_000
@@ -25,13 +27,16 @@ BOT_IDS = 8_000_000_000, 9_000_000_000
 class Network:
     def __init__(self, clock: MovableClock, switches: Switches, seed: int) -> None:
         self.clock = clock
+        self.agenda = Agenda(clock)
         self.switches = switches
         self.token_switches = TokenSwitches()
+        self.star_switches = StarSwitches()
         self.random = Random(seed)
         self.users: dict[int, User] = {}
         self.bots: dict[int, Bot] = {}
         self.chats: dict[int, Chat] = {}
         self.links: dict[str, InviteLink] = {}
+        self.invoice_links: dict[str, Invoice] = {}
         self.move_listeners: list[Callable[[Move], None]] = []
         self.message_listeners: list[Callable[[Message], None]] = []
         self.bot = self.add_bot("Doorkeep", "doorkeep_sandbox_bot", None)

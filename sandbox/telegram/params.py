@@ -13,6 +13,8 @@ T = TypeVar("T")
 # A form does not say which values are JSON, and the text "1" must stay a string.
 TEXT_PARAMETERS = frozenset(
     {"text", "caption", "name", "url", "secret_token", "callback_query_id", "parse_mode", "language_code", "file_id"}
+    | {"title", "description", "payload", "currency", "provider_token", "start_parameter", "error_message"}
+    | {"pre_checkout_query_id", "telegram_payment_charge_id"}
 )
 
 
@@ -52,6 +54,11 @@ class Params:
 
     def text(self, name: str) -> str:
         return self._typed(name, str, "String") or ""
+
+    def required_text(self, name: str) -> str:
+        if not (text := self.text(name)):
+            raise BadRequest(f'parameter "{name}" is required')
+        return text
 
     def integer(self, name: str, default: int = 0) -> int:
         value = self._typed(name, int, "Number")

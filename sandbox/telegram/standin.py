@@ -1,5 +1,7 @@
 """The stand-in as a test or the demo sees it."""
 
+from datetime import datetime
+
 from aiohttp import web
 
 from sandbox.clock import MovableClock
@@ -25,6 +27,7 @@ class TelegramStandIn:
         """The first bot, which is meant wherever none is named."""
         server = Server(self._network)
         self.token_switches = self._network.token_switches
+        self.star_switches = self._network.star_switches
         self.app = server.app
         self.calls = server.calls
         self.faults = server.faults
@@ -99,6 +102,14 @@ class TelegramStandIn:
     def inject(self, update: Json, *, bot: Bot | None = None) -> None:
         """Queue a raw update, whatever its shape and whatever the bot has asked for."""
         (bot or self.bot).updates.put(update)
+
+    def next_due(self) -> datetime | None:
+        """When `run_due` next has something to do: a renewal, a delayed charge, or a pre-checkout query's deadline."""
+        return self._network.agenda.next_due()
+
+    def run_due(self) -> None:
+        """Do everything that is due, in order, each thing stamped with its own time."""
+        self._network.agenda.run_due()
 
     async def deliver(self) -> int:
         """Post each bot's waiting updates to its webhook, if one is set, and return how many were accepted."""

@@ -4,6 +4,7 @@
 
   const launch = readLaunch();
   const handlers = new Map();
+  const openInvoices = new Map();
   let themeParams = {};
   let colorScheme = "light";
   let writeAccessRequest = null;
@@ -51,6 +52,11 @@
       writeAccessRequest = null;
       callback?.(eventData.status === "allowed");
       emit("writeAccessRequested", { status: eventData.status });
+    } else if (eventType === "invoice_closed" && openInvoices.has(eventData?.slug)) {
+      const { url, callback } = openInvoices.get(eventData.slug);
+      openInvoices.delete(eventData.slug);
+      callback?.(eventData.status);
+      emit("invoiceClosed", { url, status: eventData.status });
     }
   }
 
@@ -119,6 +125,15 @@
       if (address.hostname !== "t.me") throw Error("WebAppTgUrlInvalid");
       // Outside a client the real script navigates to t.me. This one never leaves the sandbox.
       postEvent("web_app_open_tg_link", { path_full: address.pathname + address.search });
+    },
+
+    openInvoice(url, callback) {
+      const slug = /^https?:\/\/t\.me\/(?:\$|invoice\/)([\w=-]+)$/.exec(url)?.[1];
+      if (!slug) throw Error("WebAppInvoiceUrlInvalid");
+      if (!isVersionAtLeast("6.1")) throw Error("WebAppMethodUnsupported");
+      if (openInvoices.has(slug)) throw Error("WebAppInvoiceOpened");
+      openInvoices.set(slug, { url, callback });
+      postEvent("web_app_open_invoice", { slug });
     },
 
     requestWriteAccess(callback) {

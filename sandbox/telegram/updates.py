@@ -2,16 +2,17 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sandbox.clock import MovableClock
 from sandbox.telegram.errors import ApiError, Conflict
 from sandbox.telegram.wire import Json
 
 UPDATE_LIFETIME = timedelta(hours=24)
 QUERY_LIFETIME = timedelta(seconds=150)
-DEFAULT_KINDS = frozenset({"message", "callback_query", "chat_join_request", "my_chat_member", "managed_bot"})
+QUERY_KINDS = frozenset({"callback_query", "pre_checkout_query"})
+DEFAULT_KINDS = QUERY_KINDS | {"message", "chat_join_request", "my_chat_member", "managed_bot", "subscription"}
 PAUSE_BETWEEN_POLLS_SECONDS = 5
 
 
@@ -22,9 +23,9 @@ class Queued:
 
 
 class UpdateQueue:
-    def __init__(self, clock: MovableClock, first_id: int) -> None:
+    def __init__(self, now: Callable[[], datetime], first_id: int) -> None:
         self.allowed: list[str] = []
-        self._clock = clock
+        self._now = now
         self._next_id = first_id
         self._queued: dict[int, Queued] = {}
         # Resolves to the error that terminates the poll, or to None if it should answer.
@@ -48,15 +49,15 @@ class UpdateQueue:
             self.put({kind: payload})
 
     def put(self, update: Json) -> None:
-        lifetime = QUERY_LIFETIME if "callback_query" in update else UPDATE_LIFETIME
-        self._queued[self._next_id] = Queued({**update, "update_id": self._next_id}, self._clock.now() + lifetime)
+        lifetime = QUERY_LIFETIME if QUERY_KINDS & update.keys() else UPDATE_LIFETIME
+        self._queued[self._next_id] = Queued({**update, "update_id": self._next_id}, self._now() + lifetime)
         self._next_id += 1
         self._end_poll(None)
 
     def waiting(self) -> list[Json]:
         if not self._queued:
             return []
-        now = self._clock.now()
+        now = self._now()
         self._queued = {key: queued for key, queued in self._queued.items() if now < queued.expires_at}
         return [queued.update for queued in self._queued.values()]
 

@@ -22,6 +22,8 @@ class User(Account, Conversation):
         """The privacy setting that keeps forwarded messages from linking to this account."""
         self.deleted = False
         self.in_too_many_chats = False
+        self.stars = 0
+        """Their balance, from which every bot is paid. May be changed at any time."""
 
     def at(self, bot: Bot) -> Conversation:
         return Conversation(self._network, self, bot)

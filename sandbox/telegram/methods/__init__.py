@@ -4,14 +4,25 @@ import inspect
 
 from sandbox.telegram.bots import Bot
 from sandbox.telegram.errors import ApiError
-from sandbox.telegram.methods import bans, chat_info, delivery, joining, managed_bots, media, menus, messaging
+from sandbox.telegram.methods import (
+    bans,
+    chat_info,
+    delivery,
+    invoicing,
+    joining,
+    managed_bots,
+    media,
+    menus,
+    messaging,
+    takings,
+)
 from sandbox.telegram.network import Network
 from sandbox.telegram.params import Params
 from sandbox.telegram.wire import Json
 
 METHODS = {
     name: method
-    for subject in (bans, chat_info, delivery, joining, managed_bots, media, menus, messaging)
+    for subject in (bans, chat_info, delivery, invoicing, joining, managed_bots, media, menus, messaging, takings)
     for name, method in subject.methods.by_name.items()
 }
 

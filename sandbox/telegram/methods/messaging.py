@@ -16,6 +16,7 @@ from sandbox.telegram.methods.table import MethodTable
 from sandbox.telegram.network import Network
 from sandbox.telegram.params import Params
 from sandbox.telegram.rights import POST
+from sandbox.telegram.stars.invoices import Invoice
 from sandbox.telegram.updates import QUERY_LIFETIME
 from sandbox.telegram.users import User
 from sandbox.telegram.wire import Json
@@ -27,6 +28,7 @@ CONTENT = "text parse_mode link_preview_options disable_web_page_preview reply_m
 DELIVERY = "disable_notification protect_content"
 ACTIONS = frozenset({"typing", "upload_photo", "upload_document"})
 LINK_PREVIEW_FIELDS = "is_disabled url prefer_small_media prefer_large_media show_above_text"
+QUERY_TOO_OLD = "query is too old and response timeout expired or query ID is invalid"
 NOT_MODIFIED = (
     "message is not modified: specified new message content and reply markup are exactly the same "
     "as a current content and reply markup of the message"
@@ -85,7 +87,7 @@ def delete_message(network: Network, bot: Bot, params: Params) -> bool:
 def answer_callback_query(network: Network, bot: Bot, params: Params) -> bool:
     query = bot.queries.get(params.text("callback_query_id"))
     if query is None or query.pressed.answered or network.clock.now() >= query.at + QUERY_LIFETIME:
-        raise BadRequest("query is too old and response timeout expired or query ID is invalid")
+        raise BadRequest(QUERY_TOO_OLD)
     if len(text := params.text("text")) > 200:
         raise BadRequest("MESSAGE_TOO_LONG")
     pressed = query.pressed
@@ -93,9 +95,17 @@ def answer_callback_query(network: Network, bot: Bot, params: Params) -> bool:
     return True
 
 
-def send(network: Network, bot: Bot, params: Params, content: Formatted, file: File | None = None) -> Json:
+def send(
+    network: Network,
+    bot: Bot,
+    params: Params,
+    content: Formatted,
+    file: File | None = None,
+    *,
+    invoice: Invoice | None = None,
+) -> Json:
     peer = find_peer(network, bot, params)
-    markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User))
+    markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User), invoice=bool(invoice))
     if markup.requests_managed_bot and not bot.can_manage_bots:
         raise BadRequest("BUTTON_TYPE_INVALID")
     _check_writable(network, bot, peer)
@@ -104,6 +114,10 @@ def send(network: Network, bot: Bot, params: Params, content: Formatted, file: F
         _claim_requests(network, bot, peer)
     message = bot.record(peer.chat_json() if isinstance(peer, User) else peer.to_json(), bot, content)
     message.file, message.buttons, message.editable = file, markup.inline, markup.keyboard is None
+    message.protected = params.flag("protect_content")
+    if invoice:
+        message.invoice, message.editable = invoice, False
+        message.buttons = markup.inline or [[{"text": f"Pay ⭐{invoice.stars}", "pay": True}]]
     if markup.keyboard is not None:
         bot.contacts[peer.id].keyboard = markup.keyboard or None
     return _shown(network, message)

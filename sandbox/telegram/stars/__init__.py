@@ -1,0 +1,1 @@
+"""Selling for Telegram Stars."""
