@@ -23,6 +23,7 @@ from billing.records.models.creators import Errand
 from billing.records.models.rehearsals import Rehearsal
 from billing.rehearsal.conducting import conduct
 from billing.services import Services, Shared
+from billing.stars import bookkeeping
 from billing.urgency import urgency
 from billing.work.worker import Job, Worker, clear_alert_if_unstuck
 
@@ -32,6 +33,7 @@ Chore = Callable[[Services], Awaitable[None]]
 CHORES: Mapping[Chore, timedelta] = {
     installation.note_alive: installation.HEARTBEAT,
     inbox.catch_up: timedelta(minutes=15),
+    bookkeeping.catch_up: timedelta(minutes=15),
     clear_alert_if_unstuck: timedelta(hours=1),
     chats.check_all: timedelta(hours=6),
     restoring.find_newcomers: timedelta(minutes=1),

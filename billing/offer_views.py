@@ -10,7 +10,7 @@ from billing.records.values import from_columns
 from billing.rules.policy import Policies
 from billing.rules.state import Debits
 from billing.showing import chat_view, plan_view
-from billing.views import ChatView, PlanView, Presentation
+from billing.views import ChatView, PlanView, Presentation, Ways
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class OfferView:
     chats: tuple[ChatView, ...]
     policies: Policies
     debits: Debits
+    ways: Ways
 
     @property
     def currency(self) -> str:

@@ -13,6 +13,7 @@ from billing.links import Links
 from billing.platform.values import CreatorView, Platform
 from billing.ports import Clock, Collector, Door, Mailer, Messenger
 from billing.rehearsal.values import Prompter, StageClocks
+from billing.stars.values import Till
 from billing.throttle import Throttle
 from billing.work.lane_time import in_lane
 
@@ -48,6 +49,7 @@ class Services(Shared):
     collector: Collector
     own_sales: OwnSales
     test_clocks: StageClocks
+    till: Till
     door: Door
     messenger: Messenger
     mailer: Mailer | None

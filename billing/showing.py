@@ -6,7 +6,7 @@ from billing.records.lookups import find, get
 from billing.records.models import Chat, Membership, Offer, Payment, Plan
 from billing.records.values import from_columns
 from billing.rules.ledger import OUR_OWN
-from billing.rules.money import Interval, Money
+from billing.rules.money import STARS, Interval, Money
 from billing.rules.seats import Presence
 from billing.views import ChatView, MembershipView, PaymentView, PlanView, Presentation, SeatView
 
@@ -18,7 +18,8 @@ def chat_view(chat: Chat) -> ChatView:
 def plan_view(offer: Offer, plan: Plan) -> PlanView:
     interval = plan.interval or Interval.MONTH
     grace = policies_of(offer).on(interval).grace_on(interval)
-    return PlanView(plan.id, Money(plan.amount_minor, plan.currency), plan.interval, plan.days, grace)
+    stars = offer.star_prices.get(plan.term.key)
+    return PlanView(plan.id, plan.price, plan.interval, plan.days, grace, Money(stars, STARS) if stars else None)
 
 
 async def membership_view(membership_id: int) -> MembershipView:
@@ -41,6 +42,7 @@ async def membership_view(membership_id: int) -> MembershipView:
         offer_code=membership.offer.code,
         offer_name=membership.offer.name,
         offer_is_open=membership.offer.is_open,
+        ways=membership.offer.ways,
         presentation=from_columns(Presentation, membership.offer),
         plan=plan.at(state.own_price or plan.price),
         has_other_plans=any(

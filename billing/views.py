@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from billing.ports import Refused
 from billing.rules.ledger import Basis, Card, DisputeState
-from billing.rules.money import Interval, Money
+from billing.rules.money import Interval, Money, Term
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence
 from billing.rules.state import State
@@ -31,6 +31,22 @@ class ChatView:
     can_ban: bool
 
 
+class Ways(StrEnum):
+    """How an offer is paid for inside Telegram. On the web it is always by card."""
+
+    CARDS = auto()
+    BOTH = auto()
+    STARS = auto()
+
+    @property
+    def takes_cards(self) -> bool:
+        return self is not Ways.STARS
+
+    @property
+    def takes_stars(self) -> bool:
+        return self is not Ways.CARDS
+
+
 @dataclass(frozen=True)
 class PlanView:
     id: int
@@ -40,6 +56,12 @@ class PlanView:
     days: int | None
     """The length of a pass. A single payment with none is for life."""
     grace: timedelta
+    stars: Money | None = None
+    """Its price in Stars, whether or not the offer takes them just now."""
+
+    @property
+    def term(self) -> Term:
+        return Term(self.interval, self.days)
 
     def at(self, price: Money) -> "PlanView":
         return replace(self, price=price)
@@ -73,6 +95,7 @@ class MembershipView:
     offer_code: str
     offer_name: str
     offer_is_open: bool
+    ways: Ways
     presentation: Presentation
     plan: PlanView
     has_other_plans: bool

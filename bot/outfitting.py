@@ -16,6 +16,7 @@ from bot.telegram.herald import TelegramHerald
 from bot.telegram.messenger import TelegramMessenger
 from bot.telegram.prompter import TelegramPrompter
 from bot.telegram.reporter import TelegramReporter
+from bot.telegram.till import TelegramTill
 
 _SHARED = [each.name for each in fields(Shared)]
 
@@ -34,6 +35,7 @@ def outfit(
         collector=StripeCollector(client, None if creator.is_house else stripe.own),
         own_sales=StripeOwnSales(client),
         test_clocks=StripeClocks(client),
+        till=TelegramTill(bot),
         door=TelegramDoor(bot),
         messenger=TelegramMessenger(bot, links),
         mailer=SmtpMailer(smtp_url, links, creator.name) if smtp_url else None,

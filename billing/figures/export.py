@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from operator import itemgetter
 
-from billing.figures.prices import HAS_A_PLAN, LAST_PAID_OUTSIDE, NOT_UNDONE, PRICE
+from billing.figures.prices import HAS_A_PLAN, LAST_PAID, NOT_UNDONE, PRICE
 from billing.figures.scope import Row
 from billing.figures.spreadsheet import BYTE_ORDER_MARK, Cell, Separator, lines
 from billing.importing.known import PAID_THROUGH
@@ -80,7 +80,7 @@ MEMBERS = Sheet(
         m.source, m.stripe_customer_id AS stripe_id, who.telegram_id, who.name, who.username, who.email,
         offer.name AS offer, offer.code AS offer_code, plan."interval" AS every, plan.days, {PRICE},
         (SELECT min(began_at) FROM stay WHERE membership_id = m.id) AS joined_at
-    FROM membership m CROSS JOIN person who CROSS JOIN offer CROSS JOIN plan {LAST_PAID_OUTSIDE}
+    FROM membership m CROSS JOIN person who CROSS JOIN offer CROSS JOIN plan {LAST_PAID}
     WHERE m.id > $1 AND m.creator_id + 0 = $creator AND (m.standing <> '{Standing.PENDING}' OR m.imported)
         AND who.id = m.person_id AND offer.id = m.offer_id AND plan.id = m.plan_id
     ORDER BY m.id

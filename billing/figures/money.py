@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from billing.figures.growth import sum_of
-from billing.figures.prices import HAS_A_PLAN, LAST_PAID_OUTSIDE, NOT_UNDONE, PRICE
+from billing.figures.prices import HAS_A_PLAN, LAST_PAID, NOT_UNDONE, PRICE
 from billing.figures.scope import OFFERS, Row, Scope
 from billing.figures.values import Amounts, Debt, Risk, Sum, Takings, by_currency
 from billing.people import profile_of
@@ -36,7 +36,7 @@ _RECOVERED = f"""
     GROUP BY 1, 2
 """
 _OWING = f"""
-    FROM recovery r CROSS JOIN membership m CROSS JOIN plan {LAST_PAID_OUTSIDE}
+    FROM recovery r CROSS JOIN membership m CROSS JOIN plan {LAST_PAID}
     WHERE r.closed_at IS NULL AND m.id = r.membership_id AND m.recovery_started_at = r.started_at
         AND plan.id = m.plan_id
         AND m.standing IN ('{Standing.GRACE}', '{Standing.LAPSED}') AND m.end_reason IS NULL AND m.offer_id IN {OFFERS}

@@ -45,14 +45,15 @@ async def record(membership: Membership, before: State, after: State, now: datet
 
 def _gist(state: State) -> tuple[object, ...]:
     """A change of plan shows as a wish that is granted, or at the latest as the next payment."""
-    return state.standing, state.end_reason, state.renews, state.basis, state.paid_through, state.wanted_price_id
+    money = state.paid_through, state.wanted_price_id, state.own_price
+    return state.standing, state.end_reason, state.renews, state.basis, *money
 
 
 def _worth(plan: Plan, state: State) -> dict[str, object]:
     billed = state.basis is not Basis.OUTSIDE or state.followed
     recurs = state.renews and state.standing in (Standing.PAID, Standing.GRACE) and billed
     return {
-        "currency": plan.currency,
+        "currency": (state.own_price or plan.price).currency,
         "yearly_minor": _yearly_minor(plan, state) if recurs else 0,
         "on_trial": state.standing is Standing.TRIAL,
         "leaving": state.end_reason is Ending.CANCELLED and not state.renewal_held,
@@ -103,7 +104,9 @@ async def _worth_of_time(membership: Membership, state: State, seconds: int) -> 
     """At their plan's price, or at the rate of what they last paid outside."""
     plan, basis = membership.plan, state.basis
     if state.followed or basis not in OUR_OWN:
-        return Money(round(_yearly_minor(plan, state) * seconds / _YEAR_SECONDS), plan.currency)
+        return Money(
+            round(_yearly_minor(plan, state) * seconds / _YEAR_SECONDS), (state.own_price or plan.price).currency
+        )
     for paid in reversed(await find(Payment, membership_id=membership.id)):
         if paid.basis is basis and paid.taken_back_at is None:
             share = seconds / (paid.period_end - paid.period_start).total_seconds()

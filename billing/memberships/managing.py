@@ -128,7 +128,7 @@ async def _undo(membership: Membership, payment: Payment, order: Order, now: dat
 
 
 async def _refund(services: Services, membership: Membership, payment: Payment, order: Order) -> None:
-    """Stripe refunds a payment in full only once, so this needs no key."""
+    """A payment is refunded in full only once, so this needs no key."""
     await store.watch(membership.stripe_customer_id or "", payment.reference, services.now())
     ledger = (await review_now(services, membership)).ledger
     if (invoice := ledger.invoice(payment.reference)) and ledger.only_follows(invoice.subscription_id):
@@ -141,7 +141,7 @@ async def _refund(services: Services, membership: Membership, payment: Payment, 
     await timeline.note(membership, services.now(), "asked to refund", by=order.by)
     outcome = await intents.perform(services, membership, Refund(payment.reference, by_creator=True))
     if outcome in (Outcome.UNKNOWN, Outcome.NOT_MADE):
-        raise TryLater("Stripe did not answer about the refund")
+        raise TryLater("There was no answer about the refund")
     if outcome is not Outcome.DONE:
         raise Denied(Why.NOT_REFUNDABLE)
 

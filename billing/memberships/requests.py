@@ -125,7 +125,7 @@ async def _own(services: Services, offer_code: str, telegram_id: int) -> AsyncIt
 async def _other_plans(membership: Membership) -> list[Plan]:
     """Those on sale in their currency, and the one that they last paid for, so that a change can be undone."""
     await load_related(membership)
-    if membership.basis is not Basis.SUBSCRIPTION:
+    if membership.basis is not Basis.SUBSCRIPTION or membership.from_balance:
         return []
     last_paid = Payment.filter(membership=membership, basis=Basis.SUBSCRIPTION).order_by("-paid_at", "-id").limit(1)
     held = [row.plan for row in await last_paid.select_related("plan") if row.plan]

@@ -19,6 +19,8 @@ from billing.rules.ledger import Basis, Ledger, Subscription
 from billing.rules.money import Interval, Money, Term
 from billing.rules.state import Ending, Facts, State
 from billing.services import Services
+from billing.stars.reading import with_stars
+from billing.stars.writing import is_in_stars
 from billing.views import HoldReason
 from billing.work.due import or_at_audit, put_off, rest, wake
 
@@ -32,9 +34,13 @@ async def review_due(services: Services, membership: Membership) -> datetime | N
     if decision.state.standing.owes_nothing and not was_paid:
         await put_off(membership, services.now() + ECHO)
     if decision.actions:
-        raise TryLater(
-            f"Stripe has not carried out {type(decision.actions[0]).__name__} for {membership.stripe_customer_id}"
+        undone = decision.actions[0]
+        who, whose = (
+            ("Telegram", membership.person.telegram_id)
+            if is_in_stars(undone)
+            else ("Stripe", membership.stripe_customer_id)
         )
+        raise TryLater(f"{who} has not carried out {type(undone).__name__} for {whose}")
     return _next_look(membership, decision, services.now())
 
 
@@ -82,6 +88,7 @@ async def _read(services: Services, membership: Membership) -> Facts:
         await setups.recall_trial(membership, ledger)
     else:
         await store.load_related(membership)
+    ledger = await with_stars(services, ledger, membership)
     attempts = await intents.settled_attempts(membership, ledger, services.now())
     facts = await store.load_facts(membership, ledger, attempts)
     return replace(facts, saved_card=saved_card, order=order) if saved_card else facts
@@ -91,8 +98,7 @@ async def _ledger_of(services: Services, membership: Membership) -> Ledger:
     account = await store.account_of(services, membership)
     ledger = await services.collector.read(account)
     for customer_id in membership.former_customer_ids:
-        former = await services.collector.read(replace(account, customer_id=customer_id))
-        ledger = Ledger(former.subscriptions + ledger.subscriptions, former.invoices + ledger.invoices)
+        ledger = await services.collector.read(replace(account, customer_id=customer_id)) + ledger
     return ledger
 
 

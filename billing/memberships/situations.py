@@ -7,7 +7,7 @@ from billing.door.seats import look_at
 from billing.errors import Denied, Why
 from billing.links import Purpose
 from billing.memberships.proposals import Proposal, proposal_for
-from billing.memberships.store import can_admit, policies_of, seats_of
+from billing.memberships.store import policies_of, require_way_in, seats_of
 from billing.platform.values import AccountState
 from billing.ports import BrowserStep
 from billing.records.models import Membership
@@ -17,10 +17,10 @@ from billing.rules.declines import DeclineClass
 from billing.rules.ledger import Card
 from billing.rules.money import DEBIT_SCHEMES, Money
 from billing.rules.policy import PolicyKind
-from billing.rules.seats import Presence
 from billing.rules.state import Debits, Recovery
 from billing.services import Services
 from billing.showing import membership_view
+from billing.stars.values import StarRefusal
 from billing.views import MembershipView, PlanView
 
 
@@ -67,7 +67,7 @@ async def situation_of(
     if task in (Task.REPAIR, Task.CHANGE_CARD) and services.creator.account_state is not AccountState.READY:
         raise Denied(Why.PAYMENTS_PAUSED)
     if proposal or task is Task.REPAIR:
-        await _require_way_in(services, membership, keeping=task is Task.REPAIR and state.standing.entitles)
+        await _require_seats(services, membership, keeping=task is Task.REPAIR and state.standing.entitles)
     view = await membership_view(membership.id)
     plan, card = proposal.plan if proposal else view.plan, position.card
     takes_debits = position.subscription is not None and position.subscription.takes_debits
@@ -96,6 +96,8 @@ async def _task(
         raise Denied(Why.FOLLOWED)
     if decision.position.outside and not state.imported:
         raise Denied(Why.PAYS_OUTSIDE)
+    if (purpose, need) == (Purpose.CARD, Task.CHANGE_CARD) and state.from_balance:
+        raise Denied(StarRefusal.NO_CARD_TO_CHANGE)
     if need in (Task.WAIT, Task.REPAIR) or (purpose, need) == (Purpose.CARD, Task.CHANGE_CARD):
         return need, None
     if state.standing.owes_nothing and purpose is not Purpose.CHECKOUT:
@@ -113,12 +115,7 @@ def _may_charge_saved(purpose: Purpose, recovery: Recovery | None) -> bool:
     return purpose is not Purpose.REPAIR or recovery.decline is DeclineClass.AUTHENTICATION
 
 
-async def _require_way_in(services: Services, membership: Membership, *, keeping: bool) -> None:
-    """Whoever cannot be let in is not asked to pay, unless they are paying to keep what they have."""
+async def _require_seats(services: Services, membership: Membership, *, keeping: bool) -> None:
     for known in await seats_of(membership):
         fresh = await look_at(services, known)
-        seat = fresh or known
-        if seat.barred:
-            raise Denied(Why.BARRED)
-        if seat.presence is not Presence.INSIDE and not (keeping or (fresh and can_admit(seat))):
-            raise Denied(Why.CANNOT_ADMIT)
+        require_way_in(fresh or known, was_read=fresh is not None, keeping=keeping)

@@ -97,6 +97,14 @@ def can_admit(seat: Seat) -> bool:
     return seat.chat.can_invite and (seat.chat.can_ban or seat.presence is not Presence.BANNED)
 
 
+def require_way_in(seat: Seat, *, was_read: bool, keeping: bool) -> None:
+    """Whoever cannot be let in is not asked to pay, unless they are paying to keep what they have."""
+    if seat.barred:
+        raise Denied(Why.BARRED)
+    if seat.presence is not Presence.INSIDE and not (keeping or (was_read and can_admit(seat))):
+        raise Denied(Why.CANNOT_ADMIT)
+
+
 def labels_for(services: Services, offer_code: str) -> dict[str, str]:
     return labels_of(services.installation_id, offer_code)
 

@@ -135,13 +135,19 @@ def _state(facts: Facts, position: Position, recovery: Recovery | None, charging
         imported=before.imported and position.subscription is None,
         followed=position.followed,
         own_price=_own_price(facts.ledger, position),
+        from_balance=position.from_balance,
+        balance_due_at=live.renews_at if live and live.from_balance and not live.failed_at else None,
         recovery=recovery,
     )
 
 
 def _own_price(ledger: Ledger, position: Position) -> Money | None:
-    subscription = position.subscription
-    billed = ledger.invoices_of(subscription) if subscription and subscription.adjusted else []
+    subscription, furthest = position.subscription, position.furthest
+    if furthest and position.basis in (Basis.PASS, Basis.LIFETIME):
+        return furthest.price if furthest.from_balance else None
+    billed = (
+        ledger.invoices_of(subscription) if subscription and (subscription.adjusted or position.from_balance) else []
+    )
     return next((each.price for each in reversed(billed) if not each.deferral), None)
 
 

@@ -23,6 +23,8 @@ class DeclineClass(StrEnum):
     """The card that failed has been replaced."""
     OUTSIDE = auto()
     """They pay the creator directly, and no payment has been recorded."""
+    BALANCE = auto()
+    """A subscription that is paid from a balance did not renew. Nobody can try it again but its collector."""
 
     @property
     def worth_retrying(self) -> bool:

@@ -13,7 +13,7 @@ from billing.rules.money import Interval, Money
 
 FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
 """Where a lifetime ends."""
-_BEYOND_A_RACE = timedelta(hours=1)
+BEYOND_A_RACE = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,10 @@ class Subscription:
     adjusted: bool = False
     """It has a discount, a tax or a quantity that we did not give it, so its price does not say what it costs."""
     fee: Fee | None = None
+    from_balance: bool = False
+    """It is paid from a balance that the member keeps, on dates of its own. We can stop it, and nothing else."""
+    failed_at: datetime | None = None
+    """For such a one, which leaves no invoice when it fails to renew."""
 
     @property
     def live(self) -> bool:
@@ -86,7 +90,7 @@ class Subscription:
 
     def sold_knowing(self, moment: datetime) -> bool:
         """We sold it well after that moment, and so for a reason, even if a restore has since lost the reason."""
-        return self.ours and self.created_at is not None and self.created_at > moment + _BEYOND_A_RACE
+        return self.ours and self.created_at is not None and self.created_at > moment + BEYOND_A_RACE
 
 
 class InvoiceState(Enum):
@@ -186,6 +190,8 @@ class Invoice:
     fee_minor: int = 0
     """What the platform took of it."""
     fee_returned_minor: int = 0
+    from_balance: bool = False
+    """Its days were put after the time that was already held."""
 
     @property
     def settled(self) -> bool:
@@ -216,6 +222,9 @@ class Ledger:
 
     subscriptions: tuple[Subscription, ...] = ()
     invoices: tuple[Invoice, ...] = ()
+
+    def __add__(self, later: "Ledger") -> "Ledger":
+        return Ledger(self.subscriptions + later.subscriptions, self.invoices + later.invoices)
 
     def invoice(self, invoice_id: str | None) -> Invoice | None:
         return next((invoice for invoice in self.invoices if invoice.id == invoice_id), None)

@@ -14,7 +14,8 @@ MINIMUM_MINOR = {
 }  # fmt: skip
 DEBIT_SCHEMES = {"eur": "SEPA", "usd": "ACH", "gbp": "Bacs"}
 MAXIMUM_MINOR = 99_999_999
-_WITHOUT_DECIMALS = {"jpy"}
+STARS = "xtr"
+_WITHOUT_DECIMALS = {"jpy", STARS}
 _SYMBOLS = {
     "€": "eur", "euro": "eur", "euros": "eur", "£": "gbp", "pound": "gbp", "pounds": "gbp", "us$": "usd", "c$": "cad",
     "a$": "aud", "₹": "inr", "฿": "thb", "zł": "pln", "kč": "czk", "yen": "jpy", "yenes": "jpy", "libras": "gbp",
@@ -59,6 +60,10 @@ class Term:
 
     interval: Interval | None = None
     days: int | None = None
+
+    @property
+    def key(self) -> str:
+        return self.interval or (f"{self.days}d" if self.days else "life")
 
     @property
     def rank(self) -> tuple[bool, timedelta]:

@@ -88,7 +88,8 @@ def still_true(kind: NoticeKind, state: State) -> bool:
         case NoticeKind.CANCELLED | NoticeKind.ENDING_SOON:
             return state.standing.entitles and state.end_reason is not None and not state.pending
         case NoticeKind.RENEWING | NoticeKind.RENEWING_SOON:
-            return state.basis is Basis.SUBSCRIPTION and state.renews and state.recovery is None
+            has_failed = state.recovery is not None or (state.from_balance and state.balance_due_at is None)
+            return state.basis is Basis.SUBSCRIPTION and state.renews and not has_failed
         case NoticeKind.CARD_EXPIRING:
             expiring = state.card and state.paid_through and state.card.expires_by(state.paid_through)
             return bool(expiring) and state.renews and state.recovery is None

@@ -32,7 +32,7 @@ def still_standing(ledger: Ledger, forfeited: Container[str], uncounted: Contain
     for invoice in (each for each in ledger.purchases if each.id not in uncounted):
         if invoice in revoked or invoice.id in forfeited:
             left[invoice.id] = _emptied(invoice)
-        elif invoice.basis is Basis.PASS or _is_timed_gift(invoice):
+        elif _waits_its_turn(invoice):
             held_until = max([invoice.settled_at, *(each.period_end for each in left.values())])
             left[invoice.id] = _moved_up(invoice, held_until, [each for each in revoked if each.id in left] + moved)
             moved += [invoice] if left[invoice.id] != invoice else []
@@ -56,6 +56,10 @@ def _moved_up(invoice: Invoice, held_until: datetime, vacated: list[Invoice]) ->
     waiting = replace(invoice, period_start=invoice.settled_at, period_end=invoice.period_start)
     freed = sum((_overlap(waiting, each) for each in vacated), timedelta())
     return _shifted(invoice, -min(freed, max(invoice.period_start - held_until, timedelta())))
+
+
+def _waits_its_turn(invoice: Invoice) -> bool:
+    return invoice.period_end < FOREVER and (invoice.from_balance or invoice.basis in (Basis.PASS, Basis.GIFT))
 
 
 def _is_timed_gift(invoice: Invoice) -> bool:

@@ -62,6 +62,10 @@ class Position:
         return self.furthest.basis if self.furthest and not self.live else Basis.SUBSCRIPTION
 
     @property
+    def from_balance(self) -> bool:
+        return self.basis is Basis.SUBSCRIPTION and self.subscription is not None and self.subscription.from_balance
+
+    @property
     def disputed(self) -> bool:
         return self.dispute is not None and self.dispute.state is DisputeState.OPEN
 
@@ -137,12 +141,16 @@ def charges(facts: Facts, invoice_id: str | None = None) -> list[tuple[Charge, A
 def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], now: datetime) -> Subscription | None:
     """Of the live ones, the adopted one, or else the oldest that is paid up. With none live, the last to end.
 
-    One whose latest payment is a duplicate never counts.
+    One whose latest payment is a duplicate never counts. Between a balance and a card, one that is failing or ending
+    gives way, since that is how a member changes from one to the other.
     """
     latest = {invoice.subscription_id: invoice.id for invoice in ledger.invoices if invoice.settled}
     genuine = [each for each in ledger.subscriptions if all(latest.get(each.id) != twice.id for twice in paid_twice)]
     if live := [subscription for subscription in genuine if subscription.live]:
-        return min(live, key=lambda each: (each.adopted_at is None, (ledger.bought_through(each) or now) <= now))
+        behind = [each for each in live if each.failed_at or (ledger.bought_through(each) or now) <= now]
+        if any(each.from_balance for each in live):
+            return min(live, key=lambda each: (each in behind, each.ending))
+        return min(live, key=lambda each: (each.adopted_at is None, each in behind))
     ended = [subscription for subscription in reversed(genuine) if subscription.ended_at]
     return max(ended, key=lambda subscription: subscription.ended_at or now, default=None)
 

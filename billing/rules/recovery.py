@@ -38,8 +38,8 @@ def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Re
     due_at = due_since(paid_through, facts, position)
     charge_expected = invoice.due_at is None if invoice else position.live is not None
     started_at = due_at + PATIENCE if charge_expected else due_at
-    if invoice and invoice.first_failed_at:
-        started_at = min(started_at, max(invoice.first_failed_at, due_at))
+    if failed_at := invoice.first_failed_at if invoice else position.live and position.live.failed_at:
+        started_at = min(started_at, max(failed_at, due_at))
     elif position.in_flight or now < started_at:
         return None
     started_at = max(started_at, facts.live_since or started_at)
@@ -161,6 +161,8 @@ def _note_decline(recovery: Recovery, facts: Facts, position: Position, now: dat
     card, invoice = position.card, position.unpaid
     if position.basis is Basis.OUTSIDE:
         return replace(recovery, decline=DeclineClass.OUTSIDE)
+    if position.from_balance:
+        return replace(recovery, decline=DeclineClass.BALANCE)
     if position.reversed or card is None:
         return replace(recovery, decline=DeclineClass.REVERSED if position.reversed else DeclineClass.NO_CARD)
     declines = dict(recovery.declines)

@@ -12,7 +12,7 @@ from billing.rules.state import Ending, Facts, Recovery, Standing, State
 
 BEFORE_THE_END = timedelta(days=2)
 BEFORE_A_PAYMENT = timedelta(days=3)
-"""The first after a trial, or one that is made outside."""
+"""The first after a trial, or one that is made outside or from a balance."""
 BEFORE_A_YEARLY_RENEWAL = timedelta(days=14)
 BEFORE_A_CARD_FAILS = timedelta(days=7)
 
@@ -65,6 +65,8 @@ def _before(renewal: datetime, facts: Facts, state: State) -> Iterator[Dated]:
         return  # Whoever bills them reminds them.
     if state.basis is Basis.OUTSIDE:
         yield _ahead_of(renewal, BEFORE_A_PAYMENT, facts), NoticeKind.PAYMENT_DUE
+    elif state.from_balance:
+        yield from [(state.balance_due_at - BEFORE_A_PAYMENT, NoticeKind.RENEWING_SOON)] if state.balance_due_at else []
     elif state.standing is Standing.TRIAL:
         yield _ahead_of(renewal, BEFORE_A_PAYMENT, facts), NoticeKind.TRIAL_ENDING
     elif facts.interval is Interval.YEAR:

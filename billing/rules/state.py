@@ -144,7 +144,10 @@ class State:
     bills_on: bool = False
     """Their subscription should stop, and we leave it running because it is followed or watched."""
     own_price: Money | None = None
-    """What an adopted subscription last cost, where its plan does not say."""
+    """What they last paid, where their plan does not say: an adopted subscription's cost, or a price in Stars."""
+    from_balance: bool = False
+    balance_due_at: datetime | None = None
+    """When their balance is next drawn on. That can be before the paid time ends, and is never once it has failed."""
     recovery: Recovery | None = None
 
     @property

@@ -51,7 +51,8 @@ def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now
             invoice.fee_minor, invoice.price.amount_minor, invoice.refunded_minor
         ):
             yield ReturnFee(invoice.id, invoice.refunded_minor)
-    if facts.saved_card and position.subscription and facts.saved_card != position.card and not facts.order:
+    takes_cards = position.subscription and not position.subscription.from_balance
+    if facts.saved_card and takes_cards and facts.saved_card != position.card and not facts.order:
         yield UseCard(facts.saved_card.id, position.live.id if position.live else None)
     elif charge := recoveries.due_charge(recovery, facts, position, now):
         yield charge
@@ -110,12 +111,14 @@ def _steer(
         yield Cancel(live.id)
     elif position.reversed or (recovery and now >= recovery.collection_ends_at and not position.in_flight):
         yield Cancel(live.id, unpaid=True)
+    elif live.failed_at and position.furthest and position.furthest.settled_at > live.failed_at:
+        yield Cancel(live.id, unpaid=True)  # Other time has taken its place, and it cannot be put off.
     elif live.ending:
         if not (facts.barred or position.disputed) and (state.wish is Wish.KEEP or state.renewal_held):
             yield SetRenewal(live.id, renews=True)
     elif position.cancelled or (facts.barred and recovery is None):
         yield SetRenewal(live.id, renews=False)
-    elif paid_through and position.unpaid is None:
+    elif paid_through and position.unpaid is None and not live.from_balance:
         yield from _keep_in_step(live, facts, paid_through, now)
 
 

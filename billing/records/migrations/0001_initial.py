@@ -19,7 +19,7 @@ from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Debits, Ending, Standing, Wish
-from billing.views import AlertKind, HoldReason, LeaveReason, Resolution
+from billing.views import AlertKind, HoldReason, LeaveReason, Resolution, Ways
 
 
 class Migration(migrations.Migration):
@@ -66,6 +66,8 @@ class Migration(migrations.Migration):
                 ("bot_username", fields.TextField(default="", unique=False)),
                 ("sealed_token", fields.TextField(default="", unique=False)),
                 ("token_revoked", fields.BooleanField(default=False)),
+                ("till_bot_id", fields.BigIntField(null=True)),
+                ("till_read", fields.IntField(default=0)),
             ],
             options={"table": "creator", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
@@ -279,6 +281,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("debits", fields.CharEnumField(default=Debits.OFF, description="", enum_type=Debits, max_length=32)),
+                ("ways", fields.CharEnumField(default=Ways.CARDS, description="", enum_type=Ways, max_length=32)),
+                (
+                    "star_prices",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
                 ("trial_days", fields.IntField(default=0)),
                 ("description", fields.TextField(default="", unique=False)),
                 ("picture", fields.TextField(default="", unique=False)),
@@ -1011,6 +1020,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("link_serial", fields.IntField(default=0)),
+                ("billed_in_stars", fields.BooleanField(default=False)),
                 ("adopted_id", fields.CharField(null=True, max_length=255)),
                 (
                     "former_customer_ids",
@@ -1076,6 +1086,8 @@ class Migration(migrations.Migration):
                     "own_price",
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
+                ("from_balance", fields.BooleanField(default=False)),
+                ("balance_due_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("recovery_started_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
@@ -1759,6 +1771,122 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
                 "table_description": "How far the totals moved in one day, so that none is counted member by member.",
             },
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="StarSubscription",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "plan",
+                    fields.ForeignKeyField(
+                        "billing.Plan",
+                        source_field="plan_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("payload", fields.CharField(db_index=True, max_length=128)),
+                ("first_charge_id", fields.TextField(unique=False)),
+                ("began_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("renews_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("failed_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("ended_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("unpaid", fields.BooleanField(default=False)),
+                ("final", fields.BooleanField(default=False)),
+            ],
+            options={"table": "starsubscription", "app": "billing", "pk_attr": "id"},
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="StarPayment",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "plan",
+                    fields.ForeignKeyField(
+                        "billing.Plan",
+                        source_field="plan_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "subscription",
+                    fields.ForeignKeyField(
+                        "billing.StarSubscription",
+                        source_field="subscription_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("reference", fields.CharField(unique=True, max_length=64)),
+                ("charge_id", fields.TextField(unique=False)),
+                ("payload", fields.CharField(db_index=True, max_length=128)),
+                ("stars", fields.IntField()),
+                ("renewal", fields.BooleanField(default=False)),
+                ("paid_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("starts_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("placed", fields.BooleanField(default=False)),
+                ("refunded_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={"table": "starpayment", "app": "billing", "pk_attr": "id"},
             bases=["Owned"],
         ),
         ops.CreateModel(

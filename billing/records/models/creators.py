@@ -36,6 +36,10 @@ class Creator(Record):
     bot_username = fields.TextField(default="")
     sealed_token = fields.TextField(default="")
     token_revoked = fields.BooleanField(default=False)
+    till_bot_id: int | None = fields.BigIntField(null=True)
+    """The bot that takes their Stars. None until they first ask for any."""
+    till_read = fields.IntField(default=0)
+    """How many of that bot's transactions."""
 
     class Meta:
         manager = walls.Walled("creator", "id")

@@ -39,6 +39,8 @@ class Membership(Due):
     watched: Any = fields.JSONField(default=list)
     """The ids that a refund or a dispute has concerned. While there are any, the charges are read too."""
     link_serial = fields.IntField(default=0)
+    billed_in_stars = fields.BooleanField(default=False)
+    """They have had a bill in Stars, so the bot's transactions are read before their time is taken to be up."""
     adopted_id = fields.CharField(max_length=255, null=True)
     """A subscription that the creator sold without us. With one, the customer is not ours either."""
     former_customer_ids: Any = fields.JSONField(default=list)
@@ -71,6 +73,8 @@ class Membership(Due):
     followed = fields.BooleanField(default=False)
     bills_on = fields.BooleanField(default=False)
     own_price: Any = fields.JSONField(null=True)
+    from_balance = fields.BooleanField(default=False)
+    balance_due_at: datetime | None = moment()
     recovery_started_at: datetime | None = moment()
 
     person_id: int

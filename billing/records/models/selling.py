@@ -8,6 +8,7 @@ from tortoise import fields
 from billing.records.models.base import Owned, belongs_to, moment, one_of
 from billing.rules.money import Interval, Money, Term
 from billing.rules.state import Debits
+from billing.views import Ways
 
 
 class Chat(Owned):
@@ -32,6 +33,9 @@ class Offer(Owned):
     """Whoever is moved in starts watched."""
     policies: Any = fields.JSONField(default=dict)
     debits: Debits = one_of(Debits, default=Debits.OFF)
+    ways: Ways = one_of(Ways, default=Ways.CARDS)
+    star_prices: Any = fields.JSONField(default=dict)
+    """By the key of a plan's term, so that one outlasts a change of the price by card."""
     trial_days = fields.IntField(default=0)
     description = fields.TextField(default="")
     picture = fields.TextField(default="")

@@ -1,0 +1,1 @@
+"""Telegram Stars: a second source of facts for the same decision."""

@@ -1,0 +1,57 @@
+"""What can be done about Stars: refunding a payment, and stopping a subscription. Both can be repeated."""
+
+from typing import TypeGuard
+
+import structlog
+
+from billing.ports import Refused, TryLater
+from billing.records.database import change
+from billing.records.lookups import get
+from billing.records.models import Membership
+from billing.records.models.stars import StarPayment, StarSubscription
+from billing.rules.actions import Action, Cancel, Outcome, Refund, SetRenewal
+from billing.rules.state import Wish
+from billing.services import Services
+from billing.stars.bookkeeping import PREFIX
+
+log = structlog.get_logger()
+
+
+def is_in_stars(action: Action) -> TypeGuard[Refund | Cancel | SetRenewal]:
+    match action:
+        case Refund(subject) | Cancel(subject) | SetRenewal(subject):
+            return subject.startswith(PREFIX)
+    return False
+
+
+async def perform(services: Services, membership: Membership, action: Refund | Cancel | SetRenewal) -> Outcome:
+    try:
+        if isinstance(action, Refund):
+            refused = await _refund(services, membership, action)
+        else:
+            refused = await _stop(services, membership, action)
+    except TryLater:
+        return Outcome.UNKNOWN
+    if refused:
+        log.info("telegram refused", action=type(action).__name__, why=refused.detail)
+    return Outcome.REFUSED if refused else Outcome.DONE
+
+
+async def _refund(services: Services, membership: Membership, action: Refund) -> Refused | None:
+    payment = await StarPayment.get(reference=action.invoice_id)
+    if refused := await services.till.refund(membership.person.telegram_id, payment.charge_id):
+        return refused
+    await change(payment, refunded_at=payment.refunded_at or services.now())
+    return None
+
+
+async def _stop(services: Services, membership: Membership, action: Cancel | SetRenewal) -> Refused | None:
+    """A member who asked for it may change their mind. Telegram may refuse to stop one that is over."""
+    row, now = await get(StarSubscription, int(action.subscription_id.removeprefix(PREFIX))), services.now()
+    asked = membership.wish is Wish.CANCEL and not membership.wished_by_creator
+    resumable = asked and isinstance(action, SetRenewal)
+    refused = await services.till.stop(membership.person.telegram_id, row.first_charge_id, resumable=resumable)
+    if refused and now < row.renews_at and not row.failed_at:
+        return refused
+    await change(row, ended_at=now, unpaid=isinstance(action, Cancel) and action.unpaid, final=not resumable)
+    return None
