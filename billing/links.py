@@ -53,6 +53,10 @@ class Links:
     def page(self, purpose: Purpose, offer_code: str) -> str:
         return f"{self._public_url}/app/{purpose}/{offer_code}"
 
+    def storefront(self, payload: str) -> str:
+        """An offer's public page. Its code may be followed by whatever follows it in a link to the bot."""
+        return f"{self._public_url}/shop/{payload}"
+
     def dashboard(self) -> str:
         return f"{self._public_url}/app/dashboard"
 

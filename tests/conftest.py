@@ -110,7 +110,7 @@ def had_trouble(world):
     return (
         statuses & {0, 401, 403, 429, 500, 502}
         or world.telegram.switches.stale_reads_after_ban
-        or world.settings.smtp_url
+        or world.mail.turned_away
     )
 
 

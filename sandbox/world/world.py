@@ -21,6 +21,7 @@ from bot.web import STRIPE_WEBHOOK
 from sandbox import stripe, telegram
 from sandbox.clock import MovableClock
 from sandbox.loopback import address_of, reserve, serving
+from sandbox.world.mail import MailServer
 from sandbox.world.people import Buyer, Creator
 from sandbox.world.process import Process
 
@@ -43,10 +44,15 @@ class World:
     telegram_url: str
     event_types: Sequence[str] = ("*",)
 
-    def __init__(self, data_dir: Path, *, start: datetime | None = None, seed: int = 0, **settings: Any) -> None:
+    def __init__(
+        self, data_dir: Path, *, start: datetime | None = None, seed: int = 0, mail: bool = False, **settings: Any
+    ) -> None:
+        """With `mail`, Doorkeep is given the mail server's address."""
         self.clock = MovableClock(start)
         self.stripe = stripe.StripeStandIn(self.clock, seed=seed)
         self.telegram = telegram.TelegramStandIn(self.clock, seed=seed)
+        self.mail = MailServer(self.clock)
+        self._with_mail = mail
         self.card_serials = itertools.count(101)
         self.creator = Creator(self, self.telegram.add_user("Maya", username="maya"))
         self.channel = self.telegram.add_chat("Chess Lab", owner=self.creator.user)
@@ -63,6 +69,8 @@ class World:
         async with AsyncExitStack() as stack:
             self.stripe.url = await stack.enter_async_context(serving(self.stripe.app))
             self.telegram_url = await stack.enter_async_context(serving(self.telegram.app, telegram_port))
+            if self._with_mail:
+                self._given["smtp_url"] = await stack.enter_async_context(self.mail.running())
             self.http = await stack.enter_async_context(aiohttp.ClientSession())
             stack.push_async_callback(self.stripe.close)
             stack.callback(lambda: self._port.close())

@@ -7,7 +7,7 @@ from handlers import menus
 from locales import Words
 from locales.catalogues import catalogue, message
 from sandbox.world import Card, days, hours
-from tests.recovery.test_email import mailbox, settings  # noqa: F401
+from tests.recovery.test_email import settings  # noqa: F401
 
 EVERYONE = {"status", "receipts", "help", "terms", "paysupport", "language", "mydata", "claim"}
 ASSISTANTS = EVERYONE | {"members", "gift", "outside", "alerts", "strangers", "watch", "cancel"}
@@ -84,7 +84,7 @@ async def test_member_buys_lapses_and_returns_without_reading_any_english(world,
     assert foreign_words(language, screens, f"Chess Lab {world.channel.title} Visa English Español Русский") == set()
 
 
-async def test_chosen_language_holds_for_pages_email_and_alerts(world, creator, buyer, link, mailbox):  # noqa: F811
+async def test_chosen_language_holds_for_pages_email_and_alerts(world, creator, buyer, link):
     await creator.says("/language spanish")
     await buyer.says("/language")
     await buyer.presses("Русский")
@@ -95,9 +95,9 @@ async def test_chosen_language_holds_for_pages_email_and_alerts(world, creator, 
     buyer.user.block()
     await world.pass_to_renewal()
 
-    (letter,) = mailbox.letters
-    assert (letter["Subject"], letter["Content-Language"]) == ("Продление подписки Chess Lab не оплачено", "ru")
-    assert foreign_words("ru", [letter.get_content()], "Chess Lab") == set()
+    (letter,) = world.mail.emails
+    assert (letter.subject, letter.language) == ("Продление подписки Chess Lab не оплачено", "ru")
+    assert foreign_words("ru", [letter.text], "Chess Lab") == set()
     assert creator.told("No puedo avisar a Ben")
 
 

@@ -7,20 +7,20 @@ from billing.adopting import codes
 from sandbox.world import days
 from tests.month.test_team_account import erases
 from tests.moving.adopting_steps import club_fixture  # noqa: F401
-from tests.recovery.test_email import mailbox, settings  # noqa: F401
+from tests.recovery.test_email import settings  # noqa: F401
 
 ADDRESS = "Ben@example.com"
 
 
 @pytest.fixture
-async def letters(club, mailbox):  # noqa: F811
+async def letters(world, club):
     club.sells(email=ADDRESS)
     await club.adopts()
-    return mailbox.letters
+    return world.mail.emails
 
 
 def code_in(letter):
-    return re.search(r"\d{8}", letter.get_content())[0]
+    return re.search(r"\d{8}", letter.text)[0]
 
 
 async def asks(person, address=ADDRESS):
@@ -37,7 +37,7 @@ async def test_code_claims_and_an_address_alone_does_not(world, buyer, letters):
 
     await asks(buyer, " BEN@example.com ")
     code = code_in(letters[-1])
-    assert (letters[-1]["To"], letters[-1]["Subject"]) == (ADDRESS, "Your code for Chess Lab")
+    assert (letters[-1].to, letters[-1].subject) == (ADDRESS, "Your code for Chess Lab")
     assert "not the code" in await thief.says(code)
     await buyer.says(f"{code[:4]} {code[4:]}")
     await buyer.opens_latest_invite()
@@ -68,10 +68,10 @@ async def test_tries_and_requests_run_out_alike_for_any_address(world, buyer, le
 
 
 @pytest.mark.thorough
-async def test_code_expires_and_a_mail_servers_failure_shows_nothing(world, buyer, letters, mailbox):  # noqa: F811
-    mailbox.answer = "451 Try later"
+async def test_code_expires_and_a_mail_servers_failure_shows_nothing(world, buyer, letters):
+    world.mail.down = True
     assert "on its way" in await asks(buyer)
-    mailbox.answer = "250 OK"
+    world.mail.down = False
     await world.pass_time(codes.LIFETIME + timedelta(seconds=1))
 
     (letter,) = letters

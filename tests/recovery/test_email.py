@@ -1,35 +1,13 @@
-import asyncio
 import re
-from email import message_from_bytes
-from email.policy import default
 
 import pytest
-from aiosmtpd.smtp import SMTP
 
 from sandbox.world import Card, Page, PageRefused, Shop, hours
 
 
-class Mailbox:
-    def __init__(self):
-        self.letters = []
-        self.answer = "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        if self.answer.startswith("250"):
-            self.letters.append(message_from_bytes(envelope.content, policy=default))
-        return self.answer
-
-
 @pytest.fixture
-def mailbox():
-    return Mailbox()
-
-
-@pytest.fixture
-async def settings(mailbox):
-    server = await asyncio.get_running_loop().create_server(lambda: SMTP(mailbox, hostname="mail"), "127.0.0.1", 0)
-    async with server:
-        yield {"smtp_url": f"smtp://127.0.0.1:{server.sockets[0].getsockname()[1]}?from=bot@example.com"}
+def settings():
+    return {"mail": True}
 
 
 @pytest.fixture
@@ -40,39 +18,39 @@ async def member(buyer, link):
     return buyer
 
 
-async def test_notice_that_telegram_refuses_goes_by_email_and_the_alert_says_so(world, creator, member, mailbox):
+async def test_notice_that_telegram_refuses_goes_by_email_and_the_alert_says_so(world, creator, member):
     member.user.block()
     await world.pass_to_renewal()
 
-    (letter,) = mailbox.letters
-    assert (letter["To"], letter["Subject"]) == ("Ben@example.com", "Your Chess Lab renewal is unpaid")
-    assert "not enough funds" in letter.get_content()
-    assert "<" not in letter.get_content()
+    (letter,) = world.mail.emails
+    assert (letter.to, letter.subject) == ("Ben@example.com", "Your Chess Lab renewal is unpaid")
+    assert "not enough funds" in letter.text
+    assert "<" not in letter.text
     assert "also sent the notice to their email" in creator.last.text
 
-    page = await Page(world, re.search(r"Pay it here: (\S+)", letter.get_content())[1]).open()
+    page = await Page(world, re.search(r"Pay it here: (\S+)", letter.text)[1]).open()
     assert await page.pay(Card(world).number)
 
 
-async def test_member_whom_telegram_reaches_gets_no_email(world, member, mailbox):
+async def test_member_whom_telegram_reaches_gets_no_email(world, member):
     await world.pass_to_renewal()
 
     assert member.told("€9.00 renewal")
-    assert not mailbox.letters
+    assert not world.mail.emails
 
 
-async def test_mail_server_that_is_down_delays_the_email_and_not_the_alert(world, creator, member, mailbox):
-    mailbox.answer = "451 Try later"
+async def test_mail_server_that_is_down_delays_the_email_and_not_the_alert(world, creator, member):
+    world.mail.down = True
     member.user.block()
     await world.pass_to_renewal()
     alert = creator.last
     assert "I cannot tell Ben" in alert.text
     assert "email" not in alert.text
 
-    mailbox.answer = "250 OK"
+    world.mail.down = False
     await world.pass_time(hours(1))
 
-    assert len(mailbox.letters) == 1
+    assert len(world.mail.emails) == 1
     assert "also sent the notice to their email" in alert.text
 
 
@@ -90,7 +68,7 @@ class TestOnAPlatform:
     def settings(self, settings):
         return {**settings, "platform": "anyone"}
 
-    async def test_email_carries_the_creators_name(self, world, buyer, mailbox):
+    async def test_email_carries_the_creators_name(self, world, buyer):
         shop = await Shop.opened(world.add_creator('Zoë "Z", <b@c.d>'), "Yoga Club", own_bot=True)
         member = shop.customer(buyer)
         await (await member.opens_checkout(shop.link)).pay(member.card.number, email="ben@example.com")
@@ -99,6 +77,6 @@ class TestOnAPlatform:
 
         await world.pass_to_renewal()
 
-        ((sender,),) = [letter["From"].addresses for letter in mailbox.letters]
-        assert (sender.display_name, sender.addr_spec) == ('Zoë "Z", <b@c.d>', "bot@example.com")
-        assert shop.bot.username in mailbox.letters[0].get_content()
+        (letter,) = world.mail.emails
+        assert (letter.sender.display_name, letter.sender.addr_spec) == ('Zoë "Z", <b@c.d>', "bot@example.com")
+        assert shop.bot.username in letter.text
