@@ -62,6 +62,8 @@ async def arrive(link: Link, telegram_id: int, now: datetime) -> Pitch:
     view = replace(await offer_view(offer, offered), trial_days=plans.trial_days_for(offer, membership))
     if not all(chat.can_invite for chat in view.chats):
         raise Denied(Why.CANNOT_ADMIT)
+    if not (view.by_card or view.in_stars):
+        raise Denied(Why.OFFER_CLOSED)
     if link.tag or link.promo_key:
         membership = await _note_source(offer, telegram_id, link.tag)
     if membership is None:

@@ -24,6 +24,7 @@ from billing.rules.ledger import Invoice, Ledger
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing
 from billing.services import Services
+from billing.stars import reading as stars
 from billing.work.lease import holding
 
 _PAGE = 500
@@ -118,7 +119,7 @@ def _audited() -> QuerySet[Membership]:
 
 
 async def _as_stripe_has_it(services: Services, membership: Membership, clawed_back: Charges) -> Decision:
-    ledger = await _ledger(services, membership, clawed_back)
+    ledger = await stars.on_record(await _ledger(services, membership, clawed_back), membership)
     facts = await store.load_facts(membership, ledger, await intents.attempts_of(membership))
     return decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
 

@@ -32,6 +32,15 @@ class OfferView:
         return self.plans[0].price.currency
 
     @property
+    def by_card(self) -> tuple[PlanView, ...]:
+        """Inside Telegram."""
+        return self.plans if self.ways.takes_cards else ()
+
+    @property
+    def in_stars(self) -> tuple[PlanView, ...]:
+        return tuple(plan.at(plan.stars) for plan in self.plans if plan.stars and self.ways.takes_stars)
+
+    @property
     def subscriptions(self) -> list[PlanView]:
         return [plan for plan in self.plans if plan.interval]
 

@@ -56,6 +56,11 @@ async def choose_language(telegram_id: int, language: str | None) -> None:
     await Person.filter(telegram_id=telegram_id).update(chosen_language=language)
 
 
+async def chosen_language(telegram_id: int) -> str | None:
+    person = await Person.get_or_none(telegram_id=telegram_id)
+    return person.chosen_language if person else None
+
+
 @atomic
 async def mark_unreachable(person: Person, bot_id: int, refused: Refused) -> None:
     await Unreachable.filter(person=person, bot_id=bot_id).delete()

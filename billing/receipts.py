@@ -1,6 +1,6 @@
 """A buyer's own payments, across their memberships."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from billing.records.models import Membership
 from billing.rules.ledger import OUR_OWN
@@ -15,10 +15,15 @@ class Receipt:
 
 
 async def of(telegram_id: int, offer_code: str | None) -> list[Receipt]:
-    """A gift or an outside payment that was undone was a mistake, and is left out."""
+    """A gift or an outside payment that was undone was a mistake, and is left out.
+
+    An offer that takes only Stars leads to no page of Stripe's.
+    """
     memberships = Membership.filter(person__telegram_id=telegram_id).select_related("offer")
     return [
-        Receipt(membership.offer.name, payment)
+        Receipt(
+            membership.offer.name, payment if membership.offer.ways.takes_cards else replace(payment, receipt_url=None)
+        )
         for membership in await memberships
         if offer_code in (None, membership.offer.code)
         for payment in await payment_views(membership.id)

@@ -43,7 +43,9 @@ def application(
         return web.Response(text="Stored.")
 
     async def to_the_shared_bot(request: web.Request) -> web.Response:
-        await telegram_updates.write(await _update_in(request, keys.telegram_webhook))
+        update = await _update_in(request, keys.telegram_webhook)
+        await updates.answer_at_once(update)
+        await telegram_updates.write(update)
         return web.Response()
 
     async def to_an_own_bot(request: web.Request) -> web.Response:
@@ -51,7 +53,9 @@ def application(
         bot_id = int(request.match_info["bot_id"])
         update = await _update_in(request, keys.webhook_of(bot_id))
         if creator_id := await whose.bot(bot_id):
-            await updates_of(creator_id, bot_id).store([update])
+            theirs = updates_of(creator_id, bot_id)
+            await theirs.answer_at_once(update)
+            await theirs.store([update])
         return web.Response()
 
     app = web.Application(client_max_size=LARGEST_BODY)

@@ -64,7 +64,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         examine = partial(examining.from_inside, settings, clock, fleet)
         routing = dispatcher(shared.platform, fleet.shared, storage, examine)
         read_update = reader(routing, secret.cipher, fleet.bot_for)
-        updates_of = partial(Updates, shared, cipher=secret.cipher)
+        updates_of = partial(Updates, shared, cipher=secret.cipher, bot_for=fleet.bot_for)
         updates = updates_of(shared.platform.house_id, fleet.shared.id)
 
         app = web.application(shared, updates, updates_of, settings.stripe_webhook_secret, secret)

@@ -20,7 +20,7 @@ from billing.ports import TryLater
 from billing.services import Services
 from billing.views import Profile
 from handlers import changes, fallback, language, listening, reception
-from handlers.buyer import account, claiming, joining, memberships, paying_already, welcome
+from handlers.buyer import account, claiming, joining, memberships, paying_already, stars, welcome
 from handlers.creator import (
     adopting,
     alerts,
@@ -92,6 +92,7 @@ def dispatcher(platform: Platform, shared_bot: Bot, storage: BaseStorage, examin
         paying_already.router(),
         welcome.router(),
         memberships.router(),
+        stars.router(),
         account.router(),
         language.router(),
         joining.router(),

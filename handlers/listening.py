@@ -19,6 +19,7 @@ class Prompt(StatesGroup):
     TIME = State()
     GIFT = State()
     FEE = State()
+    STARS = State()
 
 
 async def disarm_forwards(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:

@@ -17,6 +17,7 @@ from handlers.buttons.members import ClaimGift
 from handlers.buttons.memberships import AboutMembership, ChoosePlan, GiveReason
 from handlers.buttons.offers import ShowOffer, ShowTerms
 from handlers.buttons.platform import Join
+from handlers.buttons.stars import PayInStars
 from handlers.permissions import Handler
 from handlers.screens import adoptees, enrolling, gifts, rehearsal, setting_up, team
 from handlers.screens.screen import Voice
@@ -27,7 +28,10 @@ _PAYLOAD = re.compile(r"/start(?:@\w+)?\s+(\S+)")
 _NAME = re.compile(rf"(?:{_PREFIXES})?({offers.CODE})")
 _ENROLLING = re.compile(r"/(?:start\s+)?sell\b")
 _BUYERS_BUTTONS = (
-    *((kind, "code") for kind in (ShowOffer, ShowTerms, ShowReceipts, AboutMembership, ChoosePlan, GiveReason)),
+    *(
+        (kind, "code")
+        for kind in (ShowOffer, ShowTerms, PayInStars, ShowReceipts, AboutMembership, ChoosePlan, GiveReason)
+    ),
     *((kind, "token") for kind in (ClaimGift, ClaimAdoptee)),
 )
 """Only these lead to the creator that they name. Any other button counts for the presser's own team, or not at all."""

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from billing.rules.fees import Fee
 from billing.rules.ledger import Card
-from billing.rules.money import Money
+from billing.rules.money import STARS, Money
 from billing.views import ChatView, PlanView, Profile
 from locales.catalogues import message, nearest
 
@@ -75,6 +75,8 @@ class Words:
         return escape(value) if isinstance(value, int) and _NOT_A_QUANTITY.fullmatch(name) else self.show(value)
 
     def _money(self, money: Money) -> str:
+        if money.currency == STARS:
+            return f"⭐{format_decimal(money.amount_minor, locale=self.language)}"
         # Babel's idea of a currency's decimals is not Stripe's, so it may add digits but never round.
         return format_currency(money.amount, money.currency.upper(), locale=self.language, decimal_quantization=False)
 

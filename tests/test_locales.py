@@ -38,7 +38,9 @@ def source_of(*packages):
 
 
 SPEAKING = source_of("handlers", "locales", "miniapp")
-SPEAKING += "".join((ROOT / "bot" / file).read_text() for file in ("mail.py", "telegram/usher.py"))
+SPEAKING += "".join(
+    (ROOT / "bot" / file).read_text() for file in ("mail.py", "telegram/usher.py", "telegram/pre_checkout.py")
+)
 
 
 @pytest.fixture(scope="module")

@@ -99,7 +99,7 @@ async def alert_view(services: Services, alert: Alert) -> AlertView:
         chat=chat_view(alert.chat) if alert.chat else None,
         person=profile_of(alert.person) if alert.person else None,
         membership=membership,
-        repair_link=repair_link(services, unreached, membership) if unreached and membership else None,
+        repair_link=_link_to_pass_on(services, unreached, membership) if unreached and membership else None,
         emailed=bool(unreached) and await Notice.exists(membership=unreached, sent_at=None, emailed_at__isnull=False),
         hold=alert.hold.reason if alert.hold else None,
         held_offer=alert.hold.offer.name if alert.hold and alert.hold.offer else None,
@@ -135,11 +135,16 @@ async def group_view(group: AlertGroup) -> GroupView:
 
 
 def repair_link(services: Services, membership: Membership, view: MembershipView) -> str | None:
-    """Someone who pays the creator directly is never sent to Stripe."""
-    if view.state.basis is Basis.OUTSIDE:
+    """Someone who pays the creator directly, or in Stars, is never sent to Stripe."""
+    if view.state.basis is Basis.OUTSIDE or view.state.from_balance:
         return None
     grant = Grant(Purpose.REPAIR, view.offer_code, view.member.telegram_id, membership.link_serial)
     return services.links.signed(grant, services.clock.now())
+
+
+def _link_to_pass_on(services: Services, membership: Membership, view: MembershipView) -> str | None:
+    in_the_bot = view.state.from_balance or not view.ways.takes_cards
+    return services.links.bot(start=view.offer_code) if in_the_bot else repair_link(services, membership, view)
 
 
 async def _behind_seat(alert: Alert) -> Membership | None:

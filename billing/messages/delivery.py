@@ -17,7 +17,7 @@ from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind, once_told
 from billing.rules.state import State
 from billing.services import Services
 from billing.showing import membership_view
-from billing.views import AlertKind, MembershipView, NoticeView, Resolution
+from billing.views import AlertKind, MembershipView, NoticeView, Resolution, Ways
 from billing.work.due import wake
 
 
@@ -63,7 +63,8 @@ async def _emailed(notice: Notice, membership: Membership, now: datetime) -> Non
 
 
 async def _others_on(card: Card, membership: Membership) -> tuple[MembershipView, ...]:
-    others = await Membership.filter(lane=membership.lane, renews=True).exclude(id=membership.id).order_by("id")
+    renewing = Membership.filter(lane=membership.lane, renews=True, offer__ways__not=Ways.STARS)
+    others = await renewing.exclude(id=membership.id).order_by("id")
     same_card = [other for other in others if other.card and other.card["fingerprint"] == card.fingerprint]
     return tuple([await membership_view(other.id) for other in same_card])
 

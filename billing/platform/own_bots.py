@@ -16,6 +16,7 @@ from billing.records.models import Chat, Creator, Membership, Notice, Offer
 from billing.rules.notices import NoticeKind
 from billing.rules.state import ENTITLED, Standing
 from billing.services import Services, Shared
+from billing.stars import pricing
 from billing.views import HoldReason
 from billing.work.lease import holding
 
@@ -27,6 +28,7 @@ class BotRefusal(StrEnum):
     REJECTED = auto()
     SHARED = auto()
     TAKEN = auto()
+    HOLDS_STARS = auto()
 
 
 async def identify(services: Services, token: str, asker_id: int) -> OwnBot:
@@ -94,6 +96,8 @@ async def _switch(bot: OwnBot | None, now: datetime) -> None:
     if bot:
         await _require_free(bot)
     if creator.bot_id != _id_of(bot):
+        if await pricing.are_in_use():
+            raise Denied(BotRefusal.HOLDS_STARS)
         await Chat.all().update(can_invite=False, can_ban=False)
         await Offer.all().update(picture="")  # A photo's id works only for the bot that it was sent to.
     if bot and creator.bot_id is None:

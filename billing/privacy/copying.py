@@ -30,6 +30,7 @@ from billing.records.models.history import Digest, Stay
 from billing.records.models.people import Invitation
 from billing.records.models.rehearsals import Rehearsal
 from billing.records.models.selling import Promo, Redemption
+from billing.records.models.stars import StarPayment, StarSubscription
 from billing.records.values import to_json
 
 _OWN, _BY_MEMBERSHIP = ("person_id",), ("membership__person_id",)
@@ -37,6 +38,8 @@ SECTIONS: Mapping[str, tuple[type[Record], tuple[str, ...]]] = {
     "person": (Person, ("id",)),
     "memberships": (Membership, _OWN),
     "payments": (Payment, _BY_MEMBERSHIP),
+    "payments_in_stars": (StarPayment, _BY_MEMBERSHIP),
+    "subscriptions_in_stars": (StarSubscription, _BY_MEMBERSHIP),
     "failed_renewals": (Recovery, _BY_MEMBERSHIP),
     "requests_to_stripe": (Intent, _BY_MEMBERSHIP),
     "promo_codes_used": (Redemption, _BY_MEMBERSHIP),

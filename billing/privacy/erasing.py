@@ -151,7 +151,7 @@ async def _erase(person: Person, now: datetime) -> Erased:
 
 async def _is_on_record(person: Person) -> bool:
     """Whether a payment, a trial, a gift, a ban or the platform's refusal hangs on their Telegram id."""
-    begun = Q(standing__not=Standing.PENDING) | Q(stripe_customer_id__isnull=False)
+    begun = Q(standing__not=Standing.PENDING) | Q(stripe_customer_id__isnull=False) | Q(billed_in_stars=True)
     guarded = Q(wanted__not=Wanted.UNMANAGED) | Q(presence=Presence.BANNED) | Q(expelled=True) | Q(guest__isnull=False)
     return (
         await Membership.exists(begun, person=person)

@@ -1,10 +1,9 @@
 """From the books of Stars to a ledger. Callers hold the buyer's lane."""
 
-
 from datetime import timedelta
 
 from billing.records.database import atomic, change
-from billing.records.lookups import find
+from billing.records.lookups import find, get
 from billing.records.models import Membership, Plan
 from billing.records.models.stars import StarPayment, StarSubscription
 from billing.rules import queueing
@@ -22,25 +21,33 @@ async def with_stars(services: Services, ledger: Ledger, membership: Membership)
         return ledger
     if membership.paid_through and membership.paid_through <= services.now():
         await bookkeeping.catch_up(services)
-    return await _added_to(ledger, membership)
+    if unplaced := [row for row in await find(StarPayment, membership_id=membership.id) if not row.placed]:
+        await _place(unplaced, ledger, membership)
+    return await on_record(ledger, membership)
+
+
+async def on_record(ledger: Ledger, membership: Membership) -> Ledger:
+    """It changes nothing. What was recorded a moment ago waits for the review that it has woken."""
+    plans = {plan.id: plan for plan in await find(Plan, offer_id=membership.offer_id)}
+    payments = [row for row in await find(StarPayment, membership_id=membership.id) if row.placed]
+    paid_for = {row.subscription_id for row in payments}
+    subscriptions = [row for row in await find(StarSubscription, membership_id=membership.id) if row.id in paid_for]
+    return ledger + Ledger(
+        tuple(_subscription(row, plans[row.plan_id]) for row in subscriptions),
+        tuple(_invoice(row, plans[row.plan_id]) for row in payments),
+    )
 
 
 @atomic
-async def _added_to(ledger: Ledger, membership: Membership) -> Ledger:
-    plans = {plan.id: plan for plan in await find(Plan, offer_id=membership.offer_id)}
-    subscriptions = await find(StarSubscription, membership_id=membership.id)
-    payments = await find(StarPayment, membership_id=membership.id)
-    ledger += Ledger(tuple(_subscription(row, plans[row.plan_id]) for row in subscriptions))
+async def _place(rows: list[StarPayment], by_card: Ledger, membership: Membership) -> None:
     held_until = membership.paid_through
-    for row in payments:
-        if not row.placed:
-            twins = [each.reference for each in payments if each.payload == row.payload]
-            starts_at = queueing.start_of(_invoice(row, plans[row.plan_id]), twins, ledger, held_until)
-            await change(row, starts_at=starts_at, placed=True)
-            await _drop_earlier_wishes(membership, row)
-            held_until = max(held_until or starts_at, _invoice(row, plans[row.plan_id]).period_end)
-        ledger += Ledger(invoices=(_invoice(row, plans[row.plan_id]),))
-    return ledger
+    for row in rows:
+        bought, before = _invoice(row, await get(Plan, row.plan_id)), await on_record(by_card, membership)
+        twins = [each.reference for each in await find(StarPayment, payload=row.payload)]
+        starts_at = queueing.start_of(bought, twins, before, held_until)
+        await change(row, starts_at=starts_at, placed=True)
+        await _drop_earlier_wishes(membership, row)
+        held_until = max(held_until or starts_at, starts_at + (bought.period_end - bought.period_start))
 
 
 async def _drop_earlier_wishes(membership: Membership, bought: StarPayment) -> None:

@@ -33,11 +33,18 @@ class GetRawUpdates(TelegramMethod[list[RawUpdate]]):
 
 
 async def poll(bot: Bot, updates: Updates) -> NoReturn:
+    async with asyncio.TaskGroup() as answering:
+        await _poll(bot, updates, answering)
+
+
+async def _poll(bot: Bot, updates: Updates, answering: asyncio.TaskGroup) -> NoReturn:
     offset, pause = None, 0.5
     while True:
         try:
             asking = GetRawUpdates(offset=offset, timeout=POLL_SECONDS, allowed_updates=WANTED)
             batch = await bot(asking, request_timeout=POLL_SECONDS + TIMEOUT_SECONDS)
+            for update in batch:
+                answering.create_task(updates.answer_at_once(update))
             await updates.store(batch)
             updates.deaf_since = None
             # After a quiet week the ids start afresh, so an offset is used only once.

@@ -40,6 +40,8 @@ class Edit(StrEnum):
     DETAILS = auto()
     PROMOS = auto()
     ADD_PROMO = auto()
+    WAYS = auto()
+    WEB_PAGE = auto()
 
 
 class AboutOffer(CallbackData, prefix="offer"):

@@ -66,7 +66,7 @@ class Desk:
         payment = next((each for each in card.payments if each.id == payment_id), None)
         if payment is None:
             raise Denied(Why.NOT_FOUND)
-        if member_card.is_stripes(payment) and not self.is_owner:
+        if member_card.was_collected(payment) and not self.is_owner:
             raise Denied(CardRefusal.OWNERS_ONLY)
         return payment
 

@@ -108,7 +108,9 @@ async def take_back(_: object, callback_data: TakeBack, talk: Talk, desk: Desk) 
         today = member_questions.take_back(talk.voice, card, payment, desk.services.now())
         await desk.require_unchanged(today, callback_data.mark)
     await managing.take_back(desk.services, desk.order(callback_data.id, callback_data.key), payment.id)
-    await desk.report(callback_data.id, "manage.done.refund" if member_card.is_stripes(payment) else "manage.done.undo")
+    await desk.report(
+        callback_data.id, "manage.done.refund" if member_card.was_collected(payment) else "manage.done.undo"
+    )
 
 
 async def do(_: object, callback_data: Do, talk: Talk, desk: Desk) -> None:

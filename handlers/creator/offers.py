@@ -6,7 +6,7 @@ from aiogram.filters import Command
 from billing import creators, offers
 from billing.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Edit, ListOffers, SetDebits
-from handlers.creator import details, plans, promo_dialog, promos, tagging
+from handlers.creator import details, plans, promo_dialog, promos, tagging, ways
 from handlers.screens import offers as screens
 from handlers.screens import policies
 from handlers.talk import Talk
@@ -20,7 +20,9 @@ def router() -> Router:
     router.callback_query.register(switch, AboutOffer.filter(F.edit.in_({Edit.CLOSE, Edit.REOPEN})))
     router.callback_query.register(debits, AboutOffer.filter(F.edit == Edit.DEBITS))
     router.callback_query.register(set_debits, SetDebits.filter())
-    router.include_routers(plans.router(), details.router(), promos.router(), promo_dialog.router(), tagging.router())
+    router.include_routers(
+        plans.router(), details.router(), promos.router(), promo_dialog.router(), tagging.router(), ways.router()
+    )
     return router
 
 

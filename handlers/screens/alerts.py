@@ -58,6 +58,10 @@ def _one(voice: Voice, view: AlertView) -> Screen:
         if state.basis is Basis.OUTSIDE and view.kind in _WORDED_FOR_OUTSIDE:
             key, advice = f"alert.{view.kind}.outside", f"alert.{view.kind}.outside.advice"
             facts["recording"] = words("alert.recording.followed" if state.followed else "alert.recording")
+        elif (
+            view.kind is AlertKind.UNREACHABLE and view.repair_link and view.repair_link.startswith(voice.links.bot(""))
+        ):
+            advice = "alert.unreachable.in_the_bot.advice"
     headline = words(key, **facts)
     if view.resolution:
         return Screen(words("alert.closed", resolution=view.resolution, headline=headline))

@@ -15,8 +15,8 @@ MOST_OFFERS = 90
 """A message takes 100 buttons. Offers on sale come first, and are fewer than this."""
 
 
-def short(name: str) -> str:
-    return name if len(name) <= SHORT else f"{name[: SHORT - 1]}…"
+def short(name: str, most: int = SHORT) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
 def who(words: Words, named: Sequence[Profile], total: int) -> str:

@@ -66,7 +66,7 @@ def reversible(member: MemberCard, topic: Topic, now: datetime) -> list[PaymentV
         payment
         for payment in member.payments
         if payment.can_be_taken_back
-        and is_stripes(payment) is (topic is Topic.REFUND)
+        and was_collected(payment) is (topic is Topic.REFUND)
         and (payment.basis is not Basis.GIFT or payment.period_end > now)
     ]
 
@@ -75,7 +75,7 @@ def last_payment(member: MemberCard) -> PaymentView | None:
     return next((payment for payment in member.payments if payment.basis is not Basis.GIFT), None)
 
 
-def is_stripes(payment: PaymentView) -> bool:
+def was_collected(payment: PaymentView) -> bool:
     return payment.basis not in OUR_OWN
 
 

@@ -10,7 +10,7 @@ from billing.views import MembershipView, PaymentView
 from handlers.buttons.members import AboutMember, AboutPayment, Deed, Do, Extend, TakeBack, Topic, new_key
 from handlers.screens.confirmation import Confirmation, mark_of
 from handlers.screens.listing import in_pairs
-from handlers.screens.member_card import is_charged, is_owing, is_stripes, last_payment, reversible
+from handlers.screens.member_card import is_charged, is_owing, last_payment, reversible, was_collected
 from handlers.screens.memberships import can_cancel
 from handlers.screens.screen import Row, Screen, Voice
 
@@ -61,7 +61,7 @@ def time(voice: Voice, membership: MembershipView, *, typed: timedelta | None = 
 
 
 def take_back(voice: Voice, member: MemberCard, payment: PaymentView, now: datetime) -> Confirmation:
-    membership, kind = member.membership, "refund" if is_stripes(payment) else payment.basis
+    membership, kind = member.membership, "refund" if was_collected(payment) else payment.basis
     left = Money(payment.amount.amount_minor - payment.returned.amount_minor, payment.amount.currency)
     effect = _effect_of_losing(payment, member, now)
     mark = mark_of(left, effect)
@@ -91,7 +91,7 @@ def _effect_of_losing(payment: PaymentView, member: MemberCard, now: datetime) -
     if payment.period_end <= now or not state.standing.entitles:
         return "manage.effect.none"
     holds_more = any(each is not payment and each.period_end > now and _stands(each) for each in member.payments)
-    if is_stripes(payment) and payment is last_payment(member):
+    if was_collected(payment) and payment is last_payment(member):
         return "manage.effect.stops" if holds_more else "manage.effect.ends"
     if is_charged(state):
         return "manage.effect.renews_sooner"
@@ -101,7 +101,7 @@ def _effect_of_losing(payment: PaymentView, member: MemberCard, now: datetime) -
 
 
 def _stands(payment: PaymentView) -> bool:
-    if is_stripes(payment):
+    if was_collected(payment):
         return payment.returned.amount_minor < max(payment.amount.amount_minor, 1)
     return payment.can_be_taken_back
 
@@ -126,7 +126,7 @@ def _which_payment(voice: Voice, member: MemberCard, topic: Topic, now: datetime
 
 
 def _label(payment: PaymentView) -> str:
-    if is_stripes(payment):
+    if was_collected(payment):
         return "stripe"
     return "endless" if payment.period_end == FOREVER else payment.basis
 

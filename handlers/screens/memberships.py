@@ -10,6 +10,7 @@ from billing.rules.state import Ending, Standing, State, Wish
 from billing.views import LeaveReason, MembershipView, PlanView
 from handlers.buttons.account import ShowReceipts
 from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
+from handlers.buttons.stars import PayInStars
 from handlers.screens.screen import Row, Screen, Voice
 from handlers.screens.wording import about, how_to_pay
 
@@ -30,6 +31,9 @@ def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Scree
         words(state.wish) if state.wish and not _shows(state.wish, state) else "",
         words("status.changing_plan") if state.wanted_price_id else "",
         how_to_pay(words, membership) if state.renews and not barred else "",
+        words("stars.resume")
+        if state.from_balance and state.standing.owes_nothing and state.end_reason is Ending.CANCELLED and not barred
+        else "",
         words("status.disputed") if state.dispute and state.dispute.state is DisputeState.OPEN else "",
         about(words, "status.barred", membership, chats=barred) if barred else "",
         words("status.outside", chats=outside) if outside else "",
@@ -60,10 +64,11 @@ def just_cancelled(voice: Voice, membership: MembershipView) -> Screen:
 
 def other_plans(voice: Voice, membership: MembershipView, plans: Sequence[PlanView]) -> Screen:
     code = membership.offer_code
+    checkout = voice.links.page(Purpose.CHECKOUT, code)
     rows = [
         [voice.press(ChoosePlan(code=code, plan_id=plan.id), "button.plan_choice", plan=plan)]
         if plan.interval
-        else [voice.page(f"{voice.links.page(Purpose.CHECKOUT, code)}?plan={plan.id}", "button.plan_choice", plan=plan)]
+        else _by_card(voice, membership, f"{checkout}?plan={plan.id}", "button.plan_choice", plan=plan)
         for plan in plans
     ]
     text = about(voice.words, "status.other_plans" if plans else "status.no_other_plans", membership)
@@ -87,23 +92,25 @@ def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     again = (
         "button.stay" if state.end_reason is Ending.EXPIRED and state.standing.entitles else "button.subscribe_again"
     )
-    again = "button.subscribe_by_card" if state.imported and state.basis is Basis.OUTSIDE else again
-    subscribe = (
-        [voice.page(voice.links.page(Purpose.CHECKOUT, membership.offer_code), again)] if _can_buy(membership) else []
-    )
+    is_new_to_cards = state.from_balance or (state.imported and state.basis is Basis.OUTSIDE)
+    again = "button.subscribe_by_card" if is_new_to_cards else again
+    checkout = _by_card(voice, membership, voice.links.page(Purpose.CHECKOUT, membership.offer_code), again)
+    subscribe = [checkout, _in_stars(voice, membership)] if _can_buy(membership) else []
     if any(seat.barred for seat in membership.seats) or (state.pending and not state.resumable):
         return [cancel]
     if state.end_reason or state.endless:
-        return [_ask(voice, membership, Ask.KEEP, "button.keep") if state.resumable else subscribe]
-    if state.basis is Basis.OUTSIDE:
-        return [subscribe, _more_time(voice, membership), cancel]
+        return [_ask(voice, membership, Ask.KEEP, "button.keep")] if state.resumable else subscribe
+    if state.from_balance and state.balance_due_at and not state.recovery:
+        return [cancel]
+    if state.basis is Basis.OUTSIDE or state.from_balance:
+        return [*subscribe, _more_time(voice, membership), cancel]
     match state.standing:
         case Standing.TRIAL | Standing.PAID:
-            return [[voice.page(card_page(voice, membership), "button.change_card")], cancel]
+            return [_by_card(voice, membership, card_page(voice, membership), "button.change_card"), cancel]
         case Standing.GRACE | Standing.LAPSED:
             return [*_ways_to_pay(voice, membership), cancel]
         case Standing.PENDING | Standing.CLEARING | Standing.ENDED:
-            return [subscribe]
+            return subscribe
         case _:
             assert_never(state.standing)
 
@@ -141,6 +148,8 @@ def _headline(state: State) -> str:
         return "status.cancelled"
     if state.pending:
         return "status.pending.inside" if state.standing.entitles else "status.pending.outside"
+    if state.from_balance and state.standing.owes_nothing and state.balance_due_at is None:
+        return "status.not_renewed"
     return "status.paid" if state.standing.owes_nothing else f"status.{state.standing}"
 
 
@@ -149,10 +158,23 @@ def _ways_to_pay(voice: Voice, membership: MembershipView) -> list[Row]:
     decline = recovery.decline if recovery else DeclineClass.NO_NEWS
     pay = "button.confirm_payment" if decline is DeclineClass.AUTHENTICATION else "button.pay_now"
     return [
-        [] if decline.needs_another_card else [voice.page(page, pay)],
-        [voice.page(f"{page}?card=new", "button.another_card")],
+        [] if decline.needs_another_card else _by_card(voice, membership, page, pay),
+        _by_card(voice, membership, f"{page}?card=new", "button.another_card"),
+        _in_stars(voice, membership),
         _more_time(voice, membership),
     ]
+
+
+def _by_card(voice: Voice, membership: MembershipView, page: str, key: str, **values: object) -> Row:
+    return [voice.page(page, key, **values)] if membership.ways.takes_cards else []
+
+
+def _in_stars(voice: Voice, membership: MembershipView) -> Row:
+    return (
+        [voice.press(PayInStars(code=membership.offer_code), "button.pay_in_stars")]
+        if membership.ways.takes_stars
+        else []
+    )
 
 
 def _more_time(voice: Voice, membership: MembershipView) -> Row:
@@ -183,6 +205,7 @@ def _can_change_plan(membership: MembershipView) -> bool:
         and state.standing.owes_nothing
         and state.renews
         and state.basis is Basis.SUBSCRIPTION
+        and not state.from_balance
     )
 
 

@@ -16,7 +16,6 @@ from locales import Words
 _WITH_NEXT_STEPS = {
     NoticeKind.ASKED_TO_SUBSCRIBE,
     NoticeKind.NOT_CLEARED,
-    NoticeKind.CARD_EXPIRING,
     NoticeKind.RENEWING,
     NoticeKind.RENEWING_SOON,
     NoticeKind.TIME_REFUSED,
@@ -37,7 +36,7 @@ def notice(voice: Voice, view: NoticeView) -> Screen:
                 news,
                 words.show(membership.presentation.welcome),
                 already_in,
-                rows=next_steps(voice, membership)[:1] if state.imported else [],
+                rows=next_steps(voice, membership)[:2] if state.imported else [],
             )
         case NoticeKind.CLEARING if state.standing is Standing.CLEARING:
             return Screen(news, words("next.on_trust"))
@@ -58,9 +57,9 @@ def notice(voice: Voice, view: NoticeView) -> Screen:
             why = about(words, "status.barred", membership, chats=barred)
             return Screen(words("notice.ends", **facts_of(membership)), why)
         case kind if kind in ASK_FOR_PAYMENT and state.recovery:
-            advice = how_to_pay(words, membership) or _what_next(words, state.recovery, state.standing)
-            return Screen(news, advice, rows=next_steps(voice, membership))
-        case NoticeKind.PAYMENT_DUE | NoticeKind.ENDED:
+            advice = _what_next(words, state.recovery, state.standing)
+            return Screen(news, advice, how_to_pay(words, membership), rows=next_steps(voice, membership))
+        case NoticeKind.PAYMENT_DUE | NoticeKind.ENDED | NoticeKind.CARD_EXPIRING:
             return Screen(news, how_to_pay(words, membership), rows=next_steps(voice, membership))
         case kind:
             return Screen(news, rows=next_steps(voice, membership) if kind in _WITH_NEXT_STEPS else [])

@@ -31,6 +31,7 @@ def for_creator(voice: Voice, offer: OfferView, members: int, closed: Closed | N
     return Screen(
         voice.words(key, name=offer.name, plan=offer.plans, chats=offer.chats, members=members, link=link),
         voice.words("offers.trial", count=offer.trial_days) if offer.trial_days and offer.subscriptions else "",
+        _stars(voice, offer),
         voice.words("offers.checkout_closed", why=closed) if closed else "",
         voice.words("offers.cannot_admit", chats=shut) if shut else "",
         rows=[
@@ -39,6 +40,7 @@ def for_creator(voice: Voice, offer: OfferView, members: int, closed: Closed | N
             edits((Edit.CHATS, "button.edit_chats"), switch),
             edits((Edit.PLANS, "button.plans"), (Edit.TRIAL, "button.trial")),
             edits((Edit.DETAILS, "button.details"), (Edit.PROMOS, "button.promos")),
+            edits((Edit.WAYS, "button.ways"), (Edit.WEB_PAGE, "button.web_page")),
             edits((Edit.POLICY, "button.edit_policy"), (Edit.DEBITS, "button.edit_debits")),
             [voice.press(ListOffers(), "button.all_offers")],
         ],
@@ -56,7 +58,14 @@ def back_to(voice: Voice, code: str, where: Edit = Edit.SHOW) -> Row:
     return [voice.press(AboutOffer(edit=where, code=code), "button.back")]
 
 
+def _stars(voice: Voice, offer: OfferView) -> str:
+    if not offer.in_stars:
+        return voice.words("offers.no_star_price") if offer.ways.takes_stars else ""
+    return voice.words(f"offers.{offer.ways}", plans=offer.in_stars)
+
+
 def _named(voice: Voice, data: CallbackData, offer: OfferView) -> InlineKeyboardButton:
-    key = "button.offer" if len(offer.plans) == 1 else "button.offer_from"
-    cheapest = min(offer.plans, key=lambda plan: plan.price.amount_minor)
+    plans = offer.by_card or offer.in_stars or offer.plans
+    key = "button.offer" if len(plans) == 1 else "button.offer_from"
+    cheapest = min(plans, key=lambda plan: plan.price.amount_minor)
     return voice.press(data, key if offer.is_open else "button.closed_offer", name=offer.name, plan=cheapest)

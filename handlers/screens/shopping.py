@@ -10,6 +10,7 @@ from billing.promos import Quote
 from billing.rules.money import Money
 from billing.views import PlanView, Profile
 from handlers.buttons.offers import ShowTerms
+from handlers.screens import stars
 from handlers.screens.listing import MOST_OFFERS
 from handlers.screens.screen import Row, Screen, Voice
 from locales import Words
@@ -19,18 +20,27 @@ MOST_TERMS_AT_ONCE = 3
 
 def pitch(voice: Voice, pitched: Pitch, *, lead: str = "") -> Screen:
     words, offer, about = voice.words, pitched.offer, pitched.offer.presentation
-    prices = [_price(words, plan, pitched.quotes.get(plan.id)) for plan in offer.plans]
+    if not offer.by_card:  # Trials and promo codes need a card.
+        unusable = pitched.quotes or pitched.dead_code
+        lead = "\n\n".join(filter(None, (lead, words("stars.no_codes") if unusable else "")))
+        pitched = Pitch(replace(offer, plans=offer.in_stars, trial_days=0))
+    prices = [_price(words, plan, pitched.quotes.get(plan.id)) for plan in offer.by_card]
     small_print = [voice.press(ShowTerms(code=offer.code), "button.terms")] if about.terms or about.support else []
     return Screen(
         lead,
         words("offer.dead_code", why=pitched.dead_code) if pitched.dead_code else "",
         words("offer.name", name=offer.name),
         words.show(about.description),
-        "\n".join(prices),
-        _bonus(words, pitched),
+        "\n".join([*prices, *map(words.show, offer.in_stars)]),
+        bonus := _bonus(words, pitched),
+        words("stars.by_card_only") if bonus and offer.in_stars else "",
         words("offer.includes", chats=offer.chats),
         " ".join(_rules(words, pitched)),
-        rows=[*(_buy(voice, offer, *each) for each in zip(offer.plans, prices, strict=True)), small_print],
+        rows=[
+            *(_buy(voice, offer, *each) for each in zip(offer.by_card, prices, strict=True)),
+            *(stars.buy(voice, offer, plan) for plan in offer.in_stars),
+            small_print,
+        ],
         picture=about.picture,
     )
 
@@ -87,7 +97,7 @@ def _bonus(words: Words, pitched: Pitch) -> str:
 def _rules(words: Words, pitched: Pitch) -> list[str]:
     plans, subscriptions, rules = pitched.offer.plans, pitched.offer.subscriptions, list[str]()
     if subscriptions:
-        is_plain = len(plans) == 1 and not pitched.quotes
+        is_plain = len(pitched.offer.by_card + pitched.offer.in_stars) == 1 and not pitched.quotes
         rules += [
             words("offer.renewal", plan=plans[0]) if is_plain else words("offer.renewals"),
             words("offer.cancelling"),

@@ -15,17 +15,22 @@ def about(words: Words, key: str, membership: MembershipView, **more: object) ->
     cases: list[str | None] = ["bills_on.endless" * (state.bills_on and state.endless), "bills_on" * state.bills_on]
     cases += ["endless" * state.endless, state.end_reason]
     cases += ["trial" * (state.standing is Standing.TRIAL), "followed" * state.followed]
-    cases += ["imported" * (state.imported and state.basis is Basis.OUTSIDE), state.basis]
+    cases += ["imported" * (state.imported and state.basis is Basis.OUTSIDE), "stars" * state.from_balance, state.basis]
     fitting = (f"{key}.{case}" for case in cases if case and f"{key}.{case}" in catalogue(DEFAULT).forms)
     return words(next(fitting, key), **facts_of(membership), **more)
 
 
 def how_to_pay(words: Words, membership: MembershipView) -> str:
-    """For someone who pays outside, unless they or the creator chose to end it."""
-    if membership.state.basis is not Basis.OUTSIDE or membership.state.end_reason not in (None, Ending.UNPAID):
+    """For someone whose way of paying has no button here, unless they or the creator chose to end it."""
+    state = membership.state
+    if state.basis is Basis.SUBSCRIPTION and state.renews and not (state.from_balance or membership.ways.takes_cards):
+        return words("next.no_cards_here")
+    if state.basis is not Basis.OUTSIDE or state.end_reason not in (None, Ending.UNPAID):
         return ""
-    if membership.state.followed or membership.state.imported:
-        return words("next.followed" if membership.state.followed else "next.imported")
+    if state.followed:
+        return words("next.followed")
+    if state.imported:
+        return words("next.imported" if membership.ways.takes_cards else "next.imported.in_stars")
     instructions = membership.presentation.instructions
     return words("next.outside", instructions=instructions) if instructions else words("next.outside.ask")
 
@@ -38,6 +43,7 @@ def facts_of(membership: MembershipView) -> dict[str, object]:
         "plan": membership.plan,
         "card": state.card,
         "paid_through": state.paid_through,
+        "due": state.balance_due_at,
         "until": state.access_until,
         "owed": (recovery and recovery.owed) or membership.plan.price,
         "why": recovery and recovery.decline,

@@ -9,6 +9,7 @@ from sandbox.stripe.views import AccountView, ConnectedAccount
 from sandbox.telegram import Chat, Message, Pressed, User
 from sandbox.telegram.bots import Bot
 from sandbox.telegram.conversations import Conversation
+from sandbox.telegram.stars.checkouts import Checkout
 from sandbox.world.pages import Page
 
 if TYPE_CHECKING:
@@ -139,6 +140,21 @@ class Buyer(Person):
         self.card = Card(self.world)
         return await (await self.opens_page(button)).pay(self.card.number)
 
+    async def pays_in_stars(self, button: str = "Pay in Stars") -> Checkout:
+        """The button asks for a bill."""
+        await self.presses(button)
+        return await self.pays_bill()
+
+    async def pays_bill(self, bill: Message | None = None) -> Checkout:
+        checkout = self.chat.pay(bill)
+        await self.world.settle()
+        return checkout
+
+    async def joins_in_stars(self, link: str) -> None:
+        await self.opens(link)
+        await self.pays_in_stars("⭐")
+        await self.opens_latest_invite()
+
     async def cancels(self) -> None:
         await self.says("/status")
         await self.presses("Cancel membership")
@@ -174,6 +190,15 @@ class Creator(Person):
         """On the offer that they last looked at."""
         await self.presses("Bank debits")
         await self.presses(choice)
+
+    async def takes_stars(self, price: str = "500", ways: str = "Both", offer: str = "Chess Lab") -> None:
+        """For the offer's last plan that can have such a price."""
+        await self.says("/offers")
+        await self.presses(offer)
+        await self.presses("Cards or Stars")
+        await self.presses([label for label in self.buttons if "Price in Stars" in label][-1])
+        await self.says(price)
+        await self.presses(ways)
 
     async def open_alerts(self) -> list[Message]:
         seen = len(self.chat.received)

@@ -114,7 +114,9 @@ class World:
     async def pass_to_renewal(self, plus: timedelta = timedelta()) -> None:
         """To the next renewal's first charge, which Stripe makes an hour after the period ends."""
         live = [each for each in self.stripe.everywhere("subscription") if each["status"] in ("active", "trialing")]
-        period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
+        in_stars = (each for bot in self.telegram.bots for each in bot.till.subscriptions if each.state == "active")
+        ends = [each["items"]["data"][0]["current_period_end"] for each in live]
+        period_end = min([*ends, *(each.until.timestamp() for each in in_stars)])
         await self.pass_time(timedelta(seconds=period_end - self.clock.unix()) + hours(1) + plus)
 
     async def _step_toward(self, end: datetime) -> None:
@@ -124,6 +126,7 @@ class World:
     async def _settle(self) -> None:
         for _ in range(MOST_ROUNDS):
             self.stripe.run_due()
+            self.telegram.run_due()
             await self.stripe.webhooks.deliver()
             if self.process is None:
                 return
@@ -138,7 +141,7 @@ class World:
 
     async def _coming(self) -> list[datetime]:
         """A catch-up with nothing to find changes nothing, so the clock stops for one only after a lost webhook."""
-        moments = [self.stripe.next_due()]
+        moments = [self.stripe.next_due(), self.telegram.next_due()]
         if self.process:
             moments.append(await self.process.next_due())
             catch_up = self.process.next_turn_of(inbox.catch_up)
