@@ -30,9 +30,7 @@ def paid_too_late(ledger: Ledger, state: State) -> list[Invoice]:
     """
     cancelled_at = state.wished_at if state.wish is Wish.CANCEL and state.wished_at else FOREVER
     collected = (each for each in ledger.invoices if each.collected and not ledger.only_follows(each.subscription_id))
-    return [
-        each for each in collected if each.id in state.unwanted or (each.renewal and each.period_start > cancelled_at)
-    ]
+    return [each for each in collected if each.id in state.unwanted or (each.renewal and each.billed_at > cancelled_at)]
 
 
 def _rules_out_another(invoice: Invoice) -> bool:

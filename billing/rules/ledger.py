@@ -202,6 +202,11 @@ class Invoice:
         return self.paid_at or self.period_start
 
     @property
+    def billed_at(self) -> datetime:
+        """For a renewal: when its collector began the period."""
+        return self.settled_at if self.from_balance else self.period_start
+
+    @property
     def refundable(self) -> bool:
         contested = self.dispute is not None and self.dispute.state is DisputeState.OPEN
         return self.collected and self.state is InvoiceState.PAID and self.taken_back_at is None and not contested

@@ -145,7 +145,7 @@ class Buyer(Person):
         await self.presses(button)
         return await self.pays_bill()
 
-    async def pays_bill(self, bill: Message | None = None) -> Checkout:
+    async def pays_bill(self, bill: Message | str | None = None) -> Checkout:
         checkout = self.chat.pay(bill)
         await self.world.settle()
         return checkout

@@ -86,7 +86,7 @@ async def test_failed_stars_are_replaced_by_a_card(world, switches, subscriber):
 
 async def test_time_given_is_not_spent_on_days_that_stars_buy(world, creator, subscriber):
     start = world.clock.now()
-    await on_card(creator, subscriber, "Give time", "7 days")
+    await on_card(creator, subscriber, "Give more time", "7 days")
     await world.pass_time(days(31))
     await subscriber.cancels()
 

@@ -17,8 +17,9 @@ async def bill_for(buyer, link):
 async def test_forwarded_bill_is_refused(world, buyer, link):
     friend = world.add_buyer("Fay", language_code="es")
     friend.user.stars = 500
+    await bill_for(buyer, link)
 
-    checkout = await friend.pays_bill(buyer.chat.forward(await bill_for(buyer, link), to=friend.user))
+    checkout = await friend.pays_bill((await buyer.presses("Pay ⭐")).url)
 
     assert "otra persona" in checkout.error
     assert friend.user.stars == 500
