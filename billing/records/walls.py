@@ -18,7 +18,7 @@ MARK = "$creator"
 TABLES: dict[str, str] = {}
 """Those that are walled, and the column that says whose each row is."""
 _EVERYONE = 0
-_NAMED = re.compile(r'\b(?:FROM|JOIN|UPDATE|INTO)\s+"?(\w+)', re.IGNORECASE)
+_NAMED = re.compile(r'(?:\b(?:from|join|update|into)\b|,)\s*"?(\w+)')
 _within: ContextVar[int] = ContextVar("within")
 
 
@@ -66,6 +66,12 @@ class Walled(Manager):
         return rows if ours is None else rows.exclude(**{f"{self._column}__not": ours})
 
 
+def require_inside(table: str, row: object) -> None:
+    """A row in hand is written by its id alone, so one that was read elsewhere must be stopped here."""
+    if table in TABLES and in_force() not in (None, getattr(row, TABLES[table])):
+        raise Breach(f"This {table} is another creator's")
+
+
 def bind(sql: str, values: tuple[object, ...]) -> tuple[str, tuple[object, ...]]:
     """SQL that names a walled table must have the mark in it, which becomes its last value."""
     if MARK in sql:
@@ -77,4 +83,4 @@ def bind(sql: str, values: tuple[object, ...]) -> tuple[str, tuple[object, ...]]
 
 @lru_cache(maxsize=256)
 def _names_walled_table(sql: str) -> bool:
-    return not TABLES.keys().isdisjoint(_NAMED.findall(sql))
+    return not TABLES.keys().isdisjoint(_NAMED.findall(sql.lower()))

@@ -29,6 +29,14 @@ class Record(Model):
     class Meta:
         abstract = True
 
+    async def save(self, *args: Any, **options: Any) -> None:
+        walls.require_inside(self._meta.db_table, self)
+        await super().save(*args, **options)
+
+    async def delete(self, *args: Any, **options: Any) -> None:
+        walls.require_inside(self._meta.db_table, self)
+        await super().delete(*args, **options)
+
 
 class Owned(Record):
     """One creator's. It is made and found only within their walls."""
