@@ -1,24 +1,19 @@
 """Every command and button is sent by each kind of person, to the real dispatcher with its handlers swapped out."""
 
 from collections import defaultdict
-from contextlib import suppress
-from enum import Enum
 from itertools import product
-from typing import get_args
+from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
 import pytest
 from aiogram.dispatcher.event.bases import UNHANDLED
-from aiogram.filters import Command
-from aiogram.filters.callback_data import CallbackQueryFilter
 from aiogram.fsm.storage.memory import MemoryStorage
 from aiogram.types import CallbackQuery, Chat, Message, User
-from pydantic import TypeAdapter, ValidationError
 
 from billing.people import Role
-from bot import wiring
-from handlers import dispatching, fallback
+from handlers import dispatching
 from tests.month.test_team import invitation_from
+from tests.platform.walking import buttons_of, commands_of, dispatchers_fixture, fillings, handlers_of  # noqa: F401
 
 ANYONE = """
     /start /help /terms /paysupport /cancel /status /language /receipts /mydata
@@ -48,52 +43,27 @@ MAY_USE = (
     | {name: {"owner"} for name in OWNERS.split()}
 )
 """A name with a colon is one choice of a button, and overrides the button's own entry."""
-SAMPLES = None, 1, *("a" * length for length in range(1, 33))
-
-
-@pytest.fixture
-def dispatchers(monkeypatch):
-    made, make = [], wiring.dispatcher
-    monkeypatch.setattr(wiring, "dispatcher", lambda *parts: made.append(make(*parts)) or made[-1])
-    return made
-
-
-def handlers_of(dispatcher):
-    return [
-        handler
-        for router in dispatcher.chain_tail
-        for handler in (*router.message.handlers, *router.callback_query.handlers)
-        if handler.callback.__module__ != fallback.__name__
-    ]
-
-
-def choices_for(field):
-    kinds = get_args(field.annotation) or (field.annotation,)
-    if enums := [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Enum)]:
-        return [*enums[0]]
-    if bool in kinds:
-        return [False, True]
-    return [next(sample for sample in SAMPLES if fits(sample, field))]
-
-
-def fits(sample, field):
-    with suppress(ValidationError):
-        return TypeAdapter(field.rebuild_annotation()).validate_python(sample, strict=True) == sample
-    return False
+ENROLLING = "/sell Join"
+TENANTS = "/stripe AboutAccount /bot ShowBot UseBot /leave Leave"
+OPERATORS = "/platform ListCreators AboutCreator SetFee InviteCreator ListApplicants AnswerApplicant"
+PLATFORMS = {*f"{ENROLLING} {TENANTS} {OPERATORS}".split()}
+AT_THE_HOUSE = (
+    MAY_USE
+    | {name: {"buyer", "assistant", "owner"} for name in ENROLLING.split()}
+    | {name: {"owner"} for name in OPERATORS.split()}
+)
+AT_A_TENANTS = MAY_USE | {name: {"owner"} for name in TENANTS.split()}
+"""Whoever asks to become a creator is taken to the house first."""
+ASKED = "message", "callback_query"
 
 
 def requests_for(handlers):
     """What to send, and the name that it is listed under."""
-    requests = {}
-    for check in (each.callback for handler in handlers for each in handler.filters):
-        if isinstance(check, Command):
-            requests |= {f"/{command}": f"/{command}" for command in check.commands}
-        elif isinstance(check, CallbackQueryFilter):
-            kind, fields = check.callback_data, check.callback_data.model_fields
-            for values in product(*map(choices_for, fields.values())):
-                special = (name for value in values if (name := f"{kind.__name__}:{value}") in MAY_USE)
-                packed = kind(**dict(zip(fields, values, strict=True))).pack()
-                requests[packed] = next(special, kind.__name__)
+    requests = {command: command for command in commands_of(handlers)}
+    for kind in buttons_of(handlers):
+        for button in fillings(kind):
+            special = (name for _, value in button if (name := f"{kind.__name__}:{value}") in MAY_USE)
+            requests[button.pack()] = next(special, kind.__name__)
     return requests
 
 
@@ -116,13 +86,20 @@ def event_for(request, user):
     return "callback_query", CallbackQuery(id="1", from_user=user, chat_instance="1", data=request)
 
 
-async def test_who_may_use_each_command_and_button():
+@pytest.mark.parametrize(
+    ("is_platform", "is_house", "may_use"),
+    [(False, True, MAY_USE), (True, True, AT_THE_HOUSE), (True, False, AT_A_TENANTS)],
+    ids=["off a platform", "at the house", "at a tenant's"],
+)
+async def test_who_may_use_each_command_and_button(is_platform, is_house, may_use):
     """Straight through the routers and their guards, with each role already known."""
-    root, roles = dispatching.dispatcher(None, MemoryStorage(), None), dict(enumerate(Role))
-    handlers = handlers_of(root)
+    bot, platform = SimpleNamespace(id=1), SimpleNamespace(is_on=is_platform, shared_bot_id=1)
+    root, roles = dispatching.dispatcher(platform, bot, MemoryStorage(), None), dict(enumerate(Role))
+    handlers = handlers_of(root, *ASKED)
     requests, used_by = requests_for(handlers), swap_out(handlers, roles)
-    assert set(requests.values()) == set(MAY_USE)
-    known = dict.fromkeys(["bot", "services", "creator_id", "is_owner", "raw_state"]) | {"talk": AsyncMock()}
+    assert set(requests.values()) == set(MAY_USE) | (PLATFORMS if is_platform else set())
+    known = dict.fromkeys(["creator_id", "is_owner", "raw_state"]) | {"bot": bot, "talk": AsyncMock()}
+    known["services"] = SimpleNamespace(platform=platform, creator=SimpleNamespace(is_house=is_house))
     known["state"] = AsyncMock(get_data=AsyncMock(return_value={}))
     for check in (each for handler in handlers for each in handler.filters if not each.awaitable):
         check.callback, check.awaitable = in_this_thread(check.callback), True
@@ -133,7 +110,7 @@ async def test_who_may_use_each_command_and_button():
             if await router.propagate_event(kind, event, role=role, **known) is not UNHANDLED:
                 break
 
-    assert dict(used_by) == {request: MAY_USE[name] for request, name in requests.items()}
+    assert dict(used_by) == {request: may_use[name] for request, name in requests.items() if name in may_use}
 
 
 def in_this_thread(check):
@@ -148,7 +125,7 @@ async def test_each_role_is_found_and_each_refusal_is_said(dispatchers, world, c
     assistant = world.add_buyer("Asha")
     await assistant.opens(await invitation_from(creator))
     roles = {buyer.id: "buyer", assistant.id: "assistant", creator.id: "owner"}
-    handlers = handlers_of(dispatchers[0])
+    handlers = handlers_of(dispatchers[0], *ASKED)
     requests, used_by = requests_for(handlers), swap_out(handlers, roles)
     pressed = {}
     for person, request in product((buyer, assistant, creator), requests):
