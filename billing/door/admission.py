@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from billing import timeline
+from billing.door.chats import out_of_reach
 from billing.door.confirming import confirm, read, settled, stuck
 from billing.door.wanting import MAYBE_BANNED, memberships_covering
 from billing.memberships.store import load_state
@@ -19,7 +20,7 @@ EXPECTED_WITHIN = timedelta(hours=24)
 
 
 async def admit(services: Services, seat: Seat) -> datetime | None:
-    refused = await _clear_the_way(services, seat)
+    refused = await out_of_reach(seat.chat) or await _clear_the_way(services, seat)
     if refused is None and seat.presence is Presence.OUTSIDE and seat.invite_owed:
         refused = await _invite(services, seat)
     now = services.now()

@@ -9,6 +9,7 @@ from billing.errors import Denied, Why
 from billing.messages import alerts
 from billing.platform import whose
 from billing.ports import ChatInfo, Reason, Refused
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Seat
 from billing.rules.seats import Wanted
@@ -29,6 +30,9 @@ class Connected:
 
 
 async def connect(services: Services, creator_id: int, telegram_id: int, by: int) -> Connected:
+    """Anyone can name any chat, so to all but its admins another creator's is like one that the bot is not in."""
+    if await _is_anothers(telegram_id):
+        raise Denied(Why.CHAT_TAKEN if await services.door.is_run_by(telegram_id, by) else Why.BOT_NOT_ADMIN)
     info = await services.door.inspect(telegram_id)
     if isinstance(info, Refused):
         raise Denied(Why.BOT_NOT_ADMIN)
@@ -55,8 +59,13 @@ async def forget(chat: Chat, now: datetime) -> None:
     offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
     if await Offer.exists(id__in=offer_ids, is_open=True) or await Seat.exists(chat=chat, wanted=Wanted.IN):
         raise Denied(Why.CHAT_IN_USE)
-    await change(chat, forgotten=True)
+    await change(chat, forgotten=True, can_invite=False, can_ban=False)
     await alerts.resolve([AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC], chat, Resolution.DISMISSED, now)
+
+
+async def out_of_reach(chat: Chat) -> Refused | None:
+    """Once another creator has connected a chat that was forgotten, the bot's rights there are theirs."""
+    return Refused(Reason.BOT_NOT_ADMIN) if chat.forgotten and await _is_anothers(chat.telegram_id) else None
 
 
 async def check(services: Services, telegram_id: int, *, changed: bool = False) -> None:
@@ -75,7 +84,7 @@ async def check_all(services: Services) -> None:
 async def _save(creator_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
     if await _connected(creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
         raise Denied(Why.TOO_MANY_CHATS)
-    if await whose.chat(telegram_id) not in (None, creator_id):
+    if await _is_anothers(telegram_id):
         raise Denied(Why.CHAT_TAKEN)
     chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
         telegram_id=telegram_id,
@@ -105,6 +114,10 @@ async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime, *, change
         await wake(Seat.filter(chat=chat, problem__isnull=False), now)
         offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
         await wake(Membership.filter(offer_id__in=offer_ids, standing__in=[Standing.GRACE, Standing.LAPSED]), now)
+
+
+async def _is_anothers(telegram_id: int) -> bool:
+    return await whose.chat(telegram_id) not in (None, walls.creator_id())
 
 
 def _connected(creator_id: int) -> QuerySet[Chat]:

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from billing import timeline
+from billing.door.chats import out_of_reach
 from billing.door.wanting import SEAT_ALERTS, memberships_covering, wake_memberships
 from billing.messages import alerts
 from billing.ports import Refused
@@ -20,7 +21,8 @@ STALE_READS = timedelta(minutes=2)
 
 
 async def read(services: Services, seat: Seat) -> Refused | None:
-    presence = await services.door.presence(seat.chat.telegram_id, seat.person.telegram_id)
+    chat = seat.chat
+    presence = await out_of_reach(chat) or await services.door.presence(chat.telegram_id, seat.person.telegram_id)
     if isinstance(presence, Refused):
         return presence
     just_banned = seat.last_banned_at is not None and services.now() < seat.last_banned_at + STALE_READS

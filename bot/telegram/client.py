@@ -21,7 +21,7 @@ from aiogram.exceptions import (
     TelegramRetryAfter,
     TelegramUnauthorizedError,
 )
-from aiogram.methods import Response, TelegramMethod
+from aiogram.methods import GetMe, Response, TelegramMethod
 from aiogram.methods.base import TelegramType
 
 from billing.ports import TryLater
@@ -79,7 +79,8 @@ class TokenWatch(BaseRequestMiddleware):
             reply = await make_request(bot, method)
         except _REJECTIONS:
             self.rejected |= bot.id == self._shared_bot_id
-            await self._doubt(bot.id)
+            if not isinstance(method, GetMe):  # That tries a pasted token, which can bear the id of anyone's bot.
+                await self._doubt(bot.id)
             raise
         self.rejected &= bot.id != self._shared_bot_id
         return reply
