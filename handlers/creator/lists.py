@@ -67,8 +67,9 @@ async def sent(
 async def chose_offer(
     _: object, callback_data: ListOffer, file_id: str, talk: Talk, services: Services, creator_id: int
 ) -> None:
-    preview = await previewing.preview(creator_id, await _read(talk, file_id), callback_data.code, services.now())
-    await talk.show(screens.preview(talk.voice, preview, callback_data.key, callback_data.code))
+    offer = await offers.one(creator_id, callback_data.code)
+    preview = await previewing.preview(creator_id, await _read(talk, file_id), offer.code, services.now())
+    await talk.show(screens.preview(talk.voice, preview, callback_data.key, offer.code))
 
 
 async def confirmed(
