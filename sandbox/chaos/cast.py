@@ -1,31 +1,71 @@
-"""The chats, the offers and the people of a run."""
+"""The shops, the offers and the people of a run."""
 
-from sandbox.chaos.checker import Code, Offer
+from typing import NamedTuple
+
+from sandbox.chaos import switches
+from sandbox.chaos.checker import Code, Deeds, Offer, Shop
 from sandbox.chaos.checker.evidence import DAY
 from sandbox.chaos.members import Member
-from sandbox.chaos.scene import Scene
-from sandbox.world import Creator
+from sandbox.chaos.scene import Backdrop, Scene
+from sandbox.stripe.views import AccountView
+from sandbox.telegram.bots import Bot
+from sandbox.world import Creator, hours
+
+
+class Trade(NamedTuple):
+    channel: str
+    group: str
+    offers: tuple[str, str, str]
+
 
 # No name is part of another, or of anything else that the bot says.
+HOUSE = Trade("Chess Lab", "Study Hall", ("Openings", "Endgames", "Masterclass"))
+TENANTS = {
+    "Yuki": Trade("Yoga Club", "Mat Room", ("Sunrise", "Breathing", "Retreat")),
+    "Tomas": Trade("Jazz Notes", "Jam Cellar", ("Scales", "Ballads", "Bebop")),
+    "Wanda": Trade("Bake House", "Oven Talk", ("Sourdough", "Pastry", "Banquet")),
+}
 NAMES = "Amara", "Bruno", "Chiara", "Dmitri", "Elif", "Farid", "Greta"
 OLD_TIMERS = "Olga", "Oskar"
 GUESTS = "Noor", "Pavel", "Quinn"
-WITH_TWO_OFFERS = 3
+BUYERS_IN_A_SHOP = {1: 7, 2: 4, 3: 4}
+"""By the number of shops. Any two have a buyer in common."""
 TRIAL_DAYS = 7
 _MORE_PLANS = {90: ("Yearly",), 7: ("Pass", "6"), 200: ("Lifetime",)}
 """By their price in dollars, with the answers that make them."""
 _CODES = [(off, lasting) for off in ("50%", "100%") for lasting in ("First payment", "For ever")]
 
 
-async def open_shop(scene: Scene) -> None:
+async def open_shops(backdrop: Backdrop, *, on_a_platform: bool) -> None:
+    """A platform has creators on the shared bot and on their own, and its operator sometimes sells too."""
+    world, dice = backdrop.world, backdrop.dice
+    tenants, house_sells = dice.choice([(2, False), (2, True), (3, False)]) if on_a_platform else (0, True)
+    if house_sells:
+        await _open_shop(backdrop, world.creator, world.stripe, world.telegram.bot, HOUSE)
+    for (name, trade), own_bot in zip(list(TENANTS.items())[:tenants], (True, False, backdrop.chance(0.5))):  # noqa: B905
+        creator = world.add_creator(name)
+        await creator.enrols()
+        account = await creator.opens_stripe_account()
+        await world.pass_time(hours(1))  # For Stripe's review.
+        backdrop.timeline.note("Stripe", f"for {name}: {', '.join(switches.flip(account.switches, dice))}")
+        bot = await creator.brings_bot(trade.channel) if own_bot else world.telegram.bot
+        await _open_shop(backdrop, creator, account, bot, trade)
+
+
+async def _open_shop(backdrop: Backdrop, creator: Creator, stripe: AccountView, bot: Bot, trade: Trade) -> None:
     """Three offers over two chats, one under each policy. The account also sells something else."""
-    world, dice, creator = scene.world, scene.dice, scene.world.creator
-    channel, group = world.channel, world.telegram.add_chat("Study Hall", owner=creator.user, kind="supergroup")
-    for chat in (channel, group):
-        await creator.connects(chat)
-    world.stripe.dashboard.sell_something_else()
-    for (name, chats), interval, policy, debits, (off, lasting), trial in zip(
-        {"Openings": (channel,), "Endgames": (group,), "Masterclass": (channel, group)}.items(),
+    world, dice = backdrop.world, backdrop.dice
+    channel = world.channel if trade is HOUSE else world.telegram.add_chat(trade.channel, owner=creator.user)
+    group = world.telegram.add_chat(trade.group, owner=creator.user, kind="supergroup")
+    shop = Shop(creator.user, stripe, bot, [channel, group])
+    scene = Scene(**vars(backdrop), creator=creator, shop=shop, deeds=Deeds(not_knocking=backdrop.away))
+    backdrop.scenes.append(scene)
+    for chat in shop.chats:
+        await creator.at(bot).connects(chat)
+    stripe.dashboard.sell_something_else()
+    for name, chats, interval, policy, debits, (off, lasting), trial in zip(
+        trade.offers,
+        [(channel,), (group,), (channel, group)],
         dice.sample(["Weekly", "Monthly", "Monthly"], 3),
         dice.sample(["Weave", "Fixed", "Stripe only"], 3),
         dice.sample(["Cards only", "once it clears", "at once"], 3),
@@ -44,7 +84,7 @@ async def open_shop(scene: Scene) -> None:
         cents = tuple(100 * price for price in (9, *prices))
         scene.offers.append(Offer(name, chats, link, cents, code, TRIAL_DAYS * DAY if trial else 0))
         terms = f"{interval}, {policy}, debits: {debits}, trial: {trial}, code: {off} {lasting} for {code.limit}"
-        scene.timeline.note("Maya", f"sells {name}: {terms}, also at {prices}")
+        scene.timeline.note(str(creator), f"sells {name}: {terms}, also at {prices}")
 
 
 async def _gives_a_trial(creator: Creator, offer: str) -> None:
@@ -81,23 +121,25 @@ async def _opens_offer(creator: Creator, offer: str, button: str) -> None:
 
 
 def gather(scene: Scene) -> list[Member]:
-    scene.buyers += map(scene.world.add_buyer, NAMES)
-    wanted = [scene.dice.sample(scene.offers, 2 if place < WITH_TWO_OFFERS else 1) for place in range(len(NAMES))]
+    """Up to half of them want two offers."""
+    names = scene.dice.sample(NAMES, BUYERS_IN_A_SHOP[len(scene.scenes)])
+    scene.buyers += map(scene.meet, names)
+    wanted = [scene.dice.sample(scene.offers, 2 if place < len(names) // 2 else 1) for place in range(len(names))]
     return [Member(scene, buyer, offer) for buyer, offers in zip(scene.buyers, wanted, strict=True) for offer in offers]
 
 
 def invite_guests(scene: Scene) -> list[Member]:
     """They come by a gift or an outside payment, so Stripe may never hear of them."""
-    guests, offer = [scene.world.add_buyer(name) for name in GUESTS], scene.dice.choice(scene.offers)
+    guests, offer = [scene.meet(name) for name in GUESTS], scene.dice.choice(scene.offers)
     scene.buyers += guests
     for guest in guests:
-        guest.user.send("/start")
+        guest.chat.send("/start")
     return [Member(scene, guest, offer) for guest in guests]
 
 
 def seat_old_timers(scene: Scene) -> list[Member]:
     """They were there before the bot, and never pay."""
-    old_timers = [Member(scene, scene.world.add_buyer(name), scene.dice.choice(scene.offers)) for name in OLD_TIMERS]
+    old_timers = [Member(scene, scene.meet(name), scene.dice.choice(scene.offers)) for name in OLD_TIMERS]
     for member in old_timers:
         for chat in scene.chats:
             chat.add(member.buyer.user)

@@ -20,7 +20,7 @@ class Desk:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._orders = scene.deeds.orders
-        self._phone = Phone(scene, scene.world.creator)
+        self._phone = Phone(scene, scene.creator)
 
     async def gives_time(self, member: Member) -> None:
         """To someone who owes a renewal it is only longer to pay, so it counts as a gift that may have been made."""
@@ -40,7 +40,7 @@ class Desk:
         with phone.trying(f"makes a gift of {count or 'all'} days for {member}"):
             question = await phone.presses(member.offer.name, await phone.says("/gift", "Which offer"), "how long")
             answer = partial(phone.says, f"{count} days") if count else partial(phone.presses, "For good", question)
-            link = scene.world.creator.user.press("Copy the link", await answer("This link gives")).copied or ""
+            link = scene.creator.chat.press("Copy the link", await answer("This link gives")).copied or ""
             await self._claimed_by([member, *rivals], link, count * DAY if count else NEVER)
 
     async def records_outside(self, member: Member) -> None:
@@ -108,7 +108,7 @@ class Desk:
         """They all open the link, and then all press at once."""
         screens = [await each.phone.opens(link, "Claim the gift") for each in claimants]
         orders = [each.orders(Ask.GIFT, length, link) for each in claimants]
-        presses = [each.buyer.user.press("Claim", screen) for each, screen in zip(claimants, screens, strict=True)]
+        presses = [each.buyer.chat.press("Claim", screen) for each, screen in zip(claimants, screens, strict=True)]
         await self._scene.world.settle()
         for claimant, order, screen, pressed in zip(claimants, orders, screens, presses, strict=True):
             claimant.phone.note(f"claims the gift: {pressed.answer or screen.text}")

@@ -18,7 +18,7 @@ def dispute(scene: Scene, member: Member) -> None:
 
 def _decide_later(scene: Scene, member: Member, dispute_id: str, *, inquiry: bool) -> None:
     if not inquiry and scene.chance(0.6):
-        scene.world.stripe.dashboard.contest(dispute_id)
+        scene.shop.stripe.dashboard.contest(dispute_id)
     scene.later(scene.some_hours(48, 500), partial(_escalate if inquiry else _decide, scene, member, dispute_id))
 
 

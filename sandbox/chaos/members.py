@@ -23,11 +23,12 @@ _DECLINES = {
     "authentication_required": 2,
     "processing": 1,
 }
+_REPAIRS = "Pay now", "Confirm the payment", "Use another card", "Change card"
 _WAYS_TO_PAY = {
     "a year": 1,
     "Buy": 1.5,
     **dict.fromkeys(["Subscribe", "Stay longer", "Keep my membership"], 10),
-    **dict.fromkeys(["Pay now", "Confirm the payment", "Use another card", "Change card"], 10),
+    **dict.fromkeys(_REPAIRS, 10),
 }
 """How likely a button is to be pressed, by the first of these that it says."""
 KNOCKS_EVERY = 3 * 3600
@@ -111,7 +112,9 @@ class Member:
 
     async def abandons_a_checkout(self) -> None:
         with self.trying("begins a checkout and leaves it"):
-            await (await self.buyer.opens_page("Subscribe", await self._screen())).begin()
+            screen = await self._screen()
+            self._sets_out_to_buy()
+            await (await self.buyer.opens_page("Subscribe", screen)).begin()
 
     async def cancels(self) -> None:
         with self.trying("cancels"):
@@ -143,7 +146,7 @@ class Member:
 
     def blocks_the_bot(self) -> None:
         self._scene.timeline.fault("bot blocked", f"by {self.buyer}")
-        self.buyer.user.block()
+        self.buyer.chat.block()
         self._stays_away(self._scene.some_hours(48, 400))
 
     def leaves(self) -> None:
@@ -160,7 +163,8 @@ class Member:
     def returns(self) -> None:
         if not (self.is_about or self.buyer.user.deleted):
             self.phone.note("is back")
-            self.buyer.user.unblock()
+            for bot in self._scene.world.telegram.bots:
+                self.buyer.user.at(bot).unblock()
             self.would_ask = True
             self._scene.deeds.not_knocking.remove(self.buyer.id)
 
@@ -212,6 +216,8 @@ class Member:
         if way == "Keep my membership":
             await self.buyer.presses(way, screen)
             return
+        if way not in _REPAIRS:
+            self._sets_out_to_buy()
         tabs = [await self.buyer.opens_page(way, screen) for _ in range(2 if self._scene.chance(0.25) else 1)]
         if "Have a promo code?" in tabs[0].text and self._scene.chance(0.15):
             await tabs[0].uses_code(self.offer.code.name.lower())
@@ -219,6 +225,9 @@ class Member:
             saved = way in ("Pay now", "Confirm the payment")
             number = None if saved else self._new_way_to_pay(tabs[0]) if form["elements"] else self._number
             await asyncio.gather(*map(partial(self._submits, number), tabs))
+
+    def _sets_out_to_buy(self) -> None:
+        self._scene.deeds.tenancy.note_visit(self.buyer.id, self.offer.name, self._scene.now)
 
     async def _submits(self, number: str | None, page: Page) -> None:
         with self.trying(f"submits {number[-4:] if number else 'the saved card'}"):

@@ -1,6 +1,5 @@
 """The creator moves in the members that they had before the bot. Each step is tried again until the bot confirms it."""
 
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 from sandbox.chaos.checker import Offer
@@ -23,7 +22,7 @@ class Move:
 
     def __init__(self, scene: Scene, members: list[Member], guests: list[Member], rival: Member) -> None:
         self._scene, self._members, self._guests, self._rival = scene, members, guests, rival
-        self._creator, self._arrivals = scene.world.creator, scene.deeds.arrivals
+        self._creator, self._arrivals = scene.creator, scene.deeds.arrivals
         self._phone = Phone(scene, self._creator)
         self._offer: Offer = scene.dice.choice(scene.offers)
         self._arriving: dict[Member, Arrival] = {}
@@ -36,18 +35,20 @@ class Move:
             scene.deeds.not_knocking.add(self._lingerer.buyer.id)  # They never start the bot.
         for member in self._arriving:
             if member.is_about:
-                member.buyer.user.send("/start")
+                member.buyer.chat.send("/start")
 
     def plan(self) -> None:
         scene = self._scene
-        scene.later(scene.some_hours(0, 6), partial(self._insists, "adopts", self._adopts, self._has_adopted))
-        scene.later(scene.some_hours(0, 12), partial(self._insists, "imports", self._imports, self._has_imported))
+        scene.later(scene.some_hours(0, 6), partial(self._phone.insists, "adopts", self._adopts, self._has_adopted))
+        scene.later(scene.some_hours(0, 12), partial(self._phone.insists, "imports", self._imports, self._has_imported))
         if scene.chance(0.8):
-            scene.later(scene.some_hours(48, 300), partial(self._insists, "ends watching", self._turns_on, self._is_on))
+            scene.later(
+                scene.some_hours(48, 300), partial(self._phone.insists, "ends watching", self._turns_on, self._is_on)
+            )
 
     def _sell_in_stripe(self) -> list[Member]:
         """By card, by invoice and with coaching. The cards renew within two days, and the invoice is due in four."""
-        scene, dashboard = self._scene, self._scene.world.stripe.dashboard
+        scene, dashboard = self._scene, self._scene.shop.stripe.dashboard
         price = dashboard.create_price(dashboard.create_product(self._offer.name), self._offer.prices[0], "usd")
         coaching = dashboard.create_price(dashboard.create_product("Lessons"), 4000, "usd")
         by_card, by_invoice, with_coaching = members = list(map(self._seat, ADOPTED))
@@ -62,7 +63,7 @@ class Move:
                 also=[coaching] if member is with_coaching else [],
                 days_ago=scene.dice.uniform(29, 30.5) + (12 if member is by_invoice else 0),
             )
-            subscription = next(each for each in scene.world.stripe.objects(Subscription) if each.id == sold)
+            subscription = next(each for each in scene.shop.stripe.objects(Subscription) if each.id == sold)
             self._arriving[member].subscription = subscription
             if member is by_invoice:
                 dashboard.mark_paid(subscription.invoices[0].id)
@@ -73,7 +74,7 @@ class Move:
         return members
 
     def _seat(self, name: str) -> Member:
-        scene, buyer = self._scene, self._scene.world.add_buyer(name)
+        scene, buyer = self._scene, self._scene.meet(name)
         member, arrival = Member(scene, buyer, self._offer), Arrival(buyer.id, self._offer.name)
         scene.buyers.append(buyer)
         self._arrivals.all.append(arrival)
@@ -82,15 +83,6 @@ class Move:
             if scene.chance(0.8):
                 chat.add(buyer.user)
         return member
-
-    async def _insists(self, what: str, step: Callable[[], Awaitable[None]], done: Callable[[], bool]) -> None:
-        """`done` is asked again before the next try, since the answer can come late."""
-        if done():
-            return
-        with self._phone.trying(what):
-            await step()
-        if not done():
-            self._scene.later(self._scene.some_hours(1, 12), partial(self._insists, what, step, done))
 
     async def _adopts(self) -> None:
         phone, name = self._phone, self._offer.name
@@ -105,7 +97,7 @@ class Move:
         for member in self._named:
             if not self._has_ended(member):
                 self._arrives(member, self._members)
-        claiming = partial(self._insists, f"sends {self._claimant} their link", self._claims, self._has_claimed)
+        claiming = partial(self._phone.insists, f"sends {self._claimant} their link", self._claims, self._has_claimed)
         self._scene.later(self._scene.some_hours(0, 24), claiming)
         return True
 

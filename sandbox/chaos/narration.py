@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from sandbox.chaos.scene import Scene
+from sandbox.chaos.scene import Backdrop
 from sandbox.stripe import RequestRecord
 from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Message, Move
@@ -22,39 +22,41 @@ _WORTH_TELLING = {
 }
 
 
-def narrate(scene: Scene) -> None:
-    scene.world.stripe.on_event(partial(_event, scene))
-    scene.world.stripe.on_request(partial(_request, scene))
-    scene.world.telegram.on_move(partial(_move, scene))
-    scene.world.telegram.on_message(partial(_message, scene))
+def narrate(backdrop: Backdrop) -> None:
+    backdrop.world.stripe.on_event(partial(_event, backdrop))
+    backdrop.world.stripe.on_request(partial(_request, backdrop))
+    backdrop.world.telegram.on_move(partial(_move, backdrop))
+    backdrop.world.telegram.on_message(partial(_message, backdrop))
 
 
-def _event(scene: Scene, event: Event) -> None:
+def _event(backdrop: Backdrop, event: Event) -> None:
     subject = event["data"]["object"]
-    if event["type"] in _WORTH_TELLING and (whose := _whose(scene, subject.get("customer"))):
-        scene.timeline.note("Stripe", f"{event['type']} {subject['id'][:10]}: {whose}")
+    if event["type"] in _WORTH_TELLING and (whose := _whose(backdrop, subject.get("customer"))):
+        backdrop.timeline.note("Stripe", f"{event['type']} {subject['id'][:10]}: {whose}")
 
 
-def _request(scene: Scene, request: RequestRecord) -> None:
+def _request(backdrop: Backdrop, request: RequestRecord) -> None:
     if request.method != "GET":
-        holdings = scene.books.holdings.values()
+        holdings = [holding for scene in backdrop.scenes for holding in scene.books.holdings.values()]
         subjects = (each for holding in holdings for each in (*holding.subscriptions, *holding.invoices))
         customer = next((each["customer"] for each in subjects if each.id in request.path), None)
-        whose = _whose(scene, customer or request.params.get("customer"))
+        whose = _whose(backdrop, customer or request.params.get("customer"))
         details = {name: value for name, value in request.params.items() if isinstance(value, int)}
-        scene.timeline.note("Doorkeep", f"{request.method} {request.path} {details or ''} → {request.status} {whose}")
+        backdrop.timeline.note(
+            "Doorkeep", f"{request.method} {request.path} {details or ''} → {request.status} {whose}"
+        )
 
 
-def _move(scene: Scene, move: Move) -> None:
+def _move(backdrop: Backdrop, move: Move) -> None:
     change = f"{move.old.status} → {move.new.status}"
-    scene.timeline.note(
+    backdrop.timeline.note(
         "Telegram", f"{move.account.first_name} in {move.chat.title}: {change}, by {move.by.first_name}"
     )
 
 
-def _message(scene: Scene, message: Message) -> None:
+def _message(backdrop: Backdrop, message: Message) -> None:
     verb = "rewrites for" if message.edited_at else "tells"
-    scene.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {_gist(message.text)}")
+    backdrop.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {_gist(message.text)}")
 
 
 def _gist(text: str) -> str:
@@ -62,6 +64,7 @@ def _gist(text: str) -> str:
     return re.split("Latest history|Their access history", text)[0]
 
 
-def _whose(scene: Scene, customer_id: str | None) -> str:
-    buyer_id, offer = scene.books.owner_of(customer_id) or (None, "")
-    return next((f"{user.first_name} ({offer})" for user in scene.world.telegram.users if user.id == buyer_id), "")
+def _whose(backdrop: Backdrop, customer_id: str | None) -> str:
+    owners = (scene.books.owner_of(customer_id) for scene in backdrop.scenes)
+    buyer_id, offer = next(filter(None, owners), (None, ""))
+    return next((f"{user.first_name} ({offer})" for user in backdrop.world.telegram.users if user.id == buyer_id), "")

@@ -1,9 +1,10 @@
-"""Who does what, and when."""
+"""Who does what in one shop, and when."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from sandbox.chaos import cast
 from sandbox.chaos.desk import Desk
 from sandbox.chaos.disputes import dispute
 from sandbox.chaos.members import Member
@@ -11,20 +12,22 @@ from sandbox.chaos.moving import Move
 from sandbox.chaos.scene import Scene
 from sandbox.chaos.staff import Staff
 from sandbox.chaos.stranger import Stranger
-from sandbox.chaos.weather import Weather
 from sandbox.chaos.wire import Call
-from sandbox.world import days
 
 Deed = Callable[[Member], Awaitable[None] | None]
-DEEDS_A_DAY = 1.0
-DEALINGS_A_DAY = 0.35
-SPELLS_A_DAY = 0.25
+DEEDS_A_DAY = 0.1
+DEALINGS_A_DAY = 0.035
+"""For each member that the shop begins with."""
 
 
 class Plot:
-    def __init__(self, scene: Scene) -> None:
-        self.members: list[Member] = []
-        self.guests: list[Member] = []
+    """Make it before the checker."""
+
+    def __init__(self, scene: Scene, *, moves_in: bool) -> None:
+        self.members, self.guests = cast.gather(scene), cast.invite_guests(scene)
+        self._old_timers = cast.seat_old_timers(scene)
+        self._move = Move(scene, self.members, self.guests, rival=self._old_timers[0]) if moves_in else None
+        self._stranger = Stranger(scene, self.members) if moves_in else None
         self._scene = scene
         self._racing: list[asyncio.Task[None]] = []
         self.staff = staff = Staff(scene)
@@ -63,35 +66,25 @@ class Plot:
             staff.settles_in_stripe: 1.5,
         }
 
-    def write(
-        self, old_timers: list[Member], move: Move, stranger: Stranger, weather: Weather, length_days: int
-    ) -> None:
-        scene = self._scene
-
-        def sometime(happening: Callable[[], Awaitable[None] | None], within_days: float = length_days) -> None:
-            scene.later(days(scene.dice.uniform(0, within_days)), happening)
-
+    def write(self, length_days: int) -> None:
+        scene, member_days = self._scene, length_days * len(self.members)
         for member in self.members:
-            sometime(member.joins, within_days=3)
-        move.plan()
-        sometime(stranger.slips_in, within_days=3)
-        for member in old_timers:
-            sometime(member.abandons_a_checkout)
-        for _ in range(round(length_days * DEEDS_A_DAY)):
-            sometime(self._someone_acts)
-        for _ in range(round(length_days * DEALINGS_A_DAY)):
-            sometime(self._someone_is_dealt_with)
+            scene.sometime(member.joins, 0, 3)
+        if self._move:
+            self._move.plan()
+        if self._stranger:
+            scene.sometime(self._stranger.slips_in, 0, 3)
+        for member in self._old_timers:
+            scene.sometime(member.abandons_a_checkout, 0, length_days)
+        for _ in range(round(member_days * DEEDS_A_DAY)):
+            scene.sometime(self._someone_acts, 0, length_days)
+        for _ in range(round(member_days * DEALINGS_A_DAY)):
+            scene.sometime(self._someone_is_dealt_with, 0, length_days)
         outsider, *rivals = self.guests
-        sometime(partial(self._desk.records_outside, outsider), within_days=length_days / 2)
-        sometime(partial(self._desk.sends_a_gift, *rivals), within_days=length_days / 2)
-        for _ in range(round(length_days * SPELLS_A_DAY)):
-            sometime(weather.turn)
-        for _ in range(length_days // 6):
-            sometime(self.slow_payments_end)
+        scene.sometime(partial(self._desk.records_outside, outsider), 0, length_days / 2)
+        scene.sometime(partial(self._desk.sends_a_gift, *rivals), 0, length_days / 2)
         if scene.chance(0.4):
-            sometime(self.staff.holds)
-        if scene.chance(0.6):
-            sometime(weather.downtime, within_days=max(length_days - 7, 0))
+            scene.sometime(self.staff.holds, 0, length_days)
 
     def race(self, call: Call) -> bool:
         """A member may pay in the very second in which they are retried or removed."""
@@ -108,9 +101,6 @@ class Plot:
     async def finish_races(self) -> None:
         while self._racing:
             await self._racing.pop(0)
-
-    def slow_payments_end(self) -> None:
-        self._scene.world.stripe.bank.settle(succeeds=self._scene.chance(0.6))
 
     def _someone_is_dealt_with(self) -> Awaitable[None] | None:
         known = [member for member in self.members + self.guests if member.is_about and member.holding.history]

@@ -19,8 +19,8 @@ _BY_HAND = "removes them by hand"
 class Staff:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._creator = scene.world.creator
-        self._dashboard = scene.world.stripe.dashboard
+        self._creator = scene.creator
+        self._dashboard = scene.shop.stripe.dashboard
         scene.world.telegram.on_message(self._notice)
 
     def bans(self, member: Member) -> None:
@@ -78,6 +78,8 @@ class Staff:
             self._scene.deeds.held_since = self._scene.now if screen.text.startswith("Done") else None
 
     async def lifts_holds(self) -> None:
+        if self._scene.deeds.tenancy.out_of_sight:
+            return
         screen = await self._asks_about_holds()
         if screen and "If you lift" in screen.text:
             self._scene.deeds.held_since = None
@@ -94,7 +96,8 @@ class Staff:
         return next((each for each in answers if each.text.startswith(("Nothing is on hold", "If you lift"))), None)
 
     def _notice(self, message: Message) -> None:
-        is_new_alert = message.text.startswith("⚠️") and message.edited_at is None
+        is_theirs = message.chat["id"] == self._creator.id
+        is_new_alert = is_theirs and message.text.startswith("⚠️") and message.edited_at is None
         if is_new_alert and "on hold" in message.text:
             self._scene.after(self._scene.some_hours(1, 96), self.lifts_holds)
         elif is_new_alert and not message.text.startswith(REPORTED) and self._scene.chance(0.6):
@@ -106,7 +109,7 @@ class Staff:
         if not (choices and self._scene.world.is_up and alert in self._creator.user.received):
             return
         choice = self._scene.dice.choice(choices + [_BY_HAND] * ("Let them stay" in choices))
-        self._scene.timeline.note("Maya", f"{choice}, on: {alert.text.splitlines()[0]}")
+        self._scene.timeline.note(str(self._creator), f"{choice}, on: {alert.text.splitlines()[0]}")
         for buyer, chat in self._seats_in(alert):
             self._means(choice, buyer, chat)
         if choice != _BY_HAND:
@@ -120,7 +123,7 @@ class Staff:
             deeds.pardoned.add((buyer.id, chat))
             deeds.orders.place(Order(Ask.LIFT, buyer.id, "", self._scene.now))
         elif choice == _BY_HAND:
-            if not chat.bot_rights:
+            if not chat.rights_of(self._scene.shop.bot):
                 deeds.banned_unseen[buyer.id, chat] = self._scene.now
             chat.ban(buyer.user, by=chat.owner)
 

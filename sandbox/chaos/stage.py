@@ -19,10 +19,10 @@ RUNNING_DOWN_SECONDS = 25
 class Stage(World):
     event_types = EVENT_TYPES
 
-    def __init__(self, folder: Path, empty_database: Path, seed: int, loop: SimulatedLoop) -> None:
+    def __init__(self, folder: Path, empty_database: Path, seed: int, loop: SimulatedLoop, **settings: str) -> None:
         self._files = (folder / f"{life}.sqlite3" for life in count())
         self._database = empty_database
-        super().__init__(folder, start=START, seed=seed, database_url=self._copy_database())
+        super().__init__(folder, start=START, seed=seed, database_url=self._copy_database(), **settings)
         self.two_workers = False
         self.dying = False
         self.thawed = asyncio.Event()

@@ -17,9 +17,9 @@ class Stranger:
     """Make it before the checker. They have never started the bot, and are added to `members` if they subscribe."""
 
     def __init__(self, scene: Scene, members: list[Member]) -> None:
-        self._scene, self._members, self._creator = scene, members, scene.world.creator
+        self._scene, self._members, self._creator = scene, members, scene.creator
         self._phone = Phone(scene, self._creator)
-        self._member = member = Member(scene, scene.world.add_buyer(NAME), scene.dice.choice(scene.offers))
+        self._member = member = Member(scene, scene.meet(NAME), scene.dice.choice(scene.offers))
         self._chat = scene.dice.choice(member.offer.chats)
         self._old_link = self._chat.invite_link(self._creator.user)
         self._decision = scene.dice.choice([self._lets_stay, self._asks_to_subscribe, self._removes])
@@ -62,6 +62,6 @@ class Stranger:
 
     async def _follows_the_link(self) -> None:
         self._members.append(self._member)
-        self._member.buyer.user.send("/start")
+        self._member.buyer.chat.send("/start")
         self._member.returns()
         await self._member.subscribes()

@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from sandbox.chaos.checker.arrivals import Arrivals
 from sandbox.chaos.checker.holding import Holding, Kind, Period, forgiven
 from sandbox.chaos.checker.orders import NEVER, Orders
+from sandbox.chaos.checker.shop import Shop
 from sandbox.stripe import StripeStandIn
-from sandbox.stripe.model.resources import Charge, Customer, Invoice, Price, Product, Refund
+from sandbox.stripe.model.resources import Charge, Customer, Event, Invoice, Price, Product, Refund
+from sandbox.stripe.views import AccountView
 
 Owner = tuple[int, str]
 """A buyer's Telegram id and an offer's name."""
 
 
 class Books:
-    def __init__(self, stripe: StripeStandIn, orders: Orders, arrivals: Arrivals) -> None:
-        self._stripe = stripe
+    def __init__(self, platform: StripeStandIn, shop: Shop, orders: Orders, arrivals: Arrivals) -> None:
+        self._shop = shop
+        self._stripe = shop.stripe
         self._orders = orders
         self._arrivals = arrivals
         self._holdings: dict[Owner, Holding] = {}
         self._owners: dict[str | None, Owner] = {}
         self._read_at_revision: int | None = None
-        stripe.on_event(self._forget)
+        platform.on_event(self._forget)
 
     @property
     def holdings(self) -> dict[Owner, Holding]:
@@ -39,8 +42,9 @@ class Books:
     def invoice(self, invoice_id: str) -> Invoice:
         return next(invoice for invoice in self._stripe.objects(Invoice) if invoice.id == invoice_id)
 
-    def _forget(self, _: object) -> None:
-        self._read_at_revision = None
+    def _forget(self, event: Event) -> None:
+        if self._shop.owns(event):
+            self._read_at_revision = None
 
     def _refresh(self) -> None:
         if self._read_at_revision != self._orders.revision:
@@ -67,7 +71,7 @@ class Books:
 
 
 class _Payments:
-    def __init__(self, stripe: StripeStandIn) -> None:
+    def __init__(self, stripe: AccountView) -> None:
         self._charges = {each["payment_intent"]: each for each in stripe.objects(Charge) if each["paid"]}
         self._last_refunds = {each["charge"]: each for each in stripe.objects(Refund)}
         self._free_prices = {each.id for each in stripe.objects(Price) if not each["unit_amount"]}

@@ -1,15 +1,19 @@
 """Listening to the stand-ins, and passing what happens to the checks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from sandbox.chaos.checker import lasting
 from sandbox.chaos.checker.books import Books
+from sandbox.chaos.checker.cut_off import CutOffChecks
 from sandbox.chaos.checker.door import DoorChecks
-from sandbox.chaos.checker.evidence import DAY, PATIENCE, Deeds, Evidence, Offer, Promise, Said, Violation
+from sandbox.chaos.checker.evidence import DAY, PATIENCE, Deeds, Evidence, Promise, Said, Violation
 from sandbox.chaos.checker.generosity import GenerosityChecks
 from sandbox.chaos.checker.money import MoneyChecks
 from sandbox.chaos.checker.moving import MovingChecks
+from sandbox.chaos.checker.sales import SalesChecks
+from sandbox.chaos.checker.shop import Shop
+from sandbox.chaos.checker.walls import WallChecks
 from sandbox.chaos.checker.words import WordChecks
 from sandbox.clock import MovableClock
 from sandbox.stripe import RequestRecord, StripeStandIn
@@ -21,29 +25,34 @@ MOST_REQUESTS_A_DAY = 2000
 
 
 class Checker:
-    """Make it once the cast is complete, and before anyone buys."""
+    """For one shop. Make it once the cast is complete, and before anyone buys."""
 
     def __init__(
         self,
         clock: MovableClock,
         stripe: StripeStandIn,
         telegram: TelegramStandIn,
-        creator: User,
-        offers: list[Offer],
+        operator: User,
+        shop: Shop,
+        others: list[Shop],
         deeds: Deeds,
         report: Callable[[Violation], None],
     ) -> None:
-        buyers = {user.id: user for user in telegram.users if user is not creator}
-        self.books = Books(stripe, deeds.orders, deeds.arrivals)
-        self._evidence = evidence = Evidence(clock, self.books, deeds, creator, buyers, offers)
+        sellers = [operator, *(each.creator for each in (shop, *others))]
+        buyers = {user.id: user for user in telegram.users if user not in sellers}
+        books = Books(stripe, shop, deeds.orders, deeds.arrivals)
+        self._evidence = evidence = Evidence(clock, books, deeds, shop, buyers)
         self._door, self._money, self._words = DoorChecks(evidence), MoneyChecks(evidence), WordChecks(evidence)
-        self._generosity = GenerosityChecks(evidence, stripe)
-        self._moving = MovingChecks(evidence)
-        self._strangers = {customer.id for customer in stripe.objects(Customer)} - deeds.arrivals.customers.keys()
-        self._bot_id = telegram.bot_id
+        self._generosity, self._moving = GenerosityChecks(evidence), MovingChecks(evidence)
+        self._sales, self._cut_off = SalesChecks(evidence, stripe), CutOffChecks(evidence, operator)
+        self._walls = WallChecks(shop, others)
+        self._strangers = {customer.id for customer in shop.stripe.objects(Customer)} - deeds.arrivals.customers.keys()
+        self._shop = shop
         self._report = report
         self._requests_by_day = Counter[int]()
         self._wrong_since: dict[Violation, int] = {}
+        for request in (each for each in stripe.requests if each.account != shop.account_id):
+            self._found(self._walls.judge_request(request))
         stripe.on_request(self._on_request)
         stripe.on_event(self._on_event)
         telegram.on_move(self._on_move)
@@ -56,25 +65,43 @@ class Checker:
             self._evidence.heard_until = now - PATIENCE
             self._evidence.deeds.orders.expire(now - PATIENCE, now)
         self._found(self._generosity.judge_claims())
-        self._wrong_since = {wrong: self._wrong_since.get(wrong, now) for wrong in lasting.wrongs(self._evidence)}
+        self._found(self._sales.judge())
+        self._wrong_since = {wrong: self._wrong_since.get(wrong, now) for wrong in self._wrongs()}
         self._found(wrong for wrong, since in self._wrong_since.items() if now > max(since, troubled_at) + PATIENCE)
 
+    def _wrongs(self) -> Iterator[Violation]:
+        tenancy = self._evidence.deeds.tenancy
+        if not tenancy.gone:
+            yield from self._cut_off.wrongs()
+        if not tenancy.out_of_sight:
+            yield from lasting.wrongs(self._evidence)
+            yield from self._sales.wrongs()
+
     def _on_request(self, request: RequestRecord) -> None:
+        if request.account != self._shop.account_id:
+            self._found(self._walls.judge_request(request))
+            return
         self._door.note_request(request)
         self._requests_by_day[today := self._evidence.now // DAY] += 1
         if self._requests_by_day[today] > MOST_REQUESTS_A_DAY:
             self._report(Violation(Promise.KEEPS_RUNNING, "Doorkeep keeps calling Stripe, as if in a loop"))
         self._found(self._money.judge_request(request))
         self._found(self._moving.judge_request(request))
+        self._found(self._cut_off.judge_request(request))
 
     def _on_event(self, event: Event) -> None:
+        if not self._shop.owns(event):
+            return
         self._door.note_event(event)
         self._found(self._money.judge_event(event, self._strangers))
         self._found(self._generosity.judge_event(event))
 
     def _on_move(self, move: Move) -> None:
+        if move.chat not in self._shop.chats:
+            return
         self._words.note_move(move)
-        if move.by.id == self._bot_id:
+        if move.by is self._shop.bot:
+            self._found(self._cut_off.judge_move(move))
             self._found(self._door.judge(move))
         if move.old.status == "kicked":
             self._evidence.deeds.barred.pop((move.account.id, move.chat), None)
@@ -83,10 +110,13 @@ class Checker:
 
     def _on_message(self, message: Message) -> None:
         said = Said.of(message, self._evidence.now)
-        self._found(self._words.judge(said, int(message.at.timestamp())))
-        self._found(self._words.judge_buttons(said, message))
-        self._found(self._moving.judge_words(said))
-        self._evidence.add(said)
+        self._found(self._walls.judge_message(message))
+        if self._shop.may_say(message):
+            self._found(self._words.judge(said, int(message.at.timestamp())))
+            self._found(self._words.judge_buttons(said, message))
+            self._found(self._moving.judge_words(said))
+            self._evidence.add(said)
+        self._cut_off.note(said)
 
     def _found(self, violations: Iterable[Violation]) -> None:
         for violation in violations:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sandbox.chaos.checker.evidence import DAY, MINUTE, Evidence, Promise, Violation
+from sandbox.chaos.checker.evidence import DAY, FRESH, MINUTE, Evidence, Promise, Violation
 from sandbox.chaos.checker.holding import Holding, Kind, Period
 from sandbox.stripe import RequestRecord
 from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Move
 
-FRESH = 10 * MINUTE
 SLACK = MINUTE
 """For the time between a message's arrival and the bot's note of it."""
 

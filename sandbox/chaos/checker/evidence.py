@@ -11,10 +11,13 @@ from sandbox.chaos.checker.arrivals import Arrivals
 from sandbox.chaos.checker.books import Books
 from sandbox.chaos.checker.holding import Holding, Kind
 from sandbox.chaos.checker.orders import Orders
+from sandbox.chaos.checker.shop import Offer, Shop
+from sandbox.chaos.checker.tenancy import Tenancy
 from sandbox.clock import MovableClock
 from sandbox.telegram import Chat, Message, User
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+FRESH = 10 * MINUTE
 PATIENCE = 7 * HOUR
 """Of peace, for a wrong to be put right. The slowest thing that Doorkeep repeats comes round every six hours."""
 _HISTORIES = "Telegram id:", "Their access history"
@@ -35,6 +38,11 @@ class Promise(StrEnum):
     CHARGES_STOP = auto()
     THE_BARRED_STAY_OUT = auto()
     WATCHING_CHANGES_NOTHING = auto()
+    SHOPS_ARE_KEPT_APART = auto()
+    FEES_ARE_AS_SOLD = auto()
+    A_CLOSED_SHOP_SELLS_NOTHING = auto()
+    BEING_CUT_OFF_HOLDS = auto()
+    BEING_CUT_OFF_IS_TOLD = auto()
     KEEPS_RUNNING = auto()
 
 
@@ -44,27 +52,9 @@ class Violation:
     what: str
 
 
-@dataclass(frozen=True)
-class Code:
-    name: str
-    link: str
-    limit: int
-
-
-@dataclass(frozen=True)
-class Offer:
-    name: str
-    chats: tuple[Chat, ...]
-    link: str
-    prices: tuple[int, ...]
-    """Of its plans, in cents. Any other amount was paid with its code."""
-    code: Code
-    trial_length: int
-
-
 @dataclass
 class Deeds:
-    """What the simulated people did and meant, where the stand-ins do not show it."""
+    """What the simulated people did and meant in one shop, where the stand-ins do not show it."""
 
     troubled_at: int = 0
     """When a call last failed, or Doorkeep was last down."""
@@ -78,6 +68,7 @@ class Deeds:
     """When a member or the creator last asked the bot for something that could need a change in Stripe."""
     orders: Orders = field(default_factory=Orders)
     arrivals: Arrivals = field(default_factory=Arrivals)
+    tenancy: Tenancy = field(default_factory=Tenancy)
     evicted: set[tuple[int, Chat]] = field(default_factory=set)
     """Strangers whom the creator has told the bot to remove."""
     let_stay: dict[tuple[int, Chat], int] = field(default_factory=dict)
@@ -119,9 +110,8 @@ class Evidence:
     clock: MovableClock
     books: Books
     deeds: Deeds
-    creator: User
+    shop: Shop
     buyers: dict[int, User]
-    offers: list[Offer]
     said: dict[tuple[int, str], list[Said]] = field(default_factory=dict)
     """To each buyer about each offer, or to the creator about them."""
     alerts: Alerts = field(default_factory=Alerts)
@@ -133,20 +123,16 @@ class Evidence:
         return self.clock.unix()
 
     @property
-    def chats(self) -> list[Chat]:
-        return list(dict.fromkeys(chat for offer in self.offers for chat in offer.chats))
-
-    @property
     def just_frozen(self) -> bool:
         """A frozen worker's call is still in flight, whatever another worker has learnt meanwhile."""
         return self.now < self.deeds.frozen_at + MINUTE
 
     def offer(self, name: str) -> Offer:
-        return next(offer for offer in self.offers if offer.name == name)
+        return next(offer for offer in self.shop.offers if offer.name == name)
 
     def holdings(self, buyer_id: int, chat: Chat) -> dict[str, Holding]:
         """Those that lead to this chat."""
-        return {offer.name: self.books.of(buyer_id, offer.name) for offer in self.offers if chat in offer.chats}
+        return {offer.name: self.books.of(buyer_id, offer.name) for offer in self.shop.offers if chat in offer.chats}
 
     def has_paid_for(self, buyer_id: int, chat: Chat) -> bool:
         return any(holding.covers(self.now) for holding in self.holdings(buyer_id, chat).values())
@@ -176,13 +162,13 @@ class Evidence:
 
     def subjects_of(self, said: Said) -> Iterator[tuple[int, str]]:
         for buyer in self.buyers.values():
-            if said.to == buyer.id or (said.to == self.creator.id and said.has(buyer.first_name)):
-                yield from ((buyer.id, offer.name) for offer in self.offers if said.has(offer.name))
+            if said.to == buyer.id or (said.to == self.shop.creator.id and said.has(buyer.first_name)):
+                yield from ((buyer.id, offer.name) for offer in self.shop.offers if said.has(offer.name))
 
     def add(self, said: Said) -> None:
         for subject in () if said.has(*_HISTORIES) else self.subjects_of(said):
             self.said.setdefault(subject, []).append(said)
-        if said.to == self.creator.id:
+        if said.to == self.shop.creator.id:
             self.alerts.note(said.text)
 
     def name(self, buyer_id: int) -> str:

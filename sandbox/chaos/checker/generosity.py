@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sandbox.chaos.checker.books import Owner
-from sandbox.chaos.checker.evidence import MINUTE, Evidence, Offer, Promise, Violation
+from sandbox.chaos.checker.evidence import MINUTE, Evidence, Promise, Violation
 from sandbox.chaos.checker.holding import Holding, Kind, Period
 from sandbox.chaos.checker.orders import Ask
-from sandbox.stripe import StripeStandIn
+from sandbox.chaos.checker.shop import Offer
 from sandbox.stripe.model.resources import Event, PaymentMethod
 
 
 class GenerosityChecks:
-    def __init__(self, evidence: Evidence, stripe: StripeStandIn) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._stripe = stripe
+        self._stripe = evidence.shop.stripe
         self._had_a_trial: set[tuple[int | str, str]] = set()
         """A buyer's id or a card's fingerprint, and the offer."""
         self._used_the_code: set[Owner] = set()

@@ -6,6 +6,7 @@ from itertools import combinations, product, takewhile
 from sandbox.chaos.checker.evidence import DAY, HOUR, MINUTE, Evidence, Promise, Violation
 from sandbox.chaos.checker.holding import Holding, Kind, Period
 from sandbox.chaos.checker.orders import NEVER
+from sandbox.chaos.checker.tenancy import CutOff
 from sandbox.telegram import Chat, User
 
 NO_NEWS = 3 * DAY
@@ -27,7 +28,7 @@ def wrongs(evidence: Evidence) -> Iterator[Violation]:
             yield from _paid_for_nothing(evidence.name(buyer_id), offer, holding)
     alerts = evidence.alerts.open
     for buyer in evidence.buyers.values():
-        for chat in evidence.chats:
+        for chat in evidence.shop.chats:
             if _is_shut_out(evidence, buyer, chat):
                 what = f"{buyer.first_name} has paid, and cannot get into {chat.title}"
                 yield Violation(Promise.WHOEVER_PAYS_GETS_IN, what)
@@ -67,11 +68,11 @@ def _overlap(one: Period, other: Period) -> int:
 
 def _is_shut_out(evidence: Evidence, buyer: User, chat: Chat) -> bool:
     deeds, seat = evidence.deeds, (buyer.id, chat)
-    if buyer in chat or buyer.deleted or seat in deeds.barred or not chat.bot_rights >= _RIGHTS:
+    if buyer in chat or buyer.deleted or seat in deeds.barred or not chat.rights_of(evidence.shop.bot) >= _RIGHTS:
         return False
     if deeds.orders.may_be_barred(buyer.id) or _creator_was_asked(evidence, buyer, chat):
         return False
-    if deeds.arrivals.is_awaited(buyer.id):
+    if deeds.arrivals.is_awaited(buyer.id) or CutOff.TOKEN_REVOKED in deeds.tenancy.cut_off:
         return False
     trying = buyer.id not in deeds.not_knocking
     return (trying or chat.status(buyer) == "kicked") and evidence.has_paid_for(buyer.id, chat)
@@ -82,7 +83,7 @@ def _creator_was_asked(evidence: Evidence, buyer: User, chat: Chat) -> bool:
     seat, deeds = (buyer.id, chat), evidence.deeds
     if seat not in deeds.banned_unseen or seat in deeds.pardoned:
         return False
-    since = (each.text for each in evidence.creator.received if each.at.timestamp() >= deeds.banned_unseen[seat])
+    since = (each.text for each in evidence.shop.creator.received if each.at.timestamp() >= deeds.banned_unseen[seat])
     return any(all(words in text for words in ("moderator", buyer.first_name, chat.title)) for text in since)
 
 
@@ -123,8 +124,10 @@ def _is_over(evidence: Evidence, buyer: User, offer: str, holding: Holding) -> b
 
 
 def _explains(alert: str, buyer: User) -> bool:
-    return "on hold" in alert or _excuses(alert, buyer) or ("cannot issue" in alert and buyer.first_name in alert)
+    held = "on hold" in alert or alert == CutOff.RESTRICTED.value
+    return held or _excuses(alert, buyer) or ("cannot issue" in alert and buyer.first_name in alert)
 
 
 def _excuses(alert: str, buyer: User) -> bool:
-    return "keeps failing" in alert or f"I could not remove {buyer.first_name}" in alert
+    stuck = "keeps failing" in alert or alert == CutOff.TOKEN_REVOKED.value
+    return stuck or f"I could not remove {buyer.first_name}" in alert

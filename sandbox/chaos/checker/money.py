@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sandbox.chaos.checker.evidence import HOUR, MINUTE, PATIENCE, Evidence, Promise, Violation
+from sandbox.chaos.checker.orders import NEVER
+from sandbox.chaos.checker.tenancy import CutOff
 from sandbox.stripe import RequestRecord
 from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Chat
@@ -22,6 +24,11 @@ class Doubt:
 
     key: str | None
     since: int
+
+
+def opens_a_checkout(request: RequestRecord) -> bool:
+    first_payment = request.params.get("payment_behavior") == "default_incomplete"
+    return request.method == "POST" and (first_payment or request.path == "/v1/invoices")
 
 
 class MoneyChecks:
@@ -55,8 +62,10 @@ class MoneyChecks:
 
     def _why_not_charge(self, buyer_id: int, offer: str) -> str | None:
         evidence = self._evidence
-        if evidence.is_billed_knowingly(buyer_id, offer):
+        if evidence.is_billed_knowingly(buyer_id, offer) or CutOff.DISCONNECTED in evidence.deeds.tenancy.cut_off:
             return None
+        if self._left_behind_since(buyer_id, offer) < evidence.heard_until:
+            return "their creator is leaving"
         if evidence.deeds.orders.barred_since(buyer_id) < evidence.heard_until:
             return "they are barred"
         if evidence.pays_outside(buyer_id, offer):
@@ -67,6 +76,13 @@ class MoneyChecks:
         undecided = (each.dispute for each in charges if each.dispute and each.dispute["status"] in _UNDECIDED)
         heard_of = any(self._charged_back_at[dispute.id] < evidence.heard_until for dispute in undecided)
         return "a dispute is open" if heard_of else None
+
+    def _left_behind_since(self, buyer_id: int, offer: str) -> int:
+        """A leaver is told that a followed subscription is theirs to stop."""
+        deeds = self._evidence.deeds
+        arrival = deeds.arrivals.of(buyer_id, offer)
+        ours_since = 0 if arrival is None else NEVER if arrival.followed else arrival.confirmed_at
+        return max(deeds.tenancy.leaving_since, ours_since)
 
     def _repeated_blindly(self, request: RequestRecord) -> Iterator[Violation]:
         now, key = self._evidence.now, request.idempotency_key
@@ -80,7 +96,7 @@ class MoneyChecks:
     def _asked_of_the_shut_out(self, request: RequestRecord) -> Iterator[Violation]:
         """A member in grace may pay to keep what they have, even while the bot could not let them in anew."""
         evidence, params = self._evidence, request.params
-        checkout = params.get("payment_behavior") == "default_incomplete" or request.path == "/v1/invoices"
+        checkout = opens_a_checkout(request)
         if request.replayed or not (checkout or params.get("off_session") is False):
             return
         if (owner := evidence.books.owner_of(self._customer_of(request))) is None:

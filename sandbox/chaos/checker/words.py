@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from sandbox.chaos.checker.evidence import MINUTE, Evidence, Promise, Said, Violation
 from sandbox.telegram import Chat, Message, Move
 
+_CLAIMS = "✅ Telegram confirms that they are out", "✅ They are in.", "They can still subscribe and come back"
+
 
 class WordChecks:
     def __init__(self, evidence: Evidence) -> None:
@@ -18,15 +20,13 @@ class WordChecks:
         """Before it joins the evidence."""
         if said.has("that is settled", "I used your backup"):
             yield from self._thanked_twice(said)
-        if said.has(
-            "✅ Telegram confirms that they are out", "✅ They are in.", "They can still subscribe and come back"
-        ):
+        if said.to == self._evidence.shop.creator.id and said.has(*_CLAIMS):
             yield from self._claimed_falsely(said, first_sent_at)
 
     def judge_buttons(self, said: Said, message: Message) -> Iterator[Violation]:
         evidence = self._evidence
         pages = [button["web_app"]["url"] for row in message.buttons for button in row if "web_app" in button]
-        for offer in (each for each in evidence.offers if any(each.link.partition("=")[2] in url for url in pages)):
+        for offer in (each for each in evidence.shop.offers if any(each.key in url for url in pages)):
             if evidence.pays_outside(said.to, offer.name):
                 what = f"{evidence.name(said.to)} pays outside for {offer.name}, and was sent a way to pay by card"
                 yield Violation(Promise.CHARGES_STOP, what)
@@ -42,6 +42,6 @@ class WordChecks:
     def _claimed_falsely(self, said: Said, raised_at: int) -> Iterator[Violation]:
         """A claim can be overtaken on its way, so it is false only of someone who has not moved since the alert."""
         buyer = next(buyer for buyer in self._evidence.buyers.values() if said.has(buyer.first_name))
-        chat = next(chat for chat in self._evidence.chats if said.has(chat.title))
+        chat = next(chat for chat in self._evidence.shop.chats if said.has(chat.title))
         if (buyer in chat) != said.has("They are in.") and self._moved_at.get((buyer.id, chat), 0) < raised_at:
             yield Violation(Promise.CREATOR_SEES_THE_TRUTH, f"the creator was told, falsely: {said.text}")
