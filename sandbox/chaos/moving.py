@@ -65,6 +65,7 @@ class Move:
             )
             subscription = next(each for each in scene.shop.stripe.objects(Subscription) if each.id == sold)
             self._arriving[member].subscription = subscription
+            self._arriving[member].out_of_reach = scene.shop.is_out_of_reach(subscription)
             if member is by_invoice:
                 dashboard.mark_paid(subscription.invoices[0].id)
             member.phone.note(f"has paid for {self._offer.name} by {sold}, to be tied by its {tied_by}")

@@ -12,6 +12,7 @@ class Arrival:
     offer: str
     subscription: Subscription | None = None
     """What the creator sold them in Stripe. With none, they are on a list."""
+    out_of_reach: bool = False
     confirmed_at: int = NEVER
 
     @property
@@ -21,7 +22,8 @@ class Arrival:
     @property
     def followed(self) -> bool:
         sold = self.subscription
-        return sold is not None and (sold["collection_method"] == "send_invoice" or len(sold.all_items) > 1)
+        unusual = sold is not None and (sold["collection_method"] == "send_invoice" or len(sold.all_items) > 1)
+        return unusual or self.out_of_reach
 
 
 @dataclass

@@ -20,6 +20,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 FRESH = 10 * MINUTE
 PATIENCE = 7 * HOUR
 """Of peace, for a wrong to be put right. The slowest thing that Doorkeep repeats comes round every six hours."""
+BILLS_ON, OVERPAID = "Stripe goes on billing them", "has paid twice"
 _HISTORIES = "Telegram id:", "Their access history"
 """A member's card and a dispute's evidence retell old messages, and promise nothing."""
 _DEADLINE = re.compile(r'(?:access until|lose access on|deadline:|ends on|renewal:) <time datetime="(.+?)"')
@@ -142,17 +143,20 @@ class Evidence:
         records = (each for each in self.books.of(buyer_id, offer).periods if each.kind is Kind.OUTSIDE)
         return any(each.settled_at < self.heard_until and self.now < each.end for each in records)
 
-    def is_billed_knowingly(self, buyer_id: int, offer: str) -> bool:
-        """Only the creator can stop a subscription that is followed or watched, and they have been told to."""
+    def is_left_to_the_creator(self, buyer_id: int, offer: str) -> bool:
+        """Only they can stop or refund a subscription that is followed, watched or out of the platform's reach."""
         arrival = self.deeds.arrivals.of(buyer_id, offer)
-        told = (each.has("Stripe goes on billing them") for each in self.said_about(buyer_id, offer, since=0))
-        return arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer)) and any(told)
+        moved_in = arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer))
+        return moved_in or any(map(self.shop.is_out_of_reach, self.books.of(buyer_id, offer).subscriptions))
 
-    def is_owed_knowingly(self, buyer_id: int, offer: str) -> bool:
-        """Only the creator can refund such a subscription, and an open alert asks them to."""
-        arrival, asking = self.deeds.arrivals.of(buyer_id, offer), ("has paid twice", self.name(buyer_id), offer)
-        asked = any(all(words in alert for words in asking) for alert in self.alerts.open)
-        return arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer)) and asked
+    def is_billed_knowingly(self, buyer_id: int, offer: str) -> bool:
+        told = (each.has(BILLS_ON) for each in self.said_about(buyer_id, offer, since=0))
+        return self.is_left_to_the_creator(buyer_id, offer) and any(told)
+
+    def is_asked_of_the_creator(self, buyer_id: int, offer: str, problem: str) -> bool:
+        asking = problem, self.name(buyer_id), offer
+        asked = (all(words in alert for words in asking) for alert in self.alerts.open)
+        return self.is_left_to_the_creator(buyer_id, offer) and any(asked)
 
     def may_be_watched(self, buyer_id: int, offer: str) -> bool:
         return self.deeds.arrivals.live_since(buyer_id, offer) > self.heard_until

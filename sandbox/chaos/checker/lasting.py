@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, product, takewhile
 
-from sandbox.chaos.checker.evidence import DAY, HOUR, MINUTE, Evidence, Promise, Violation
+from sandbox.chaos.checker.evidence import BILLS_ON, DAY, HOUR, MINUTE, OVERPAID, Evidence, Promise, Violation
 from sandbox.chaos.checker.holding import Holding, Kind, Period
 from sandbox.chaos.checker.orders import NEVER
 from sandbox.chaos.checker.tenancy import CutOff
@@ -20,10 +20,10 @@ _OVER = "has lapsed", "has ended", "already ended", "· unpaid", "· ended"
 def wrongs(evidence: Evidence) -> Iterator[Violation]:
     for (buyer_id, offer), holding in evidence.books.holdings.items():
         knowingly = evidence.is_billed_knowingly(buyer_id, offer)
-        if not (
-            (knowingly and evidence.may_be_watched(buyer_id, offer)) or evidence.is_owed_knowingly(buyer_id, offer)
-        ):
+        watched = knowingly and evidence.may_be_watched(buyer_id, offer)
+        if not (watched or evidence.is_asked_of_the_creator(buyer_id, offer, OVERPAID)):
             yield from _paid_twice(evidence.name(buyer_id), offer, holding)
+            yield from _subscribed_twice(evidence, buyer_id, offer, holding)
         if not knowingly:
             yield from _paid_for_nothing(evidence.name(buyer_id), offer, holding)
     alerts = evidence.alerts.open
@@ -47,8 +47,13 @@ def _paid_twice(name: str, offer: str, holding: Holding) -> Iterator[Violation]:
     imported = (each for each in holding.periods if each.kind is Kind.IMPORTED)
     if any(_overlap(*pair) > HOUR for pair in product(imported, charged)):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid again for days of {offer} that a list gave them")
-    if len(holding.running) > 1 and not holding.processing:
-        yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} has two subscriptions to {offer}")
+
+
+def _subscribed_twice(evidence: Evidence, buyer_id: int, offer: str, holding: Holding) -> Iterator[Violation]:
+    out_of_reach = any(map(evidence.shop.is_out_of_reach, holding.running))
+    excused = holding.processing or (out_of_reach and evidence.is_asked_of_the_creator(buyer_id, offer, BILLS_ON))
+    if len(holding.running) > 1 and not excused:
+        yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{evidence.name(buyer_id)} has two subscriptions to {offer}")
 
 
 def _paid_for_nothing(name: str, offer: str, holding: Holding) -> Iterator[Violation]:

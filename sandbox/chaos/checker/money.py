@@ -78,11 +78,10 @@ class MoneyChecks:
         return "a dispute is open" if heard_of else None
 
     def _left_behind_since(self, buyer_id: int, offer: str) -> int:
-        """A leaver is told that a followed subscription is theirs to stop."""
-        deeds = self._evidence.deeds
-        arrival = deeds.arrivals.of(buyer_id, offer)
-        ours_since = 0 if arrival is None else NEVER if arrival.followed else arrival.confirmed_at
-        return max(deeds.tenancy.leaving_since, ours_since)
+        """A leaver is told that the subscriptions which they made themselves are theirs to stop."""
+        evidence = self._evidence
+        theirs = any(map(evidence.shop.is_out_of_reach, evidence.books.of(buyer_id, offer).running))
+        return NEVER if theirs else evidence.deeds.tenancy.leaving_since
 
     def _repeated_blindly(self, request: RequestRecord) -> Iterator[Violation]:
         now, key = self._evidence.now, request.idempotency_key

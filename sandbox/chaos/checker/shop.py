@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sandbox.stripe.model.resources import Event
+from sandbox.stripe.model.resources import Event, Subscription
 from sandbox.stripe.views import AccountView, ConnectedAccount
 from sandbox.telegram import Chat, Message, User
 from sandbox.telegram.bots import Bot
@@ -46,6 +46,10 @@ class Shop:
 
     def owns(self, event: Event) -> bool:
         return bool(event.get("account", "") == self.account_id)
+
+    def is_out_of_reach(self, subscription: Subscription) -> bool:
+        """A platform can change only the subscriptions that it made."""
+        return bool(self.account_id) and subscription["application"] is None
 
     def may_say(self, message: Message) -> bool:
         """A creator hears through the shared bot too."""
