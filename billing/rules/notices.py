@@ -140,6 +140,9 @@ def changes(facts: Facts, position: Position, after: State, recovered: Recovery 
         welcome = NoticeKind.MOVED_IN if adopted and before.standing is Standing.PENDING else NoticeKind.WELCOME
         kinds = [welcome] if facts.barred else [welcome, NoticeKind.LAPSED, NoticeKind.ENDED]
         yield from map(Notice, kinds)
+        if before.recovery and not before.standing.entitles and after.standing is Standing.GRACE and not facts.barred:
+            # Lost time has come back to someone who was told that theirs was over.
+            yield from map(Notice, (NoticeKind.REMINDER, NoticeKind.ENDING_SOON))
     elif before.end_reason and not after.end_reason and unasked:
         yield Notice(NoticeKind.RENEWING)
     if (
