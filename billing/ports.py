@@ -127,6 +127,8 @@ class Account:
     """What a refund or a dispute has been heard of. With none, the charges need not be read."""
     adopted: Adopted | None = None
     """With one, the customer is not ours, and may have bought other things, or the same for other people."""
+    in_full: bool = False
+    """Every invoice is read, and not only the latest."""
 
 
 @dataclass(frozen=True)

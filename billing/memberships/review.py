@@ -7,7 +7,7 @@ from billing import holds, plans, promos, timeline
 from billing.door import wanting
 from billing.figures import recording
 from billing.memberships import concerns, intents, periods, setups, store
-from billing.messages import notices
+from billing.messages import alerts, notices
 from billing.platform import errands
 from billing.platform.values import ErrandKind
 from billing.ports import AccountLost, KeyRejected, TryLater
@@ -19,7 +19,7 @@ from billing.rules.ledger import Basis, Ledger, Subscription
 from billing.rules.money import Interval, Money, Term
 from billing.rules.state import Ending, Facts, State
 from billing.services import Services
-from billing.views import HoldReason
+from billing.views import AlertKind, HoldReason
 from billing.work.due import or_at_audit, put_off, rest, wake
 
 ECHO = timedelta(seconds=3)
@@ -88,7 +88,9 @@ async def _read(services: Services, membership: Membership) -> Facts:
 
 
 async def _ledger_of(services: Services, membership: Membership) -> Ledger:
-    account = await store.account_of(services, membership)
+    """A payment that the creator is yet to refund stays in view, however old it gets."""
+    unrefunded = AlertKind.OVERPAID in await alerts.open_about(membership)
+    account = replace(await store.account_of(services, membership), in_full=unrefunded)
     ledger = await services.collector.read(account)
     for customer_id in membership.former_customer_ids:
         former = await services.collector.read(replace(account, customer_id=customer_id))

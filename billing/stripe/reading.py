@@ -74,7 +74,7 @@ async def _recent_invoices(client: stripe.StripeClient, account: Account) -> lis
         if owning.has_invoice(account, invoice):
             invoices.append(invoice)
             paid += invoice.status == "paid" and invoice.billing_reason != "subscription_update"
-            if paid == PAID_INVOICES_READ:
+            if paid == PAID_INVOICES_READ and not account.in_full:
                 break
     return invoices
 
