@@ -7,27 +7,31 @@ from types import SimpleNamespace
 
 import pytest
 
-from billing import gifts, holds
+from billing import creators, gifts, holds
 from billing.door import admission, removal
 from billing.importing import applying
-from billing.memberships import intents, managing, payments, requests, setups, wishes
+from billing.memberships import intents, managing, payments, purchases, requests, setups, wishes
+from billing.platform import leaving, overseeing
 from billing.records.database import change
 from billing.records.models import Seat
 from billing.rules import grace, position, restraint, upkeep
 from billing.rules.actions import Refund
+from billing.rules.fees import Fee
 from billing.rules.ledger import Basis, DisputeState
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence
 from billing.rules.state import Ending
-from billing.stripe import aftermath
+from billing.stripe import aftermath, fees
+from billing.stripe.client import Clients
 from billing.views import Resolution
 from billing.work import worker
+from bot import wiring
 from bot.telegram.door import TelegramDoor, in_a_chat
 from sandbox.chaos.checker import Promise
-from sandbox.chaos.run import DAYS, simulate
+from sandbox.chaos.run import DAYS, is_on_a_platform, simulate
 
 pytestmark = pytest.mark.thorough
-SEEDS = range(1, 31)
+SEEDS = range(1, 46)
 
 
 def no_read_before_removal(patch):
@@ -157,6 +161,67 @@ def taking_back_is_only_shown(patch):
     patch(managing, "_undo", forget)
 
 
+def a_sale_forgets_its_fee(patch):
+    async def none(creator):
+        return Fee()
+
+    patch(purchases, "fees", SimpleNamespace(of=none))
+
+
+def a_refund_keeps_its_fee(patch):
+    async def keep(*_):
+        pass
+
+    patch(fees, "give_back", keep)
+
+
+def a_suspension_is_only_shown(patch):
+    require_open = creators.require_open
+
+    async def unless_suspended():
+        if not (await creators.in_hand()).suspended:
+            await require_open()
+
+    patch(creators, "require_open", unless_suspended)
+
+
+def a_leavers_subscriptions_go_on(patch):
+    async def stop_none(*_, **__):
+        return 0
+
+    patch(leaving, "_stop_renewals", stop_none)
+
+
+def a_restriction_holds_nothing(patch):
+    applies_to = holds.applies_to
+
+    async def unless_cut_off(membership):
+        return not await holds.is_cut_off() and await applies_to(membership)
+
+    patch(holds, "applies_to", unless_cut_off)
+
+
+def the_operator_is_not_told(patch):
+    async def nobody(shared):
+        return []
+
+    patch(overseeing, "operators", nobody)
+
+
+def notices_go_through_the_shared_bot(patch):
+    outfit = wiring.outfit
+
+    def with_one_messenger(*args):
+        services = outfit(*args)
+        return replace(services, messenger=services.office)
+
+    patch(wiring, "outfit", with_one_messenger)
+
+
+def everything_is_sold_in_the_platforms_account(patch):
+    patch(Clients, "on", lambda self, account_id: self.own)
+
+
 BUGS = {
     no_read_before_removal: Promise.NO_PAYER_REMOVED,
     a_fresh_key_after_a_timeout: Promise.NOBODY_CHARGED_TWICE,
@@ -176,13 +241,24 @@ BUGS = {
     a_lists_dates_are_dropped: Promise.NOBODY_CHARGED_TWICE,
     taking_back_is_only_shown: Promise.CREATOR_SEES_THE_TRUTH,
 }
+PLATFORM_BUGS = {
+    a_sale_forgets_its_fee: Promise.FEES_ARE_AS_SOLD,
+    a_refund_keeps_its_fee: Promise.FEES_ARE_AS_SOLD,
+    a_suspension_is_only_shown: Promise.A_CLOSED_SHOP_SELLS_NOTHING,
+    a_leavers_subscriptions_go_on: Promise.CHARGES_STOP,
+    a_restriction_holds_nothing: Promise.BEING_CUT_OFF_HOLDS,
+    the_operator_is_not_told: Promise.BEING_CUT_OFF_IS_TOLD,
+    notices_go_through_the_shared_bot: Promise.SHOPS_ARE_KEPT_APART,
+    everything_is_sold_in_the_platforms_account: Promise.SHOPS_ARE_KEPT_APART,
+}
 
 
-@pytest.mark.parametrize("plant", BUGS, ids=lambda plant: plant.__name__)
+@pytest.mark.parametrize("plant", BUGS | PLATFORM_BUGS, ids=lambda plant: plant.__name__)
 def test_planted_bug_is_caught(plant, template, monkeypatch):
     """Any change to the product reshuffles every run, so no seed is pinned."""
     plant(monkeypatch.setattr)
+    seeds = (seed for seed in SEEDS if is_on_a_platform(seed) == (plant in PLATFORM_BUGS))
 
-    broken = (violation.promise for seed in SEEDS for violation in simulate(template, DAYS, seed).violations)
+    broken = (violation.promise for seed in seeds for violation in simulate(template, DAYS, seed).violations)
 
-    assert BUGS[plant] in broken
+    assert (BUGS | PLATFORM_BUGS)[plant] in broken
