@@ -51,6 +51,8 @@ def _payments(columns: str) -> str:
     """
 
 
+_CREATOR = "(SELECT creator_id FROM first_payment)"
+_AS_THE_FIRST = "creator_id, plan_id, basis, amount_minor, currency, returned_minor, fee_minor, refundable, receipt_url"
 _PRICE = """'{"amount_minor": 900, "currency": "eur"}'"""
 _DECLINE = _one_of(list(DeclineClass)[:6], "life.id / 25")
 # Of each 25 in turn, three chose to leave, two were lost to a payment, and one is in grace. Ages lean to the young.
@@ -70,8 +72,8 @@ _SCRIPT = f"""
         WHERE id IN (SELECT person_id FROM life);
     UPDATE person SET name = '{RARE_NAME}' WHERE id = (SELECT min(person_id) FROM life);
     UPDATE person SET searchable = folded(name || ' @' || coalesce(username, ''));
-    INSERT INTO unreachable (person_id, bot_id, reason)
-        SELECT person_id, (SELECT bot_id FROM chat), 'blocked' FROM life WHERE id % 7 = 0;
+    INSERT INTO unreachable (creator_id, person_id, bot_id, reason)
+        SELECT {_CREATOR}, person_id, (SELECT bot_id FROM chat), 'blocked' FROM life WHERE id % 7 = 0;
 
     UPDATE membership SET source = 'source-' || (id * 7919 % 1009 % {SOURCES});
     UPDATE membership SET standing = 'ended', end_reason = fate, renews = 0, due_at = NULL,
@@ -88,13 +90,14 @@ _SCRIPT = f"""
         unpaid_seconds = 604800 * (fate IS 'unpaid'), unpaid_minor = 207 * (fate IS 'unpaid')
         FROM life JOIN membership ON membership.id = life.id WHERE life.id = stay.membership_id;
     DELETE FROM shift;
-    INSERT INTO shift (day, offer_id, source, currency, joined, members, on_trial, leaving, yearly_minor)
-        SELECT ordinal(at), offer_id, source, currency, sum(sign > 0), sum(sign), 0, 0, sum(sign * yearly_minor)
+    INSERT INTO shift (day, offer_id, source, currency, creator_id, joined, members, on_trial, leaving, yearly_minor)
+        SELECT ordinal(at), offer_id, source, currency, creator_id, sum(sign > 0), sum(sign), 0, 0,
+            sum(sign * yearly_minor)
         FROM (SELECT *, began_at AS at, 1 AS sign FROM stay UNION ALL SELECT *, ended_at, -1 FROM stay)
         WHERE at IS NOT NULL GROUP BY 1, 2, 3, 4;
 
     DELETE FROM payment WHERE membership_id > 1;
-    {_payments("creator_id, plan_id, basis, amount_minor, currency, returned_minor, refundable, receipt_url")};
+    {_payments(_AS_THE_FIRST)};
 
     CREATE TEMP TABLE failure AS
         SELECT membership_id, paid_at AS at, paid_at AS closed_at, 'recovered' AS ending FROM payment
@@ -102,10 +105,10 @@ _SCRIPT = f"""
         UNION ALL SELECT id, {_ago("ended")}, {_ago("ended")}, 'unpaid' FROM life WHERE fate = 'unpaid'
         UNION ALL SELECT id, recovery_started_at, NULL, NULL FROM membership WHERE standing = 'grace';
     INSERT OR IGNORE INTO recovery (membership_id, unpaid_since, started_at, policy, grace_cap_at, collection_ends_at,
-        owed, decline, declines, collector_attempts, locked_out, ending, cause, collected, closed_at)
+        owed, decline, declines, collector_attempts, locked_out, ending, cause, collected, closed_at, creator_id)
         SELECT membership_id, at, at, '{{"kind": "weave", "grace": "P7D"}}', {_ago("-28")}, {_ago("-28")}, {_PRICE},
             'funds', '{{}}', 1, 0, ending, iif(ending = 'recovered', {_one_of(list(Cause)[:6], "rowid")}, NULL),
-            iif(ending = 'recovered', {_PRICE}, NULL), closed_at
+            iif(ending = 'recovered', {_PRICE}, NULL), closed_at, {_CREATOR}
         FROM failure ORDER BY at;
 """
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from billing.records.models import Due
 
 _PERSON = "person_id + n"
+_LANE = "'buyer:' || creator_id || ':'"
 _OWN = {
     "person_id": _PERSON,
     "membership_id": "membership_id + n",
-    "lane": f"'buyer:1:' || ({_PERSON})",
+    "lane": f"{_LANE} || ({_PERSON})",
 }
-_THROUGH_MEMBERSHIP = _OWN | {"lane": "'buyer:1:' || ((SELECT max(person_id) FROM original) + n)"}
+_THROUGH_MEMBERSHIP = _OWN | {"lane": f"{_LANE} || ((SELECT max(person_id) FROM original) + n)"}
 _SCATTERED = "lower(hex(randomblob(12)))"
 _COPIES = {
     "person": ("id = (SELECT person_id FROM original)", {"telegram_id": "9000000000 + n"}),
@@ -63,7 +64,9 @@ def store(database: Path, total: int, known: Sequence[Member]) -> None:
 def skip_downtime(database: Path) -> None:
     """As though Doorkeep had been serving until now."""
     with closing(sqlite3.connect(database)) as connection, connection:
-        connection.execute("UPDATE installation SET alive_at = ?1, events_read_at = ?1", [str(datetime.now(UTC))])
+        now = [str(datetime.now(UTC))]
+        connection.execute("UPDATE installation SET alive_at = ?", now)
+        connection.execute("UPDATE creator SET events_read_at = ?", now)
 
 
 def has_work(database: Path) -> bool:
