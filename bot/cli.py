@@ -37,9 +37,13 @@ def doorkeep(
 @app.command()
 def demo(
     tour: Annotated[bool, typer.Option("--tour", help="Play the story in the terminal, checking each step.")] = False,
+    platform: Annotated[bool, typer.Option("--platform", help="With --tour: the story of two creators.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port. 0 picks a free one.")] = 8000,
 ) -> None:
     """Try Doorkeep on stand-ins for Telegram and Stripe, with no account and no key."""
+    if platform and not tour:
+        fail(WRONG_CALL, "The page shows one creator. To see a platform, run `doorkeep demo --tour --platform`.")
+
     from bot import logs
     from sandbox.demo import serve
     from sandbox.loopback import reserve
@@ -47,7 +51,7 @@ def demo(
 
     logs.start(secrets=[], level="WARNING")
     if tour:
-        raise typer.Exit(0 if asyncio.run(play()) else FINDING)
+        raise typer.Exit(0 if asyncio.run(play(as_platform=platform)) else FINDING)
     try:
         reserved = reserve(port)
     except OSError as error:

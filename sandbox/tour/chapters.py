@@ -1,13 +1,9 @@
 """The story. Each chapter goes on from where the last one stopped, and checks only what the stand-ins hold."""
 
-from collections.abc import Awaitable, Callable
-
 from sandbox.telegram.rights import INVITE, RESTRICT
 from sandbox.tour.story import Story
 from sandbox.tour.weave import weave
 from sandbox.world import days, hours
-
-Chapter = Callable[[Story], Awaitable[None]]
 
 
 async def connect(story: Story) -> None:
@@ -176,7 +172,7 @@ async def come_back(story: Story) -> None:
     await return_on_day_forty(story)
 
 
-CHAPTERS: list[tuple[str, Chapter]] = [
+CHAPTERS = [
     ("Connect", connect),
     ("Offer", offer),
     ("Buy", buy),

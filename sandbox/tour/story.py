@@ -1,4 +1,4 @@
-"""The cast, and the two things that a chapter does with it: tell and check."""
+"""The two things that a chapter does, tell and check, and the cast of the story with one creator."""
 
 from datetime import timedelta
 
@@ -10,16 +10,10 @@ class Unmet(Exception):
     """Something that the story promises did not happen."""
 
 
-class Story:
-    link: str
-
-    def __init__(self, world: World, timeline: Timeline) -> None:
+class Telling:
+    def __init__(self, world: World) -> None:
         self.world = world
-        self.timeline = timeline
-        self.maya = world.creator
-        self.ben, self.cleo, self.dan = (world.add_buyer(name) for name in ("Ben", "Cleo", "Dan"))
-        self.channel = world.channel
-        self.club = world.telegram.add_chat("Endgame Club", owner=self.maya.user, kind="supergroup")
+        self.timeline = Timeline(world)
         self.scene = ""
         self.checks = 0
 
@@ -33,6 +27,23 @@ class Story:
         self.checks += 1
         self.timeline.confirm(claim)
 
+    async def pass_to_renewal_of(self, buyer: Buyer) -> None:
+        """Stripe first charges an hour after the period ends."""
+        live = [each for each in buyer.at_stripe("subscription") if each["status"] == "active"]
+        period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
+        await self.world.pass_time(timedelta(seconds=period_end - self.world.clock.unix()) + hours(1))
+
+
+class Story(Telling):
+    link: str
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.maya = world.creator
+        self.ben, self.cleo, self.dan = (world.add_buyer(name) for name in ("Ben", "Cleo", "Dan"))
+        self.channel = world.channel
+        self.club = world.telegram.add_chat("Endgame Club", owner=self.maya.user, kind="supergroup")
+
     async def maya_chooses(self, policy: str) -> str:
         """Gives the timeline that she reads before she saves."""
         with self.timeline.offstage():
@@ -43,9 +54,3 @@ class Story:
         with self.timeline.offstage():
             await self.maya.presses("Save")
         return shown
-
-    async def pass_to_renewal_of(self, buyer: Buyer) -> None:
-        """Stripe first charges an hour after the period ends."""
-        live = [each for each in buyer.at_stripe("subscription") if each["status"] == "active"]
-        period_end = min(each["items"]["data"][0]["current_period_end"] for each in live)
-        await self.world.pass_time(timedelta(seconds=period_end - self.world.clock.unix()) + hours(1))

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sandbox.stripe.model import money
+from sandbox.stripe.views import AccountView
 from sandbox.telegram import Message, User
 from sandbox.telegram.wire import Json
 from sandbox.world import Buyer, World
@@ -21,12 +22,14 @@ MADE_BY = {"stripe": "Stripe's attempt", "merchant": "Doorkeep's attempt", "cust
 @dataclass(frozen=True)
 class Line:
     at: datetime
-    order: tuple[int, int]
+    order: tuple[int, ...]
     """Within one moment, charges come before the messages about them."""
     who: str
     text: str
     style: str = ""
     buttons: str = ""
+    where: str = ""
+    """The bot or the Stripe account, which is shown on a platform."""
 
 
 class Timeline:
@@ -80,16 +83,25 @@ class Timeline:
         for line in sorted(news, key=lambda line: (line.at, line.order)):
             when = "" if line.at == self._last_at else f"{line.at:%a %d %b %H:%M}"
             self._last_at = line.at
-            text = Text.assemble((line.text, line.style), (line.buttons and f"\n{line.buttons}", "cyan"))
+            where = f"{line.where}\n" if self._world.settings.platform != "off" else ""
+            text = Text.assemble(
+                (where, "dim"), (line.text, line.style), (line.buttons and f"\n{line.buttons}", "cyan")
+            )
             self._row(when, Text(line.who, style="bold"), text)
 
     def _lines(self) -> set[Line]:
-        stripe, followed = self._world.stripe, self._followed
-        users = [followed.user] if followed else self._world.telegram.users
-        said = {_said(user, message) for user in users for message in user.messages if message.text}
+        stripe, telegram, followed = self._world.stripe, self._world.telegram, self._followed
+        said = {
+            _said(user, message, place)
+            for user in ([followed.user] if followed else telegram.users)
+            for place, bot in enumerate(telegram.bots)
+            for message in user.at(bot).messages
+            if message.text
+        }
         return said | {
-            _charged(charge, place, MADE_BY[stripe.initiator_of(charge["id"])])
-            for place, charge in enumerate(stripe.all("charge"))
+            _charged(charge, place, account)
+            for account in (stripe, *stripe.accounts)
+            for place, charge in enumerate(account.all("charge"))
             if followed is None or charge["customer"] == followed.subscription["customer"]
         }
 
@@ -102,19 +114,21 @@ class Timeline:
         self._console.print(grid)
 
 
-def _said(user: User, message: Message) -> Line:
+def _said(user: User, message: Message, bot_place: int) -> Line:
     who = f"{user.first_name} {'sees' if message.from_bot else 'types'}"
     buttons = " ".join(f"[{button['text']}]" for row in message.buttons for button in row)
-    text = message.text.replace("\n\n", "\n")
-    return Line(message.edited_at or message.at, (1, message.id), who, text, buttons=buttons)
+    text, where = message.text.replace("\n\n", "\n"), f"@{message.bot.username}"
+    return Line(message.edited_at or message.at, (1, bot_place, message.id), who, text, buttons=buttons, where=where)
 
 
-def _charged(charge: Json, place: int, whose: str) -> Line:
-    at = datetime.fromtimestamp(charge["created"], UTC)
+def _charged(charge: Json, place: int, account: AccountView) -> Line:
+    at, whose = datetime.fromtimestamp(charge["created"], UTC), MADE_BY[account.initiator_of(charge["id"])]
     amount, card = money.display(charge["amount"], charge["currency"]), charge["payment_method_details"]["card"]
     if charge["status"] == "failed":
         reason = charge["outcome"]["reason"].replace("_", " ")
-        return Line(
-            at, (0, place), "Stripe", f"{amount} declined on •••• {card['last4']}: {reason} ({whose})", "yellow"
-        )
-    return Line(at, (0, place), "Stripe", f"{amount} charged to •••• {card['last4']} ({whose})", "magenta")
+        text, style = f"{amount} declined on •••• {card['last4']}: {reason} ({whose})", "yellow"
+    else:
+        text, style = f"{amount} charged to •••• {card['last4']} ({whose})", "magenta"
+        if fee := charge.get("application_fee_amount"):
+            text += f", of which the platform takes {money.display(fee, charge['currency'])}"
+    return Line(at, (0, place), "Stripe", text, style, where=account.id)
