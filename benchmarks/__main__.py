@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchmarks import growth, importing, intake, renewal, reporting, starting, storm
+from benchmarks import growth, importing, intake, platform, renewal, reporting, starting, storm
 from benchmarks.figures import FULL, QUICK, Figure, Key, Sizes, Spoiled
 from bot import logs
 
@@ -18,6 +18,7 @@ MEASURES: dict[Callable[[Sizes], Coroutine[Any, Any, list[Figure]]], tuple[Key, 
     intake.measure: (Key.INTAKE_VS_NAIVE, Key.INTAKE_VS_BARE),
     renewal.measure: (Key.STRIPE_READS_PER_RENEWAL,),
     storm.measure: (Key.DRAIN_VS_LIMIT, Key.INVITE_P99_MS),
+    platform.measure: (Key.NEIGHBOUR_INVITE_P99_MS, Key.PLATFORM_RSS_MB),
     growth.measure: (Key.COST_GROWTH, Key.RSS_MB),
     reporting.measure: (Key.STATS_SECONDS, Key.SEARCH_SECONDS, Key.EXPORT_GROWTH_MB),
     importing.measure: (Key.CHECK_SECONDS, Key.IMPORT_SECONDS),

@@ -14,6 +14,8 @@ class Key(StrEnum):
     STRIPE_READS_PER_RENEWAL = auto()
     DRAIN_VS_LIMIT = auto()
     INVITE_P99_MS = auto()
+    NEIGHBOUR_INVITE_P99_MS = auto()
+    PLATFORM_RSS_MB = auto()
     COST_GROWTH = auto()
     RSS_MB = auto()
     STATS_SECONDS = auto()
@@ -29,6 +31,8 @@ TARGETS = {
     Key.STRIPE_READS_PER_RENEWAL: ("<=", 2),
     Key.DRAIN_VS_LIMIT: (">=", 0.8),
     Key.INVITE_P99_MS: ("<", 250),
+    Key.NEIGHBOUR_INVITE_P99_MS: ("<", 250),
+    Key.PLATFORM_RSS_MB: ("<", 400),
     Key.COST_GROWTH: ("<=", 1.5),
     Key.RSS_MB: ("<", 300),
     Key.STATS_SECONDS: ("<", 1),

@@ -21,6 +21,8 @@ class Arrival:
     path: str
     text: str
     """Its query and its body, still encoded."""
+    account: str = ""
+    """The connected account that a call to Stripe is made on."""
 
 
 class Gate:
@@ -39,7 +41,8 @@ class Gate:
     async def _middleware(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if self._latency is None:
             return await handler(request)
-        arrival = Arrival(time.monotonic(), request.method, request.path, request.query_string + await request.text())
+        at, account = time.monotonic(), request.headers.get("Stripe-Account", "")
+        arrival = Arrival(at, request.method, request.path, request.query_string + await request.text(), account)
         if refusal := self.refusal_of(arrival):
             self.refusals += 1
         else:
@@ -53,11 +56,11 @@ class Gate:
 
 
 class TelegramGate(Gate):
-    """No more than 30 messages in any one second, which is the strictest reading of the limit."""
+    """No more than 30 messages from a bot in any one second, which is the strictest reading of the limit."""
 
     def __init__(self, app: web.Application) -> None:
         super().__init__(app)
-        self._latest: deque[float] = deque(maxlen=TELEGRAM_LIMIT)
+        self._latest: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=TELEGRAM_LIMIT))
 
     @property
     def messages(self) -> list[Arrival]:
@@ -66,15 +69,16 @@ class TelegramGate(Gate):
     def refusal_of(self, arrival: Arrival) -> web.Response | None:
         if not _is_message(arrival):
             return None
-        if len(self._latest) < TELEGRAM_LIMIT or arrival.at - self._latest[0] >= 1:
-            self._latest.append(arrival.at)
+        latest = self._latest[arrival.path]  # The path holds the bot's token.
+        if len(latest) < TELEGRAM_LIMIT or arrival.at - latest[0] >= 1:
+            latest.append(arrival.at)
             return None
         error = {"error_code": 429, "description": "Too Many Requests: retry after 1", "parameters": {"retry_after": 1}}
         return web.json_response({"ok": False, **error}, status=429)
 
 
 class StripeGate(Gate):
-    """A token bucket for the account and one for each endpoint. Each holds one second's calls."""
+    """A token bucket for each account and one for each of its endpoints. Each holds one second's calls."""
 
     def __init__(self, app: web.Application) -> None:
         super().__init__(app)
@@ -82,7 +86,7 @@ class StripeGate(Gate):
 
     def refusal_of(self, arrival: Arrival) -> web.Response | None:
         endpoint = arrival.method + re.sub(r"/[a-z]+_\w{24}", "", arrival.path)
-        limits = {"account": STRIPE_LIMIT, endpoint: ENDPOINT_LIMIT}
+        limits = {arrival.account: STRIPE_LIMIT, arrival.account + endpoint: ENDPOINT_LIMIT}
         after = {name: max(self._full_at[name], arrival.at) + 1 / limit for name, limit in limits.items()}
         if max(after.values()) - arrival.at <= 1:
             self._full_at.update(after)

@@ -73,7 +73,7 @@ _SCRIPT = f"""
     UPDATE person SET name = '{RARE_NAME}' WHERE id = (SELECT min(person_id) FROM life);
     UPDATE person SET searchable = folded(name || ' @' || coalesce(username, ''));
     INSERT INTO unreachable (creator_id, person_id, bot_id, reason)
-        SELECT {_CREATOR}, person_id, (SELECT bot_id FROM chat), 'blocked' FROM life WHERE id % 7 = 0;
+        SELECT {_CREATOR}, person_id, bot_id(), 'blocked' FROM life WHERE id % 7 = 0;
 
     UPDATE membership SET source = 'source-' || (id * 7919 % 1009 % {SOURCES});
     UPDATE membership SET standing = 'ended', end_reason = fate, renews = 0, due_at = NULL,
@@ -113,8 +113,9 @@ _SCRIPT = f"""
 """
 
 
-def add(database: Path) -> None:
+def add(database: Path, bot_id: int) -> None:
     with closing(sqlite3.connect(database)) as connection:
+        connection.create_function("bot_id", 0, lambda: bot_id)
         connection.create_function("folded", 1, folded)
         connection.create_function("ordinal", 1, lambda at: datetime.fromisoformat(at).toordinal())
         connection.executescript(

@@ -35,7 +35,7 @@ _COPIES = {
     "stay": ("true", _OWN),
     "timelineentry": ("true", _OWN),
     "inboxitem": (
-        "id IN (SELECT id FROM inboxitem WHERE key LIKE 'stripe:%' LIMIT 3)",
+        "id IN (SELECT id FROM inboxitem WHERE key LIKE 'stripe:%' ORDER BY id DESC LIMIT 3)",
         {"key": f"'stripe:evt_' || {_SCATTERED}", "received_at": "datetime('now') || '+00:00'"},
     ),
 }

@@ -28,7 +28,7 @@ async def measure(_: Sizes) -> list[Figure]:
         small = stage.copy_of_data("small")
         for database, count in ((small, MEMBERS // 10), (stage.database, MEMBERS)):
             members.store(database, round(count / history.WITH_ACCESS), known=[])
-            history.add(database)
+            history.add(database, stage.telegram.bot.id)
         stage.clock.move_to(datetime.now(UTC))
         async with stage.serve():
             stage.close_gates()

@@ -37,10 +37,13 @@ class Stage(World):
     """It is set up by Doorkeep in this process, which then makes way for the real executable."""
 
     link: str
+    """Where newcomers buy."""
     first_member: Buyer
+    """The last person to be stored, since the copies of their rows take the ids that follow."""
+    telegram_mode = "webhook"
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "data", start=datetime.now(UTC) - AGE)
+    def __init__(self, folder: Path, **settings: Any) -> None:
+        super().__init__(folder / "data", start=datetime.now(UTC) - AGE, **settings)
         self.folder = folder
         self.database = folder / "data" / DATABASE
         self.stripe_gate = StripeGate(self.stripe.app)
@@ -52,30 +55,47 @@ class Stage(World):
     async def set_up(cls, *, interval: str = "Weekly") -> AsyncIterator[Self]:
         with TemporaryDirectory(prefix="doorkeep-benchmark-") as folder:
             async with cls(Path(folder)).running() as stage:
-                await stage.creator.connects(stage.channel)
-                stage.link = await stage.creator.sells("Chess Lab", stage.channel, interval=interval)
-                stage.first_member = stage.add_buyer("Ben")
-                await stage.first_member.joins(stage.link)
+                await stage.open_for_business(interval)
                 await stage.stop()
                 yield stage
 
+    async def open_for_business(self, interval: str) -> None:
+        await self.creator.connects(self.channel)
+        self.link = await self.creator.sells("Chess Lab", self.channel, interval=interval)
+        self.first_member = self.add_buyer("Ben")
+        await self.first_member.joins(self.link)
+
+    def add_newcomer(self) -> Buyer:
+        return self.add_buyer("Nadia")
+
     @property
     def webhook_secret(self) -> str:
-        return self.settings.stripe_webhook_secret[0]
+        """The newest endpoint's, which on a platform is the one for connected accounts."""
+        return self.settings.stripe_webhook_secret[-1]
 
     async def enrol(self, count: int) -> list[Member]:
         """Members like the first, at the stand-ins only. They share a card, so their renewals share a fate."""
         self.stripe.webhooks.drop = True
-        price_id = self.stripe.all("price")[0]["id"]
-        enrolled = [await self._enrol_one(price_id) for _ in range(count)]
-        await self.post(f"{self.telegram_url}/bot{self.telegram.token}/deleteWebhook?drop_pending_updates=true")
+        model = self.first_member.subscription
+        terms = {
+            "items[0][price]": model["items"]["data"][0]["price"]["id"],
+            "payment_behavior": "default_incomplete",
+            "payment_settings[save_default_payment_method]": "on_subscription",
+            "expand[0]": "latest_invoice.confirmation_secret",
+        }
+        if fee := model.get("application_fee_percent"):
+            terms["application_fee_percent"] = fee
+        enrolled = [await self._enrol_one(terms) for _ in range(count)]
+        token = self.first_member.chat.bot.token
+        await self.post(f"{self.telegram_url}/bot{token}/deleteWebhook?drop_pending_updates=true")
         return enrolled
 
     async def resume_webhooks(self) -> None:
         """Of the types that `doorkeep init` asks for."""
         self.stripe.webhooks.drop = False
         types = {f"enabled_events[{place}]": kind for place, kind in enumerate(EVENT_TYPES)}
-        await self._ask_stripe(f"webhook_endpoints/{self.stripe.all('webhook_endpoint')[0]['id']}", types)
+        for endpoint in self.stripe.all("webhook_endpoint"):
+            await self._ask_stripe(f"webhook_endpoints/{endpoint['id']}", types)
 
     def renew(self, renewing: Sequence[Member]) -> list[Event]:
         """Move on to the present. Gives the events of these members' charges, of the types that Doorkeep asks for."""
@@ -83,7 +103,8 @@ class Stage(World):
         self.clock.move_to(datetime.now(UTC))
         self.stripe.run_due()
         customers = {member.customer_id for member in renewing}
-        events = (e for e in self.stripe.all("event") if e["created"] >= charged_at and e["type"] in EVENT_TYPES)
+        everything = self.first_member.stripe.all("event")
+        events = (each for each in everything if each["created"] >= charged_at and each["type"] in EVENT_TYPES)
         return [event for event in events if event["data"]["object"].get("customer") in customers]
 
     def copy_of_data(self, name: str) -> Path:
@@ -114,16 +135,21 @@ class Stage(World):
         async with launched(command, self.folder / name, port, env) as server:
             yield server
 
-    async def _enrol_one(self, price_id: str) -> Member:
-        user = self.telegram.add_user("Ben")
-        user.allow_messages()
-        customer = await self._ask_stripe("customers", {})
-        self.stripe.dashboard.subscribe(customer["id"], price_id, self.first_member.card.number)
-        return Member(user.id, customer["id"])
+    async def _enrol_one(self, terms: dict[str, Any]) -> Member:
+        """Through the API, since a platform may not collect what was sold in a creator's Dashboard."""
+        first, user = self.first_member, self.telegram.add_user("Ben")
+        user.at(first.chat.bot).allow_messages()
+        customer_id = first.stripe.dashboard.create_customer()
+        account = "" if first.stripe is self.stripe else first.stripe.id
+        sold = await self._ask_stripe("subscriptions", {"customer": customer_id, **terms}, account)
+        first.stripe.browser.confirm(sold["latest_invoice"]["confirmation_secret"]["client_secret"], first.card.number)
+        return Member(user.id, customer_id)
 
-    async def _ask_stripe(self, path: str, form: dict[str, str]) -> Any:
-        key = {"Authorization": f"Bearer {self.stripe.secret_key}"}
-        return await self.post(f"{self.stripe.url}/v1/{path}", data=form, headers=key)
+    async def _ask_stripe(self, path: str, form: dict[str, Any], account: str = "") -> Any:
+        headers = {"Authorization": f"Bearer {self.stripe.secret_key}"} | (
+            {"Stripe-Account": account} if account else {}
+        )
+        return await self.post(f"{self.stripe.url}/v1/{path}", data=form, headers=headers)
 
     async def post(self, url: str, **options: Any) -> Any:
         async with self.http.post(url, raise_for_status=True, **options) as response:
@@ -135,10 +161,11 @@ class Stage(World):
             "OWNER_IDS": str(self.creator.id),
             "STRIPE_SECRET_KEY": self.stripe.secret_key,
             "STRIPE_PUBLISHABLE_KEY": self.stripe.publishable_key,
-            "STRIPE_WEBHOOK_SECRET": self.webhook_secret,
+            "STRIPE_WEBHOOK_SECRET": ",".join(self.settings.stripe_webhook_secret),
+            "PLATFORM": self.settings.platform,
             "PUBLIC_URL": self.url,
             "DATA_DIR": str(database.parent),
-            "TELEGRAM_MODE": "webhook",
+            "TELEGRAM_MODE": self.telegram_mode,
             "TELEGRAM_API_URL": self.telegram_url,
             "STRIPE_API_URL": self.stripe.url,
         }

@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -13,7 +14,7 @@ from benchmarks import members, sending
 from benchmarks.figures import Figure, Key, Sizes, Spoiled
 from benchmarks.gates import TELEGRAM_LIMIT, Arrival
 from benchmarks.members import Member
-from benchmarks.stage import Stage
+from benchmarks.stage import Serve, Stage
 from sandbox.world import Buyer, Page
 
 LATENCY = 0.1
@@ -33,6 +34,15 @@ class Checkout:
 
 
 @dataclass(frozen=True)
+class Brewing:
+    """The renewals have failed at Stripe, and Doorkeep has not heard."""
+
+    failing: list[Member]
+    webhooks: list[bytes]
+    checkouts: list[Checkout]
+
+
+@dataclass(frozen=True)
 class Invite:
     seconds: float
     calls_before: int
@@ -44,6 +54,7 @@ class Invite:
 
 @dataclass(frozen=True)
 class Storm:
+    renewals: int
     seconds: float
     notices: int
     invites: list[Invite]
@@ -56,33 +67,41 @@ class Storm:
 
 async def measure(sizes: Sizes) -> list[Figure]:
     storms = [await _storm(sizes.renewals_failing) for _ in range(sizes.storms)]
-    return [_drain(storms, sizes.renewals_failing), _invites([each for storm in storms for each in storm.invites])]
+    return [drain(storms), invite_p99(Key.INVITE_P99_MS, storms)]
 
 
 async def _storm(renewals: int) -> Storm:
     async with Stage.set_up() as stage:
-        failing = await stage.enrol(renewals)
-        members.store(stage.database, renewals, failing)
-        stage.first_member.card.declines()
-        bodies = [json.dumps(event).encode() for event in stage.renew(failing)]
-        checkouts = await _open_checkouts(stage, renewals // RENEWALS_PER_BUYER)
+        brewing = await brew(stage, renewals)
         async with stage.serve() as serve:
-            stage.close_gates(latency=LATENCY)
-            began, cpu_before, ours_before = time.monotonic(), serve.cpu_seconds, time.process_time()
-            _, paid_at = await asyncio.gather(
-                sending.send(iter(bodies), serve.port, stage.webhook_secret), _pay_in_turn(stage, checkouts)
-            )
-            await serve.finishes()
-            cpu_seconds, peak_mb = serve.cpu_seconds - cpu_before, serve.peak_mb
-            our_cpu_seconds = time.process_time() - ours_before
-    ended = _last_told(stage, failing)
+            return await let_loose(stage, serve, brewing)
+
+
+async def brew(stage: Stage, renewals: int) -> Brewing:
+    failing = await stage.enrol(renewals)
+    members.store(stage.database, renewals, failing)
+    stage.first_member.card.declines()
+    webhooks = [json.dumps(event).encode() for event in stage.renew(failing)]
+    return Brewing(failing, webhooks, await _open_checkouts(stage, renewals // RENEWALS_PER_BUYER))
+
+
+async def let_loose(stage: Stage, serve: Serve, brewing: Brewing) -> Storm:
+    stage.close_gates(latency=LATENCY)
+    began, cpu_before, ours_before = time.monotonic(), serve.cpu_seconds, time.process_time()
+    _, paid_at = await asyncio.gather(
+        sending.send(iter(brewing.webhooks), serve.port, stage.webhook_secret), _pay_in_turn(stage, brewing.checkouts)
+    )
+    await serve.finishes()
+    cpu_seconds, our_cpu_seconds = serve.cpu_seconds - cpu_before, time.process_time() - ours_before
+    ended = _last_told(stage, brewing.failing)
     return Storm(
+        renewals=len(brewing.failing),
         seconds=ended - began,
         notices=sum(message.at <= ended for message in stage.telegram_gate.messages),
-        invites=[_invite(stage, checkout, at) for checkout, at in zip(checkouts, paid_at, strict=True)],
+        invites=[_invite(stage, checkout, at) for checkout, at in zip(brewing.checkouts, paid_at, strict=True)],
         cpu_seconds=cpu_seconds,
         our_cpu_seconds=our_cpu_seconds,
-        peak_mb=peak_mb,
+        peak_mb=serve.peak_mb,
         telegram_429s=stage.telegram_gate.refusals,
         stripe_429s=stage.stripe_gate.refusals,
     )
@@ -93,7 +112,7 @@ async def _open_checkouts(stage: Stage, count: int) -> list[Checkout]:
     await stage.resume_webhooks()
     await stage.start()
     checkouts = []
-    for buyer in [stage.add_buyer("Nadia") for _ in range(count)]:
+    for buyer in [stage.add_newcomer() for _ in range(count)]:
         page = await buyer.opens_checkout(stage.link)
         step = (await page.begin())["step"]
         customer_id = next(r.params["customer"] for r in reversed(stage.stripe.requests) if "customer" in r.params)
@@ -115,7 +134,8 @@ async def _pay_in_turn(stage: Stage, checkouts: list[Checkout]) -> list[float]:
 
 
 def _last_told(stage: Stage, failing: list[Member]) -> float:
-    told = {user.id for user in stage.telegram.users if any(FAILED in each.text for each in user.received)}
+    bot = stage.first_member.chat.bot
+    told = {user.id for user in stage.telegram.users if any(FAILED in each.text for each in user.at(bot).received)}
     if untold := [member for member in failing if member.telegram_id not in told]:
         raise Spoiled(f"{len(untold)} members were not told that their renewal failed.")
     return max(message.at for message in stage.telegram_gate.messages if quote_plus(FAILED) in message.text)
@@ -132,13 +152,13 @@ def _invite(stage: Stage, checkout: Checkout, paid_at: float) -> Invite:
     return Invite(invite.at - paid_at, calls_before=sum(paid_at <= call.at < invite.at for call in calls))
 
 
-def _drain(storms: list[Storm], renewals: int) -> Figure:
+def drain(storms: Sequence[Storm]) -> Figure:
     per_second = median(storm.notices / storm.seconds for storm in storms)
     details = {
         "notices_per_second": per_second,
-        "failure_notices_per_second": median(renewals / storm.seconds for storm in storms),
+        "failure_notices_per_second": median(storm.renewals / storm.seconds for storm in storms),
         "seconds": median(storm.seconds for storm in storms),
-        "cpu_ms_per_renewal": median(storm.cpu_seconds for storm in storms) / renewals * 1000,
+        "cpu_ms_per_renewal": median(storm.cpu_seconds / storm.renewals for storm in storms) * 1000,
         "stand_ins_cpu_share": max(storm.our_cpu_seconds / storm.seconds for storm in storms),
         "peak_mb": max(storm.peak_mb for storm in storms),
         "telegram_429s": sum(storm.telegram_429s for storm in storms),
@@ -148,7 +168,8 @@ def _drain(storms: list[Storm], renewals: int) -> Figure:
     return Figure(Key.DRAIN_VS_LIMIT, per_second / TELEGRAM_LIMIT, details, fair=not refused)
 
 
-def _invites(invites: list[Invite]) -> Figure:
+def invite_p99(key: Key, storms: Sequence[Storm]) -> Figure:
+    invites = [invite for storm in storms for invite in storm.invites]
     own_ms = sorted(invite.own_ms for invite in invites)
     details = {
         "buyers": len(invites),
@@ -157,4 +178,4 @@ def _invites(invites: list[Invite]) -> Figure:
         "longest_ms_with_latency": max(invite.seconds for invite in invites) * 1000,
         "median_calls_before": median(invite.calls_before for invite in invites),
     }
-    return Figure(Key.INVITE_P99_MS, own_ms[math.ceil(0.99 * len(own_ms)) - 1], details)
+    return Figure(key, own_ms[math.ceil(0.99 * len(own_ms)) - 1], details)
