@@ -137,7 +137,7 @@ class InTheChat:
 
     def commands(self):
         for command in ways.COMMANDS.split():
-            if not (self.is_operator and command == "/platform"):
+            if not (self.is_operator and command in ways.OPERATORS_COMMANDS):
                 yield command, False
         for command in ways.BUYERS_COMMANDS.split():
             yield command, self.is_known_there

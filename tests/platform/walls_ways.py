@@ -5,6 +5,8 @@ COMMANDS = """
     /platform /policy /promo /rehearse /sell /stats /strangers /stripe /team /unclaimed /watch
 """
 BUYERS_COMMANDS = "/cancel /claim /help /language /mydata /paysupport /receipts /start /status /terms"
+OPERATORS_COMMANDS = "/platform", "/doctor"
+"""Their business is with the creators: an operator's /doctor tries the Connect webhook on one's account."""
 ARGUMENTS = {
     "/members": ["member", "member's name"],
     "/unclaimed": ["adoptee's name", "subscription"],
