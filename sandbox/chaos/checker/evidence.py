@@ -11,12 +11,16 @@ from sandbox.chaos.checker.arrivals import Arrivals
 from sandbox.chaos.checker.books import Books
 from sandbox.chaos.checker.holding import Holding, Kind
 from sandbox.chaos.checker.orders import Orders
+from sandbox.chaos.checker.shop import Offer, Shop
+from sandbox.chaos.checker.tenancy import Tenancy
 from sandbox.clock import MovableClock
 from sandbox.telegram import Chat, Message, User
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+FRESH = 10 * MINUTE
 PATIENCE = 7 * HOUR
 """Of peace, for a wrong to be put right. The slowest thing that Doorkeep repeats comes round every six hours."""
+BILLS_ON, OVERPAID = "Stripe goes on billing them", "has paid twice"
 _HISTORIES = "Telegram id:", "Their access history"
 """A member's card and a dispute's evidence retell old messages, and promise nothing."""
 _DEADLINE = re.compile(r'(?:access until|lose access on|deadline:|ends on|renewal:) <time datetime="(.+?)"')
@@ -35,6 +39,11 @@ class Promise(StrEnum):
     CHARGES_STOP = auto()
     THE_BARRED_STAY_OUT = auto()
     WATCHING_CHANGES_NOTHING = auto()
+    SHOPS_ARE_KEPT_APART = auto()
+    FEES_ARE_AS_SOLD = auto()
+    A_CLOSED_SHOP_SELLS_NOTHING = auto()
+    BEING_CUT_OFF_HOLDS = auto()
+    BEING_CUT_OFF_IS_TOLD = auto()
     KEEPS_RUNNING = auto()
 
 
@@ -44,27 +53,9 @@ class Violation:
     what: str
 
 
-@dataclass(frozen=True)
-class Code:
-    name: str
-    link: str
-    limit: int
-
-
-@dataclass(frozen=True)
-class Offer:
-    name: str
-    chats: tuple[Chat, ...]
-    link: str
-    prices: tuple[int, ...]
-    """Of its plans, in cents. Any other amount was paid with its code."""
-    code: Code
-    trial_length: int
-
-
 @dataclass
 class Deeds:
-    """What the simulated people did and meant, where the stand-ins do not show it."""
+    """What the simulated people did and meant in one shop, where the stand-ins do not show it."""
 
     troubled_at: int = 0
     """When a call last failed, or Doorkeep was last down."""
@@ -78,6 +69,7 @@ class Deeds:
     """When a member or the creator last asked the bot for something that could need a change in Stripe."""
     orders: Orders = field(default_factory=Orders)
     arrivals: Arrivals = field(default_factory=Arrivals)
+    tenancy: Tenancy = field(default_factory=Tenancy)
     evicted: set[tuple[int, Chat]] = field(default_factory=set)
     """Strangers whom the creator has told the bot to remove."""
     let_stay: dict[tuple[int, Chat], int] = field(default_factory=dict)
@@ -119,9 +111,8 @@ class Evidence:
     clock: MovableClock
     books: Books
     deeds: Deeds
-    creator: User
+    shop: Shop
     buyers: dict[int, User]
-    offers: list[Offer]
     said: dict[tuple[int, str], list[Said]] = field(default_factory=dict)
     """To each buyer about each offer, or to the creator about them."""
     alerts: Alerts = field(default_factory=Alerts)
@@ -133,20 +124,16 @@ class Evidence:
         return self.clock.unix()
 
     @property
-    def chats(self) -> list[Chat]:
-        return list(dict.fromkeys(chat for offer in self.offers for chat in offer.chats))
-
-    @property
     def just_frozen(self) -> bool:
         """A frozen worker's call is still in flight, whatever another worker has learnt meanwhile."""
         return self.now < self.deeds.frozen_at + MINUTE
 
     def offer(self, name: str) -> Offer:
-        return next(offer for offer in self.offers if offer.name == name)
+        return next(offer for offer in self.shop.offers if offer.name == name)
 
     def holdings(self, buyer_id: int, chat: Chat) -> dict[str, Holding]:
         """Those that lead to this chat."""
-        return {offer.name: self.books.of(buyer_id, offer.name) for offer in self.offers if chat in offer.chats}
+        return {offer.name: self.books.of(buyer_id, offer.name) for offer in self.shop.offers if chat in offer.chats}
 
     def has_paid_for(self, buyer_id: int, chat: Chat) -> bool:
         return any(holding.covers(self.now) for holding in self.holdings(buyer_id, chat).values())
@@ -156,17 +143,20 @@ class Evidence:
         records = (each for each in self.books.of(buyer_id, offer).periods if each.kind is Kind.OUTSIDE)
         return any(each.settled_at < self.heard_until and self.now < each.end for each in records)
 
-    def is_billed_knowingly(self, buyer_id: int, offer: str) -> bool:
-        """Only the creator can stop a subscription that is followed or watched, and they have been told to."""
+    def is_left_to_the_creator(self, buyer_id: int, offer: str) -> bool:
+        """Only they can stop or refund a subscription that is followed, watched or out of the platform's reach."""
         arrival = self.deeds.arrivals.of(buyer_id, offer)
-        told = (each.has("Stripe goes on billing them") for each in self.said_about(buyer_id, offer, since=0))
-        return arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer)) and any(told)
+        moved_in = arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer))
+        return moved_in or any(map(self.shop.is_out_of_reach, self.books.of(buyer_id, offer).subscriptions))
 
-    def is_owed_knowingly(self, buyer_id: int, offer: str) -> bool:
-        """Only the creator can refund such a subscription, and an open alert asks them to."""
-        arrival, asking = self.deeds.arrivals.of(buyer_id, offer), ("has paid twice", self.name(buyer_id), offer)
-        asked = any(all(words in alert for words in asking) for alert in self.alerts.open)
-        return arrival is not None and (arrival.followed or self.may_be_watched(buyer_id, offer)) and asked
+    def is_billed_knowingly(self, buyer_id: int, offer: str) -> bool:
+        told = (each.has(BILLS_ON) for each in self.said_about(buyer_id, offer, since=0))
+        return self.is_left_to_the_creator(buyer_id, offer) and any(told)
+
+    def is_asked_of_the_creator(self, buyer_id: int, offer: str, problem: str) -> bool:
+        asking = problem, self.name(buyer_id), offer
+        asked = (all(words in alert for words in asking) for alert in self.alerts.open)
+        return self.is_left_to_the_creator(buyer_id, offer) and any(asked)
 
     def may_be_watched(self, buyer_id: int, offer: str) -> bool:
         return self.deeds.arrivals.live_since(buyer_id, offer) > self.heard_until
@@ -176,13 +166,13 @@ class Evidence:
 
     def subjects_of(self, said: Said) -> Iterator[tuple[int, str]]:
         for buyer in self.buyers.values():
-            if said.to == buyer.id or (said.to == self.creator.id and said.has(buyer.first_name)):
-                yield from ((buyer.id, offer.name) for offer in self.offers if said.has(offer.name))
+            if said.to == buyer.id or (said.to == self.shop.creator.id and said.has(buyer.first_name)):
+                yield from ((buyer.id, offer.name) for offer in self.shop.offers if said.has(offer.name))
 
     def add(self, said: Said) -> None:
         for subject in () if said.has(*_HISTORIES) else self.subjects_of(said):
             self.said.setdefault(subject, []).append(said)
-        if said.to == self.creator.id:
+        if said.to == self.shop.creator.id:
             self.alerts.note(said.text)
 
     def name(self, buyer_id: int) -> str:
