@@ -46,18 +46,13 @@ def payout(stars: Money) -> Money:
     return Money(round(stars.amount_minor * _PAID_OUT_USD * 100), "usd")
 
 
-def require_own_bot(services: Services) -> None:
-    """Stars go to the bot's owner."""
-    if not (services.creator.is_house or services.creator.bot):
-        raise Denied(WaysRefusal.SHARED_BOT)
-
-
 @atomic
 async def set_ways(services: Services, code: str, ways: Ways) -> OfferView:
     """Subscriptions that are running go on, whichever way they are paid."""
     offer = await offers.own(walls.creator_id(), code)
     if ways.takes_stars:
-        require_own_bot(services)
+        if not (services.creator.is_house or services.creator.bot):  # Stars go to the bot's owner.
+            raise Denied(WaysRefusal.SHARED_BOT)
         if not await _priced_terms(offer):
             raise Denied(WaysRefusal.NO_PRICE)
         if not ways.takes_cards and services.mailer is None and await _by_card(offer).exists():

@@ -49,11 +49,8 @@ async def chose(_: object, callback_data: SetWays, talk: Talk, services: Service
     return await talk.show(screens.choice(talk.voice, await pricing.set_ways(services, offer.code, callback_data.ways)))
 
 
-async def ask_for_price(
-    _: object, callback_data: PriceInStars, talk: Talk, services: Services, state: FSMContext, creator_id: int
-) -> None:
+async def ask_for_price(_: object, callback_data: PriceInStars, talk: Talk, state: FSMContext, creator_id: int) -> None:
     await offers.one(creator_id, callback_data.code)
-    pricing.require_own_bot(services)
     await state.set_data(callback_data.model_dump())
     await state.set_state(Prompt.STARS)
     await talk.say("ways.how_many", most=pricing.MOST_STARS)

@@ -18,7 +18,7 @@ from tests.platform.walking import buttons_of, commands_of, dispatchers_fixture,
 ANYONE = """
     /start /help /terms /paysupport /cancel /status /language /receipts /mydata
     ShowOffer ShowTerms AboutMembership ChooseLanguage ShowReceipts AboutMyData ChoosePlan GiveReason ClaimGift
-    /claim ClaimAdoptee
+    PayInStars /claim ClaimAdoptee
 """
 STAFF = """
     /alerts ListAlerts AboutAlert GiveTime OneByOne AboutGroup GiveAllTime SendEvidence
@@ -35,7 +35,7 @@ OWNERS = """
     /adopt AdoptInto ListPrices PickPrice PreviewAdoption ConfirmAdoption
     /unclaimed ListAdoptees AboutAdoptee AboutClaimLinks
     /rehearse ListRehearsals Rehearse StopRehearsal
-    /doctor /import ListOffer ImportList DropList
+    SetWays PriceInStars /doctor /import ListOffer ImportList DropList
 """
 MAY_USE = (
     {name: {"buyer", "assistant", "owner"} for name in ANYONE.split()}

@@ -12,8 +12,6 @@ from sandbox.world import Page, PageRefused, Shop, days
 from tests.month.members_acts import gift_link
 from tests.moving.adopting_steps import GOOD
 from tests.platform.walls_shops import code_of, id_of, rows_of
-from tests.recovery.test_email import mailbox  # noqa: F401
-from tests.recovery.test_email import settings as mail_settings  # noqa: F401
 
 
 async def member_of(shop, buyer):
@@ -200,11 +198,11 @@ async def test_false_token_with_anothers_bots_id_sets_off_nothing(world, yoga, j
 
 class TestWithMail:
     @pytest.fixture
-    def settings(self, mail_settings):  # noqa: F811
-        return {"platform": "anyone", **mail_settings}
+    def settings(self):
+        return {"platform": "anyone", "mail": True}
 
     @pytest.mark.thorough
-    async def test_address_claims_only_at_the_shop_that_was_asked(self, buyer, yoga, jazz, mailbox):  # noqa: F811
+    async def test_address_claims_only_at_the_shop_that_was_asked(self, world, buyer, yoga, jazz):
         await adoptee_link(jazz, "ada@example.com")
         await adoptee_link(yoga)
         at_yoga = yoga.customer(buyer)
@@ -214,8 +212,8 @@ class TestWithMail:
             await asker.says("/claim")
             await asker.says("ada@example.com")
 
-        (letter,) = mailbox.letters
-        code = re.search(r"\d{8}", letter.get_content())[0]
+        (letter,) = world.mail.emails
+        code = re.search(r"\d{8}", letter.text)[0]
         assert "not the code" in await at_yoga.says(code)
         await buyer.says(code)
         assert buyer.told("Here is your way")

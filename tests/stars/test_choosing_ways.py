@@ -50,7 +50,6 @@ class TestOnAPlatform:
         shop = await Shop.opened(world.add_creator("Joao"), "Jazz", own_bot=False)
         await shop.creator.presses("Cards or Stars")
 
-        assert "bot of your own" in (await shop.creator.presses("Price in Stars")).answer
         assert "bot of your own" in (await shop.creator.presses("Both")).answer
 
     async def test_stars_go_to_the_creators_bot_which_cannot_then_be_left(self, world, buyer):
