@@ -86,7 +86,7 @@ def confirm_plan(voice: Voice, membership: MembershipView, plan: PlanView) -> Sc
 def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     """What the member can do about their money now."""
     state = membership.state
-    is_being_tried = state.standing is Standing.LAPSED and state.basis is not Basis.OUTSIDE
+    is_being_tried = state.standing is Standing.LAPSED and state.basis is not Basis.OUTSIDE and not state.from_balance
     stop = "button.stop" if is_being_tried else "button.cancel"
     cancel = _ask(voice, membership, Ask.CANCEL, stop) if can_cancel(state) else []
     again = (
@@ -95,7 +95,9 @@ def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     is_new_to_cards = state.from_balance or (state.imported and state.basis is Basis.OUTSIDE)
     again = "button.subscribe_by_card" if is_new_to_cards else again
     checkout = _by_card(voice, membership, voice.links.page(Purpose.CHECKOUT, membership.offer_code), again)
-    subscribe = [checkout, _in_stars(voice, membership)] if _can_buy(membership) else []
+    in_stars = _in_stars(voice, membership)
+    theirs_first = [in_stars, checkout] if state.from_balance else [checkout, in_stars]
+    subscribe = theirs_first if _can_buy(membership) else []
     if any(seat.barred for seat in membership.seats) or (state.pending and not state.resumable):
         return [cancel]
     if state.end_reason or state.endless:
