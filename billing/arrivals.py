@@ -58,11 +58,8 @@ async def arrive(link: Link, telegram_id: int, now: datetime) -> Pitch:
     """The offer as this person may buy it, if they can be let in. Nothing is made in Stripe."""
     offer = await _offer(link.offer_code)
     membership = await Membership.get_or_none(offer=offer, person_id=person_with(telegram_id))
-    offered = await plans.offered_to(offer, membership, now)
-    view = replace(await offer_view(offer, offered), trial_days=plans.trial_days_for(offer, membership))
-    if not all(chat.can_invite for chat in view.chats):
-        raise Denied(Why.CANNOT_ADMIT)
-    if not (view.by_card or view.in_stars):
+    offered, view = await _as_offered(offer, membership, now)
+    if telegram_id > 0 and not (view.by_card or view.in_stars):  # The web always takes cards.
         raise Denied(Why.OFFER_CLOSED)
     if link.tag or link.promo_key:
         membership = await _note_source(offer, telegram_id, link.tag)
@@ -71,6 +68,17 @@ async def arrive(link: Link, telegram_id: int, now: datetime) -> Pitch:
     dead_code = await _take_code(link.promo_key, offered, membership, now) if link.promo_key else None
     quotes = await _quotes(await Promo.get_or_none(id=membership.promo_id or 0), offered, membership, now)
     return Pitch(view, {} if isinstance(quotes, PromoFault) else quotes, dead_code)
+
+
+async def to_anyone(link: Link, now: datetime) -> Pitch:
+    """The offer as a newcomer may buy it. Nothing is written."""
+    offer = await _offer(link.offer_code)
+    offered, view = await _as_offered(offer, None, now)
+    if link.promo_key is None:
+        return Pitch(view)
+    promo = await Promo.get_or_none(offer_id=offer.id, key=link.promo_key)
+    quotes = await _quotes(promo, offered, Membership(offer_id=offer.id), now)
+    return Pitch(view, dead_code=quotes) if isinstance(quotes, PromoFault) else Pitch(view, quotes)
 
 
 async def offer_coded(code: str) -> OfferView:
@@ -87,6 +95,14 @@ async def _offer(code: str) -> Offer:
     if offer := await Offer.get_or_none(code=code):
         return offer
     raise Denied(Why.NOT_FOUND)
+
+
+async def _as_offered(offer: Offer, membership: Membership | None, now: datetime) -> tuple[list[Plan], OfferView]:
+    offered = await plans.offered_to(offer, membership, now)
+    view = replace(await offer_view(offer, offered), trial_days=plans.trial_days_for(offer, membership))
+    if not all(chat.can_invite for chat in view.chats):
+        raise Denied(Why.CANNOT_ADMIT)
+    return offered, view
 
 
 @atomic

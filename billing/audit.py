@@ -72,7 +72,7 @@ async def check(services: Services, lane: str, clawed_back: Charges) -> list[Fin
     for membership in await _audited().filter(lane=lane).order_by("id"):
         decision = await _as_stripe_has_it(services, membership, clawed_back)
         findings += await _about_money(membership, decision)
-        for seat in await store.seats_of(membership):
+        for seat in await store.seats_of(membership) if membership.person.on_telegram else []:
             seat.person = membership.person
             seats[seat.chat_id] = seat
             entitled_to |= {seat.chat_id} if decision.state.standing.entitles else set()

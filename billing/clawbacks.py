@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 from datetime import datetime, timedelta
 
-from billing.memberships.store import watch
-from billing.records.models import Membership
+from billing.memberships.store import served_by, watch
 from billing.services import Services
 
 EVENTS_LAST = timedelta(days=29)
@@ -19,7 +18,7 @@ async def find(services: Services, since: datetime | None = None) -> Charges:
     """Only our members', since the account may sell other things."""
     found: defaultdict[str, set[str]] = defaultdict(set)
     async for clawback in services.collector.clawbacks(since):
-        if await Membership.exists(stripe_customer_id=clawback.customer_id):
+        if await served_by(clawback.customer_id):
             found[clawback.customer_id].add(clawback.charge_id)
     return dict(found)
 

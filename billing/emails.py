@@ -1,4 +1,4 @@
-"""An email address, as someone types it into the chat."""
+"""An email address, as someone types it."""
 
 import unicodedata
 
@@ -14,3 +14,11 @@ def read_address(typed: str) -> str:
     except EmailNotValidError:
         raise Denied(Why.NOT_AN_ADDRESS) from None
     return bare
+
+
+def deliverable(typed: str) -> str | None:
+    """In the form that any mail server takes, if it has one."""
+    try:
+        return validate_email(typed.strip(), check_deliverability=False, allow_smtputf8=False).ascii_email
+    except EmailNotValidError:
+        return None

@@ -17,6 +17,7 @@ from billing.views import Profile
 TELEGRAM_ID = r"[1-9][0-9]{0,15}"
 _JOINERS = re.compile("['`\u2018\u2019\u02bc\u2010-\u2014-]")
 """Apostrophes and hyphens, of which each keyboard has its own."""
+_NOT_A_MERE_VISITOR = Q(standing__not=Standing.PENDING) | Q(person__telegram_id__gt=0)
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Listed:
     member: Profile
     offer_name: str
     standing: Standing
+    unclaimed: bool
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,21 @@ class Contact:
 
 async def search(creator_id: int, text: str, standing: Standing | None, skip: int, limit: int) -> Found:
     """Newest first."""
-    rows = Membership.filter(_named(text, "person__"), creator_id=creator_id)
+    rows = Membership.filter(_named(text, "person__"), _NOT_A_MERE_VISITOR, creator_id=creator_id)
     tally = await rows.annotate(count=Count("id")).group_by("standing").values_list("standing", "count")
     chosen = rows.filter(standing=standing) if standing else rows
     page = await chosen.order_by("-id").offset(skip).limit(limit).select_related("person", "offer") if tally else []
-    return Found([Listed(row.id, profile_of(row.person), row.offer.name, row.standing) for row in page], dict(tally))
+    listed = [
+        Listed(row.id, profile_of(row.person), row.offer.name, row.standing, row.unclaimed and row.standing.entitles)
+        for row in page
+    ]
+    return Found(listed, dict(tally))
 
 
 async def acquaintances(text: str, limit: int) -> list[Profile]:
     """Among everyone whom the bot has met, members or not, newest first."""
-    return [profile_of(person) for person in await Person.filter(_named(text)).order_by("-id").limit(limit)]
+    met = Person.filter(_named(text), telegram_id__gt=0)
+    return [profile_of(person) for person in await met.order_by("-id").limit(limit)]
 
 
 async def contact(services: Services, named: Profile) -> Contact:

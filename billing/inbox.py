@@ -41,7 +41,10 @@ _EARLIER = """SELECT id FROM inboxitem
 """
 """An update waits for an earlier one that has backed off, until that has failed often enough to raise an alert."""
 _WAKE = """
-    UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE stripe_customer_id IN ({}) AND creator_id + 0 = $creator
+    UPDATE membership SET due_at = $1, wakes = wakes + 1 WHERE creator_id + 0 = $creator AND id IN (
+        SELECT id FROM membership WHERE stripe_customer_id IN ({0})
+        UNION ALL SELECT membership_id FROM formercustomer WHERE customer_id IN ({0})
+    )
     RETURNING stripe_customer_id, lane, standing
 """
 

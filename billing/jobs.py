@@ -21,9 +21,12 @@ from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
 from billing.records.models.adopting import Adoption, ClaimCode, Look
 from billing.records.models.creators import Errand
 from billing.records.models.rehearsals import Rehearsal
+from billing.records.models.storefront import LinkRequest, WebPurchase
 from billing.rehearsal.conducting import conduct
 from billing.services import Services, Shared
 from billing.stars import bookkeeping
+from billing.storefront import tending, wallets
+from billing.storefront.accounts import send_link
 from billing.urgency import urgency
 from billing.work.worker import Job, Worker, clear_alert_if_unstuck
 
@@ -42,6 +45,8 @@ CHORES: Mapping[Chore, timedelta] = {
     following.tidy: timedelta(minutes=15),
     accounts.check_soon: timedelta(hours=1),
     own_bots.check_soon: timedelta(minutes=15),
+    wallets.register_domain: timedelta(hours=1),
+    pruning.forget_visitors: timedelta(hours=6),
     leaving.delete_departed: timedelta(hours=1),
     pruning.prune: timedelta(days=7),
 }
@@ -84,11 +89,13 @@ def worker_for(shared: Shared, read_update: inbox.Reader) -> Worker:
         shared,
         [
             Job(InboxItem, inbox.opener(read_update), urgent=True),
+            Job(WebPurchase, tending.tend),
             Job(Membership, review_due),
             Job(Seat, seats.keep_due),
             Job(Notice, send_notice),
             Job(Alert, send_alert),
             Job(ClaimCode, codes.send),
+            Job(LinkRequest, send_link),
             Job(Look, following.look),
             Job(Adoption, scanning.advance),
             Job(Rehearsal, conduct),

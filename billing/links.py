@@ -7,6 +7,9 @@ from enum import StrEnum, auto
 from typing import Self
 
 from itsdangerous import BadData, URLSafeSerializer
+from yarl import URL
+
+CLAIM_PREFIX = "web_"
 
 
 class Purpose(StrEnum):
@@ -14,10 +17,12 @@ class Purpose(StrEnum):
     CARD = auto()
     REPAIR = auto()
     """Can be passed on by the creator, so it can pay what is owed and do nothing else."""
+    ACCOUNT = auto()
+    """Goes only to the member's own email address."""
 
     @property
     def lifetime(self) -> timedelta:
-        return timedelta(days=30) if self is Purpose.REPAIR else timedelta(hours=1)
+        return timedelta(days=30) if self in (Purpose.REPAIR, Purpose.ACCOUNT) else timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class Links:
         self.bot_username = self.shared_username = bot_username
         self._signer = URLSafeSerializer(secret_key, salt="page links")
 
+    @property
+    def domain(self) -> str:
+        return URL(self._public_url).raw_host or ""
+
     def through(self, own_bot_username: str) -> Self:
         links = copy(self)
         links.bot_username = own_bot_username
@@ -45,6 +54,9 @@ class Links:
 
     def shared_bot(self, start: str) -> str:
         return f"https://t.me/{self.shared_username}?start={start}"
+
+    def claim(self, token: str) -> str:
+        return self.bot(start=CLAIM_PREFIX + token)
 
     def restore_rights(self, *, channel: bool) -> str:
         where = "startchannel" if channel else "startgroup"
@@ -60,11 +72,12 @@ class Links:
     def dashboard(self) -> str:
         return f"{self._public_url}/app/dashboard"
 
-    def signed(self, grant: Grant, now: datetime) -> str:
+    def signed(self, grant: Grant, now: datetime, **query: str | int | None) -> str:
         """The token rides in the fragment, which reaches no server's log."""
         expires = int((now + grant.purpose.lifetime).timestamp())
         token = self._signer.dumps([grant.purpose, grant.offer_code, grant.telegram_id, grant.serial, expires])
-        return f"{self.page(grant.purpose, grant.offer_code)}#link={token}"
+        given = {name: value for name, value in query.items() if value}
+        return f"{URL(self.page(grant.purpose, grant.offer_code)).with_query(given)}#link={token}"
 
     def verify(self, token: str, now: datetime) -> Grant | None:
         try:

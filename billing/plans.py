@@ -63,9 +63,12 @@ async def offered_to(offer: Offer, membership: Membership | None, now: datetime)
 
 
 def trial_days_for(offer: Offer, membership: Membership | None) -> int:
-    """A trial is for someone who has never held time in the offer, nor tried for a trial."""
-    is_new = membership is None or (membership.paid_through is None and membership.trial_card is None)
-    return offer.trial_days if is_new else 0
+    return offer.trial_days if membership is None or is_newcomer(membership) else 0
+
+
+def is_newcomer(membership: Membership) -> bool:
+    """They have never held time in the offer, nor tried for a trial."""
+    return membership.paid_through is None and membership.trial_card is None
 
 
 async def put_on_sale(services: Services, offer: Offer, draft: Draft) -> None:

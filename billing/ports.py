@@ -15,7 +15,8 @@ from billing.rules.seats import Presence
 
 if TYPE_CHECKING:
     from billing.messages.alert_views import GroupView
-    from billing.views import AlertView, NoticeView, Profile
+    from billing.storefront.values import Enclosures
+    from billing.views import AlertView, MembershipView, NoticeView, Profile
 
 
 class TryLater(Exception):
@@ -103,8 +104,13 @@ class Messenger(Protocol):
 
 
 class Mailer(Protocol):
-    async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
-        """Says whether the mail server took it."""
+    async def send_notice(self, notice: NoticeView, to: str, links: Enclosures, *, undelivered: bool) -> bool:
+        """Says whether the mail server took it. `undelivered` is for one that Telegram refused."""
+
+    def calls_for_a_card(self, notice: NoticeView) -> bool:
+        """Whether it has a button to a card page, where its offer takes cards in Telegram."""
+
+    async def send_links(self, membership: MembershipView, to: str, links: Enclosures) -> bool: ...
 
     async def send_code(self, code: str, offer_name: str, to: str, language: str) -> bool: ...
 
@@ -139,6 +145,8 @@ class BrowserStep:
     secret: str
     card_id: str | None = None
     takes_debits: bool = False
+    declined: bool = False
+    """A card has already been tried with it, and refused."""
 
 
 @dataclass(frozen=True)
@@ -171,8 +179,11 @@ class Marked:
     name: str
     offer_code: str
     telegram_id: int
+    """Its placeholder's, if it began on the web."""
     shared: bool
     """We sold to a customer that we did not create."""
+    email: str
+    language: str
 
 
 @dataclass(frozen=True)
@@ -194,11 +205,22 @@ class Collector(Protocol):
     async def forget(self, account: Account) -> None:
         """Remove the buyer's name, email address and saved cards. The payments stay."""
 
+    async def name_claimant(self, account: Account, name: str, placeholder_id: int) -> None:
+        """Give the account's labels to what was bought under the placeholder's."""
+
+    async def claimant_of(self, account: Account) -> tuple[int, str] | None:
+        """Their Telegram id and name, if it has been given any."""
+
+    async def register_domain(self, domain: str) -> Refused | None: ...
+
     async def customer_of(self, charge_id: str) -> str | None: ...
     def form_options(self, debit_currency: str | None) -> dict[str, object]: ...
     async def start_card_setup(self, account: Account, debit_currency: str | None) -> str: ...
     async def card_setup(self, setup_id: str) -> BrowserStep | Card | None:
         """The step that is still to do, or the saved card, or nothing if the setup is dead."""
+
+    async def cancel_card_setup(self, setup_id: str) -> None:
+        """Unless it is too late."""
 
     async def create_product(self, name: str, labels: dict[str, str]) -> str: ...
     async def rename_product(self, product_id: str, name: str) -> None: ...

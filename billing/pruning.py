@@ -7,9 +7,11 @@ from tortoise.queryset import QuerySet
 
 from billing.records.models import Alert, InboxItem, Intent, Lease, Notice, Outage
 from billing.records.models.people import Invitation
+from billing.records.models.storefront import WebAttempt
 from billing.rules.actions import Cancel, Outcome, Refund
 from billing.rules.notices import NoticeKind
 from billing.services import Services
+from billing.storefront import limits
 
 INBOX_KEPT = timedelta(days=7)
 """A key has to outlast every redelivery, and Stripe's go on for three days."""
@@ -34,6 +36,11 @@ async def prune(services: Services) -> None:
         Lease.filter(expires_at__lt=now - INBOX_KEPT),
     ):
         await delete_gently(finished)
+
+
+async def forget_visitors(services: Services) -> None:
+    """As soon as no limit counts them."""
+    await delete_gently(WebAttempt.filter(at__lt=services.now() - limits.DAY))
 
 
 async def delete_gently(rows: QuerySet[Any]) -> None:

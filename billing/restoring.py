@@ -13,6 +13,7 @@ from billing.records.models.gifts import Gift
 from billing.records.models.people import Invitation
 from billing.rules.seats import Wanted
 from billing.services import Services
+from billing.storefront import tending
 from billing.views import HoldReason
 from billing.work.due import wake
 
@@ -29,6 +30,7 @@ async def revoke_links(now: datetime) -> Revoked:
     for creator_id in await creators.all_ids():
         with walls.within(creator_id):
             await unclaimed.replace_all_links(creator_id)
+            await tending.replace_all_links(now)
     with walls.lifted():
         return Revoked(
             gift_links=await Gift.filter(membership_id=None, revoked_at=None).update(revoked_at=now),

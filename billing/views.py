@@ -21,6 +21,11 @@ class Profile:
     username: str | None
     language: str
 
+    @property
+    def on_telegram(self) -> bool:
+        """A placeholder for a web buyer is not."""
+        return self.telegram_id > 0
+
 
 @dataclass(frozen=True)
 class ChatView:
@@ -143,6 +148,7 @@ class AlertKind(StrEnum):
     ADMISSION_FAILED = auto()
     MODERATOR_BAN = auto()
     STILL_OUTSIDE = auto()
+    UNCLAIMED = auto()
     REMOVAL_HELD = auto()
     TIME_ASKED = auto()
     NOT_ISSUED = auto()
@@ -180,6 +186,7 @@ class Resolution(StrEnum):
     ENDED = auto()
     REMOVED = auto()
     ADMITTED = auto()
+    CLAIMED = auto()
     LET_STAY = auto()
     LEFT = auto()
     EXEMPT = auto()

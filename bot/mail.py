@@ -1,5 +1,7 @@
-"""Billing's `Mailer`: a notice that Telegram would not deliver, or a claim code, in plain text, by SMTP."""
+"""Billing's `Mailer`: notices, links and claim codes, in plain text, by SMTP."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
@@ -10,14 +12,18 @@ from markupsafe import Markup
 from yarl import URL
 
 from billing.adopting import codes
-from billing.links import Links
+from billing.links import Links, Purpose
 from billing.ports import TryLater
-from billing.views import NoticeView
+from billing.rules.notices import NoticeKind
+from billing.storefront.values import Enclosures
+from billing.views import MembershipView, NoticeView, Ways
 from handlers.screens.notices import notice as notice_screen
-from handlers.screens.screen import Voice
+from handlers.screens.screen import Screen, Voice
+from handlers.screens.wording import about
 from locales import Words
 
 TIMEOUT_SECONDS = 15
+_ABOUT_CLAIMING = NoticeKind.WELCOME, NoticeKind.UNCLAIMED, NoticeKind.NEW_BOT
 log = structlog.get_logger()
 
 
@@ -28,19 +34,27 @@ class SmtpMailer:
         self._name = " ".join(name.split())
         self._links = links
 
-    async def send_notice(self, notice: NoticeView, to: str, repair_link: str | None) -> bool:
-        words = Words(notice.membership.member.language)
-        screen = notice_screen(Voice(words, self._links), notice)
-        paragraphs = [
-            "\n".join(Markup(line).striptags() for line in screen.text.splitlines()),
-            *(f"{button.text}: {button.url}" for row in screen.buttons.inline_keyboard for button in row if button.url),
-            words.plain("email.pay", link=repair_link) if repair_link else "",
-            words.plain("email.why", link=self._links.bot(start="status")),
-        ]
-        subject = "email.subject.unpaid" if repair_link else "email.subject"
-        return await self._send(
-            self._letter(to, words.plain(subject, offer=notice.membership.offer_name), paragraphs, words)
-        )
+    async def send_notice(self, notice: NoticeView, to: str, links: Enclosures, *, undelivered: bool) -> bool:
+        membership, words = notice.membership, Words(notice.membership.member.language)
+        if links.claim and notice.kind in _ABOUT_CLAIMING:
+            subject = "email.subject.unclaimed" if notice.kind is NoticeKind.UNCLAIMED else "email.subject.bought"
+            news = [_plain(about(words, "notice.unclaimed", membership))]
+        else:
+            screen = self._screen(notice)
+            subject = "email.subject.unpaid" if links.repair else "email.subject"
+            buttons = (button for row in screen.buttons.inline_keyboard for button in row)
+            news = [_plain(screen.text), *(f"{button.text}: {button.url}" for button in buttons if button.url)]
+        why = words.plain("email.why", link=self._links.bot(start="status")) if undelivered else ""
+        paragraphs = [*news, *_enclosed(words, membership, links), why]
+        return await self._send(self._letter(to, words.plain(subject, offer=membership.offer_name), paragraphs, words))
+
+    def calls_for_a_card(self, notice: NoticeView) -> bool:
+        return any(button.web_app for row in self._screen(notice).buttons.inline_keyboard for button in row)
+
+    async def send_links(self, membership: MembershipView, to: str, links: Enclosures) -> bool:
+        words, offer = Words(membership.member.language), membership.offer_name
+        paragraphs = [words.plain("email.asked", offer=offer), *_enclosed(words, membership, links)]
+        return await self._send(self._letter(to, words.plain("email.subject", offer=offer), paragraphs, words))
 
     async def send_code(self, code: str, offer_name: str, to: str, language: str) -> bool:
         words = Words(language)
@@ -52,6 +66,12 @@ class SmtpMailer:
         return await self._send(
             self._letter(to, words.plain("email.subject.code", offer=offer_name), paragraphs, words)
         )
+
+    def _screen(self, notice: NoticeView) -> Screen:
+        """As it is where the bot takes cards, since an email is not bound by Telegram's terms."""
+        membership, *others = (replace(each, ways=Ways.CARDS) for each in (notice.membership, *notice.others_on_card))
+        voice = Voice(Words(membership.member.language), self._links)
+        return notice_screen(voice, replace(notice, membership=membership, others_on_card=tuple(others)))
 
     async def _send(self, letter: EmailMessage) -> bool:
         server, secure = self._server, self._server.scheme == "smtps"
@@ -84,3 +104,21 @@ class SmtpMailer:
         letter.set_content("\n\n".join(filter(None, paragraphs)))
         letter["Content-Language"] = words.language
         return letter
+
+
+def _enclosed(words: Words, membership: MembershipView, links: Enclosures) -> Iterator[str]:
+    if links.claim:
+        yield words.plain("email.claim", link=links.claim)
+        yield words.plain("page.claim.held") if membership.state.renewal_held else ""
+    if links.repair:
+        yield words.plain("email.pay", link=links.repair)
+    if links.account:
+        yield words.plain("email.account", link=links.account, span=Purpose.ACCOUNT.lifetime)
+    for offer, link in links.other_accounts.items():
+        yield words.plain("email.other_account", offer=offer, link=link)
+    if membership.presentation.support and not membership.member.on_telegram:
+        yield words.plain("shop.support", contact=membership.presentation.support)
+
+
+def _plain(markup: str) -> str:
+    return "\n".join(Markup(line).striptags() for line in markup.splitlines())

@@ -30,6 +30,7 @@ from bot.telegram import client as telegram_client
 from bot.telegram import introducing
 from bot.telegram.fleet import Fleet
 from bot.telegram.pacing import Paced
+from bot.telegram.pictures import Pictures
 from bot.telegram.updates import WANTED, Updates, reader
 from bot.telegram.usher import TelegramUsher
 from handlers import menus
@@ -69,8 +70,10 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
 
         app = web.application(shared, updates, updates_of, settings.stripe_webhook_secret, secret)
         hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
-        pages = miniapp.Site(shared, lambda own: fleet.bot_for(own).token, settings.stripe_publishable_key, hosts)
+        key, pictures = settings.stripe_publishable_key, Pictures(fleet, clock)
+        pages = miniapp.Site(shared, lambda own: fleet.bot_for(own).token, pictures.of, key, hosts)
         app.add_subapp("/app/", miniapp.application(pages))
+        app.add_subapp("/shop/", miniapp.storefront(pages))
         worker = jobs.worker_for(shared, read_update)
         token = telegram_client.TokenWatch(fleet.shared.id, partial(own_bots.doubt, shared))
         fleet.shared.session.middleware(token)

@@ -20,7 +20,7 @@ from billing.ports import TryLater
 from billing.services import Services
 from billing.views import Profile
 from handlers import changes, fallback, language, listening, reception
-from handlers.buyer import account, claiming, joining, memberships, paying_already, stars, welcome
+from handlers.buyer import account, claiming, joining, memberships, paying_already, stars, web_purchases, welcome
 from handlers.creator import (
     adopting,
     alerts,
@@ -90,6 +90,7 @@ def dispatcher(platform: Platform, shared_bot: Bot, storage: BaseStorage, examin
         rehearsal.invitations(),
         claiming.router(),
         paying_already.router(),
+        web_purchases.router(),
         welcome.router(),
         memberships.router(),
         stars.router(),

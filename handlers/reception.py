@@ -18,12 +18,13 @@ from handlers.buttons.memberships import AboutMembership, ChoosePlan, GiveReason
 from handlers.buttons.offers import ShowOffer, ShowTerms
 from handlers.buttons.platform import Join
 from handlers.buttons.stars import PayInStars
+from handlers.buttons.storefront import ClaimPurchase
 from handlers.permissions import Handler
-from handlers.screens import adoptees, enrolling, gifts, rehearsal, setting_up, team
+from handlers.screens import adoptees, enrolling, gifts, rehearsal, setting_up, team, web_purchases
 from handlers.screens.screen import Voice
 from locales import Words
 
-_PREFIXES = "|".join(screens.LINK_PREFIX for screens in (adoptees, enrolling, gifts, rehearsal, team))
+_PREFIXES = "|".join(screens.LINK_PREFIX for screens in (adoptees, enrolling, gifts, rehearsal, team, web_purchases))
 _PAYLOAD = re.compile(r"/start(?:@\w+)?\s+(\S+)")
 _NAME = re.compile(rf"(?:{_PREFIXES})?({offers.CODE})")
 _ENROLLING = re.compile(r"/(?:start\s+)?sell\b")
@@ -32,7 +33,7 @@ _BUYERS_BUTTONS = (
         (kind, "code")
         for kind in (ShowOffer, ShowTerms, PayInStars, ShowReceipts, AboutMembership, ChoosePlan, GiveReason)
     ),
-    *((kind, "token") for kind in (ClaimGift, ClaimAdoptee)),
+    *((kind, "token") for kind in (ClaimGift, ClaimAdoptee, ClaimPurchase)),
 )
 """Only these lead to the creator that they name. Any other button counts for the presser's own team, or not at all."""
 

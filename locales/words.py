@@ -56,6 +56,8 @@ class Words:
                 return self("card", brand=_BRANDS.get(value.brand, value.brand.title()), last4=value.last4)
             case ChatView():
                 return escape(value.title)
+            case Profile(on_telegram=False):
+                return escape(value.name)
             case Profile():
                 return self("person" if value.username is None else "person.with_username", **vars(value))
             case datetime():

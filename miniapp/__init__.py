@@ -1,7 +1,8 @@
-"""The payment pages. One page serves checkout, repair and a change of card: billing says which it is."""
+"""The pages: a storefront, an account page, a dashboard, and one for checkout, repair and a change of card."""
 
 from miniapp.app import application
 from miniapp.hosts import Hosts
+from miniapp.shop import storefront
 from miniapp.site import Site
 
-__all__ = ["Hosts", "Site", "application"]
+__all__ = ["Hosts", "Site", "application", "storefront"]

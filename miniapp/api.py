@@ -4,32 +4,21 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from aiohttp import web
-from email_validator import EmailNotValidError, validate_email
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
+from billing import emails
 from billing.errors import Denied, Why
-from billing.links import Purpose
 from billing.memberships import payments
 from billing.memberships.payments import Choices
 from billing.memberships.situations import Visit
-from billing.platform import whose
-from billing.ports import TryLater
 from billing.rules.checkout import Task
 from billing.services import Services
-from locales import Words
+from miniapp import answers
 from miniapp.scenes import scene
 from miniapp.site import Site
 from miniapp.visitors import identify
 
 Answer = Callable[[Services, Visit, bytes], Awaitable[dict[str, Any]]]
-
-_STATUS: dict[str, int] = {
-    Why.BAD_LINK: 401,
-    Why.USED_LINK: 401,
-    Why.NOT_FOUND: 404,
-    Why.TOO_FAST: 429,
-    Why.TOO_MANY_ATTEMPTS: 429,
-}
 
 
 class Look(BaseModel):
@@ -69,33 +58,15 @@ async def finish(services: Services, visit: Visit, body: bytes) -> dict[str, Any
     return scene(services, visit, await payments.finish(services, visit, asked.plan), after_paying=True)
 
 
-def endpoint(site: Site, answer: Answer) -> Callable[[web.Request], Awaitable[web.Response]]:
-    async def handle(request: web.Request) -> web.Response:
-        def refusal(status: int, code: str, key: str) -> web.Response:
-            return web.json_response({"error": code, "message": words_for(request).plain(key)}, status=status)
+def endpoint(site: Site, answer: Answer) -> answers.Handler:
+    async def to_visitor(services: Services, request: web.Request) -> dict[str, Any]:
+        return await answer(services, await identify(services, site.tokens_of(services), request), await request.read())
 
-        purpose, code = Purpose(request.match_info["purpose"]), request.match_info["code"]
-        try:
-            async with site.serving(await whose.name(code)) as services:
-                authorization = request.headers.get("Authorization", "")
-                visit = await identify(services, site.tokens_of(services), authorization, purpose, code)
-                return web.json_response(await answer(services, visit, await request.read()))
-        except Denied as denied:
-            return refusal(_STATUS.get(denied.why, 409), denied.why, denied.why)
-        except ValidationError:
-            return refusal(400, "bad_request", "error.bad_request")
-        except TryLater:
-            return refusal(503, "try_later", "error.try_later")
-
-    return handle
-
-
-def words_for(request: web.Request) -> Words:
-    return Words(request.query.get("lang") or request.headers.get("Accept-Language", "").partition(",")[0])
+    return answers.endpoint(site, to_visitor)
 
 
 def _email(typed: str) -> str | None:
-    try:
-        return validate_email(typed, check_deliverability=False, allow_smtputf8=False).ascii_email if typed else None
-    except EmailNotValidError:
-        raise Denied(Why.BAD_EMAIL) from None
+    address = emails.deliverable(typed)
+    if typed and address is None:
+        raise Denied(Why.BAD_EMAIL)
+    return address

@@ -8,11 +8,13 @@ from aiohttp import web
 from billing.links import Purpose
 from billing.offers import CODE
 from billing.platform import whose
-from miniapp import api, dashboard
+from miniapp import account, answers, api, dashboard
+from miniapp.answers import words_for
 from miniapp.scenes import render
 from miniapp.site import Site
 
-PAGE = f"/{{purpose:{'|'.join(Purpose)}}}/{{code:{CODE}}}"
+PAGE = f"/{{purpose:{Purpose.CHECKOUT}|{Purpose.CARD}|{Purpose.REPAIR}}}/{{code:{CODE}}}"
+ACCOUNT = f"/{Purpose.ACCOUNT}/{{code:{CODE}}}"
 
 
 def application(site: Site) -> web.Application:
@@ -20,13 +22,27 @@ def application(site: Site) -> web.Application:
         """The same for every visitor: who they are arrives with the first call."""
         code = request.match_info["code"]
         async with site.serving(await whose.name(code)) as services:
-            account, bot_link = services.creator.stripe_account or "", services.links.bot(start=code)
-        html = render("page", api.words_for(request), site=site, stripe_account=account, bot_link=bot_link)
+            on_web, links = "web" in request.query, services.links
+            html = render(
+                "page",
+                words_for(request),
+                site=site,
+                stripe_account=services.creator.stripe_account or "",
+                on_web=on_web,
+                way_back=links.storefront(code) if on_web else links.bot(start=code),
+            )
         return web.Response(text=html, content_type="text/html")
+
+    async def empty_account(request: web.Request) -> web.Response:
+        async with site.serving(None) as house:
+            way_back = house.links.storefront(request.match_info["code"])
+        return web.Response(
+            text=render("account/page", words_for(request), way_back=way_back), content_type="text/html"
+        )
 
     async def empty_dashboard(request: web.Request) -> web.Response:
         async with site.serving(None) as house:
-            html = render("dashboard/page", api.words_for(request), site=site, bot_link=house.links.bot(start="help"))
+            html = render("dashboard/page", words_for(request), site=site, bot_link=house.links.bot(start="help"))
         return web.Response(text=html, content_type="text/html")
 
     async def to_the_bot(_: web.Request) -> web.Response:
@@ -45,6 +61,8 @@ def application(site: Site) -> web.Application:
     app.router.add_static("/static", Path(__file__).with_name("static"))
     app.router.add_get("/dashboard", empty_dashboard)
     app.router.add_post("/dashboard/look", partial(dashboard.look, site))
+    app.router.add_get(ACCOUNT, empty_account)
+    app.router.add_post(f"{ACCOUNT}/{{ask:{'|'.join(account.ASKS)}}}", answers.endpoint(site, account.answer))
     app.router.add_get(PAGE, page)
     for answer in (api.look, api.begin, api.finish):
         app.router.add_post(f"{PAGE}/{answer.__name__}", api.endpoint(site, answer))

@@ -13,7 +13,7 @@ from billing.platform import whose
 from billing.services import Services
 from locales import Words
 from miniapp import charts
-from miniapp.api import words_for
+from miniapp.answers import words_for
 from miniapp.scenes import render
 from miniapp.site import Site
 from miniapp.visitors import claimed_id, in_telegram

@@ -17,6 +17,7 @@ _MODES = {Task.SUBSCRIBE: "subscription", Task.BUY: "payment"}
 _templates = Environment(
     loader=PackageLoader("miniapp"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
+_templates.globals["days"] = timedelta
 
 
 def render(template: str, words: Words, **values: object) -> str:
@@ -42,6 +43,7 @@ def scene(services: Services, visit: Visit, situation: Situation, *, after_payin
             proposal=situation.proposal,
             trial=timedelta(situation.proposal.trial_days if situation.proposal else 0),
             due_now=situation.due_now,
+            claim_link=situation.claim_link,
             # A repair link may be in anyone's hands, and can only pay.
             may_join=visit.purpose is not Purpose.REPAIR,
         ),

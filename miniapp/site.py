@@ -1,6 +1,6 @@
 """What every route is given."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
@@ -14,6 +14,7 @@ from miniapp.hosts import Hosts
 class Site:
     shared: Shared
     token_of: Callable[[OwnBot | None], str]
+    picture_of: Callable[[OwnBot | None, str], Awaitable[bytes | None]]
     publishable_key: str
     hosts: Hosts
 

@@ -5,25 +5,34 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from aiogram.utils.web_app import WebAppUser, check_webapp_signature, parse_webapp_init_data
+from aiohttp import web
 
 from billing import people
 from billing.errors import Denied, Why
-from billing.links import Purpose
+from billing.links import Grant, Purpose
 from billing.memberships.situations import Visit
 from billing.services import Services
 from billing.views import Profile
+from miniapp.networks import network_of
 
 INIT_DATA_LIFETIME = timedelta(hours=2)
 """It is fixed when the page opens, so this has to outlast a slow checkout."""
 
 
-async def identify(services: Services, tokens: Iterable[str], authorization: str, purpose: Purpose, code: str) -> Visit:
+async def identify(services: Services, tokens: Iterable[str], request: web.Request) -> Visit:
+    purpose, code = Purpose(request.match_info["purpose"]), request.match_info["code"]
+    authorization = request.headers.get("Authorization", "")
     if not authorization.startswith("link "):
         return Visit(purpose, code, (await in_telegram(services, tokens, authorization)).telegram_id)
-    grant = services.links.verify(_credentials("link", authorization), services.now())
-    if grant is None or (grant.purpose, grant.offer_code) != (purpose, code):
+    grant = by_link(services, request, purpose)
+    return Visit(purpose, code, grant.telegram_id, grant.serial, network_of(request))
+
+
+def by_link(services: Services, request: web.Request, purpose: Purpose) -> Grant:
+    grant = services.links.verify(_credentials("link", request.headers.get("Authorization", "")), services.now())
+    if grant is None or (grant.purpose, grant.offer_code) != (purpose, request.match_info["code"]):
         raise Denied(Why.BAD_LINK)
-    return Visit(purpose, code, grant.telegram_id, grant.serial)
+    return grant
 
 
 async def in_telegram(services: Services, tokens: Iterable[str], authorization: str) -> Profile:

@@ -62,6 +62,11 @@ def _amount(name: str) -> Callable[[Row], Decimal]:
     return lambda row: Money(row[name], row["currency"]).amount
 
 
+def _telegram_id(row: Row) -> Cell:
+    """A placeholder's would mean nothing to whoever reads it."""
+    return max(row["telegram_id"], 0) or None
+
+
 def _plan(row: Row) -> Cell:
     if row["plan_id"] is None:
         return None
@@ -86,7 +91,8 @@ MEMBERS = Sheet(
     ORDER BY m.id
     """,
     {
-        **dict.fromkeys(["telegram_id", "name", "username", "email", "offer"]),
+        "telegram_id": _telegram_id,
+        **dict.fromkeys(["name", "username", "email", "offer"]),
         "plan": _plan,
         "price": lambda row: _amount("amount_minor")(row) if _has_price(row) else None,
         "currency": lambda row: row["currency"].upper() if _has_price(row) else None,
@@ -111,7 +117,8 @@ PAYMENTS = Sheet(
     """,
     {
         "paid_at": _moment("paid_at"),
-        **dict.fromkeys(["telegram_id", "name", "offer"]),
+        "telegram_id": _telegram_id,
+        **dict.fromkeys(["name", "offer"]),
         "plan": _plan,
         "amount": _amount("amount_minor"),
         "returned": _amount("returned_minor"),

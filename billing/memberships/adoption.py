@@ -5,19 +5,22 @@ from datetime import datetime
 
 from billing import creators, offers, timeline
 from billing.door.wanting import seat_in
+from billing.memberships.store import served_by
 from billing.messages import alerts
 from billing.ports import Marked
 from billing.records.database import atomic, change
 from billing.records.models import Cover, Membership, Offer, Person, Seat
+from billing.records.models.storefront import WebPurchase
 from billing.rules.seats import Wanted
 from billing.services import Services
+from billing.storefront import placeholders
 from billing.views import AlertKind
 from billing.work.due import wake
 
 
 async def strays(services: Services, since: datetime | None = None) -> AsyncIterator[Marked]:
     async for marked in services.collector.marked(services.installation_id, since):
-        if not await Membership.exists(stripe_customer_id=marked.customer_id):
+        if not await served_by(marked.customer_id):
             yield marked
 
 
@@ -25,7 +28,7 @@ async def strays(services: Services, since: datetime | None = None) -> AsyncIter
 async def adopt(services: Services, stray: Marked) -> bool:
     """It fails when the offer is missing too, or the buyer has since been given another customer for it."""
     offer, now = await Offer.get_or_none(code=stray.offer_code), services.now()
-    membership = await _membership(offer, stray) if offer else None
+    membership = await _membership(offer, stray, now) if offer else None
     if membership is None or membership.stripe_customer_id not in (None, stray.customer_id):
         await alerts.raise_(AlertKind.STRAYS, await creators.row(), now)
         return False
@@ -33,7 +36,11 @@ async def adopt(services: Services, stray: Marked) -> bool:
     if stray.shared and membership.adopted_id is None:
         # Which subscription they had claimed is lost, but not that the customer is someone else's.
         await change(membership, adopted_id=stray.customer_id, moved_in_at=now)
-    await _claim_seats(membership, now)
+    if stray.telegram_id > 0:
+        await _claim_seats(membership, now)
+    else:
+        await WebPurchase.filter(membership_id=membership.id).update(restored=True)
+        await wake(WebPurchase.filter(membership_id=membership.id), now)
     await timeline.note(membership, now, "found in Stripe")
     await wake(Membership.filter(id=membership.id), now)
     services.work_arrived.set()
@@ -49,7 +56,9 @@ async def _claim_seats(membership: Membership, now: datetime) -> None:
             await wake(Seat.filter(id=seat.id), now)
 
 
-async def _membership(offer: Offer, stray: Marked) -> Membership:
+async def _membership(offer: Offer, stray: Marked, now: datetime) -> Membership:
     person = await Person.get_or_none(telegram_id=stray.telegram_id)
+    if person is None and stray.telegram_id < 0:
+        return await placeholders.make(offer, stray.telegram_id, stray.email, stray.language, now)
     person = person or await Person.create(telegram_id=stray.telegram_id, name=stray.name)
     return await offers.membership_in(offer, person)

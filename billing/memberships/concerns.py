@@ -5,6 +5,7 @@ from datetime import datetime
 from billing.messages import alerts
 from billing.ports import Reason, Refused
 from billing.records.models import Membership
+from billing.rules import reminders
 from billing.rules.decide import Decision
 from billing.rules.ledger import DisputeState, InvoiceState, Ledger
 from billing.views import AlertKind, Resolution
@@ -27,6 +28,10 @@ async def update(membership: Membership, decision: Decision, now: datetime) -> N
     ):
         if holds_now or kind in open_now:
             await alerts.keep(kind, membership, now, while_=holds_now, cause=obstacle)
+    if any(at <= now for at in reminders.while_unclaimed(decision.ledger, state)):
+        await alerts.raise_(AlertKind.UNCLAIMED, membership, now)
+    elif AlertKind.UNCLAIMED in open_now:
+        await alerts.resolve([AlertKind.UNCLAIMED], membership, Resolution.ENDED, now)
     for stage, kind in _DISPUTE_ALERTS.items():
         if state.dispute and state.dispute.state is stage:
             await alerts.raise_(kind, membership, now)

@@ -9,6 +9,7 @@ from tortoise.expressions import Q
 
 from billing import offers, timeline
 from billing.errors import Denied, Why
+from billing.memberships.store import change_customer
 from billing.records.database import atomic, change, insert_like, query
 from billing.records.lookups import marks
 from billing.records.models import Membership, Offer, Payment, Person, Plan, Recovery, TimelineEntry
@@ -88,12 +89,10 @@ async def tie(
     if has_running_subscription(membership) and not (healthy and _gives_way(membership)):
         raise Denied(Why.SECOND_SUBSCRIPTION)
     await _forget_stand_ins(membership)
-    earlier = {*membership.former_customer_ids, membership.stripe_customer_id} - {customer_id}
+    await change_customer(membership, customer_id)
     await change(
         membership,
         plan_id=plan.id,
-        former_customer_ids=sorted(filter(None, earlier)),
-        stripe_customer_id=customer_id,
         adopted_id=subscription_id,
         watched=[customer_id],
         renews=True,

@@ -11,11 +11,11 @@ from datetime import timedelta
 from billing import offers, promos, timeline
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
-from billing.links import Grant
+from billing.links import Grant, Purpose
 from billing.memberships import intents, purchases, setups
 from billing.memberships.review import review_now
 from billing.memberships.situations import Situation, Visit, situation_of
-from billing.memberships.store import account_of, seats_of
+from billing.memberships.store import account_of, load_related, seats_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, TimelineEntry
@@ -26,6 +26,8 @@ from billing.rules.declines import DeclineClass
 from billing.rules.ledger import Card
 from billing.rules.recovery import charge_for
 from billing.services import Services
+from billing.storefront import limits
+from billing.storefront.values import Act, ShopRefusal
 from billing.work.lease import holding
 
 ATTEMPT_LIMITS = {timedelta(hours=1): 8, timedelta(days=1): 20}
@@ -73,8 +75,8 @@ async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
         if chosen.saved_card:
             await _charge_saved_card(services, membership, decision, shown.saved_card)
             return await _outcome(services, visit, membership)
-        if chosen.email and shown.takes_email:
-            await _note_email(services, membership, chosen.email)
+        if email := chosen.email if shown.takes_email else membership.unclaimed and membership.person.email:
+            await _note_email(services, membership, email)
         if shown.proposal:
             step = await purchases.begin(services, membership, decision, shown.proposal, shown.debit_currency)
         else:
@@ -95,9 +97,21 @@ async def _visiting(services: Services, visit: Visit) -> AsyncIterator[Membershi
     membership = await _membership(visit)
     async with holding(services, membership.lane):
         await membership.refresh_from_db()
-        if visit.serial not in (None, membership.link_serial):
-            raise Denied(Why.USED_LINK)
+        await load_related(membership)
+        _require_welcome(visit, membership)
         yield membership
+
+
+def _require_welcome(visit: Visit, membership: Membership) -> None:
+    """A web buyer's checkout outlasts its payment, to show the claim link, and dies with the claim."""
+    if visit.serial is None:
+        if not membership.offer.ways.takes_cards:
+            raise Denied(ShopRefusal.STARS_ONLY)
+    elif visit.purpose is Purpose.CHECKOUT and not membership.person.on_telegram:
+        if not membership.unclaimed:
+            raise Denied(Why.USED_LINK)
+    elif visit.serial != membership.link_serial or not (membership.person.on_telegram or membership.unclaimed):
+        raise Denied(Why.USED_LINK)
 
 
 @atomic
@@ -112,6 +126,8 @@ async def _membership(visit: Visit) -> Membership:
 @atomic
 async def _count_attempt(services: Services, membership: Membership, visit: Visit) -> None:
     now = services.now()
+    if membership.unclaimed:
+        await limits.count(Act.PAY, visit.offer_code, visit.network, membership.person.email or "", now)
     attempts = TimelineEntry.filter(person_id=membership.person_id, what=_ATTEMPT)
     for period, limit in ATTEMPT_LIMITS.items():
         if await attempts.filter(at__gt=now - period).count() >= limit:

@@ -21,6 +21,7 @@ from billing.rules.state import Ending, Facts, State
 from billing.services import Services
 from billing.stars.reading import with_stars
 from billing.stars.writing import is_in_stars
+from billing.storefront import limits
 from billing.views import AlertKind, HoldReason
 from billing.work.due import or_at_audit, put_off, rest, wake
 
@@ -118,7 +119,10 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
             await promos.redeem(membership, now)
     await promos.release_if_abandoned(membership, facts.ledger, now)
     await _follow_plan(membership, decision)
-    await recording.record(membership, before, after, now)
+    if membership.person.on_telegram:  # A web buyer counts as a member from their claim.
+        await recording.record(membership, before, after, now)
+    elif after.paid_through and not before.paid_through:
+        await limits.excuse(membership.offer.code, membership.person.email or "")
     just_stopped = after.end_reason not in (None, Ending.UNPAID) and before.end_reason is None
     if after.paid_through != before.paid_through or just_stopped:
         await change(membership, link_serial=membership.link_serial + 1)
@@ -135,7 +139,8 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
         isinstance(action, UseCard | Charge | Subscribe | Void) for action in decision.actions
     ):
         await change(membership, stripe_setup_id=None)
-    await wanting.update_seats(membership.creator_id, membership.person_id, now)
+    if membership.person.on_telegram:
+        await wanting.update_seats(membership.creator_id, membership.person_id, now)
     await notices.queue(membership, after, decision.notices, now)
     await concerns.update(membership, decision, now)
 

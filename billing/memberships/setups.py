@@ -40,6 +40,8 @@ async def begin(services: Services, membership: Membership, asked: Asked, debit_
 async def finished(services: Services, membership: Membership) -> tuple[Card | None, Subscribe | None]:
     """The card, if it is saved, and the subscription that it was given for."""
     card = membership.stripe_setup_id and await services.collector.card_setup(membership.stripe_setup_id)
+    if isinstance(card, BrowserStep) and card.declined and membership.unclaimed:
+        await services.collector.cancel_card_setup(membership.stripe_setup_id or "")  # As a checkout is voided.
     if not isinstance(card, Card):
         return None, None
     asked = from_json(Asked, membership.setup_choices)

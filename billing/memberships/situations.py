@@ -17,10 +17,11 @@ from billing.rules.declines import DeclineClass
 from billing.rules.ledger import Card
 from billing.rules.money import DEBIT_SCHEMES, Money
 from billing.rules.policy import PolicyKind
-from billing.rules.state import Debits, Recovery
+from billing.rules.state import Debits, Recovery, Standing
 from billing.services import Services
 from billing.showing import membership_view
 from billing.stars.values import StarRefusal
+from billing.storefront import enclosures
 from billing.views import MembershipView, PlanView
 
 
@@ -32,6 +33,7 @@ class Visit:
     offer_code: str
     telegram_id: int
     serial: int | None = None
+    network: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Situation:
     """The one on file, if it can pay what is owed."""
     possible_backup: Card | None
     takes_email: bool
+    claim_link: str | None
     step: BrowserStep | None = None
 
     @property
@@ -72,9 +75,10 @@ async def situation_of(
     plan, card = proposal.plan if proposal else view.plan, position.card
     takes_debits = position.subscription is not None and position.subscription.takes_debits
     if proposal:
-        may_debit = offer.debits is not Debits.OFF and plan.price.currency in DEBIT_SCHEMES
+        may_debit = offer.debits is not Debits.OFF and plan.price.currency in DEBIT_SCHEMES and not state.unclaimed
         takes_debits = may_debit and task in (Task.SUBSCRIBE, Task.RENEW_LATER)
     uses_backups = policies_of(offer).on(plan.interval).kind is not PolicyKind.STRIPE
+    is_their_own = visit.purpose is not Purpose.REPAIR
     return Situation(
         task=task,
         membership=view,
@@ -84,7 +88,8 @@ async def situation_of(
         debit_currency=plan.price.currency if takes_debits else None,
         saved_card=card if task is Task.REPAIR and _may_charge_saved(visit.purpose, state.recovery) else None,
         possible_backup=card if task is Task.CHANGE_CARD and uses_backups and card and not card.debit else None,
-        takes_email=proposal is not None and membership.adopted_id is None and visit.purpose is not Purpose.REPAIR,
+        takes_email=proposal is not None and membership.adopted_id is None and is_their_own and not state.unclaimed,
+        claim_link=await enclosures.claim_link(services, membership) if is_their_own else None,
     )
 
 
@@ -100,8 +105,10 @@ async def _task(
         raise Denied(StarRefusal.NO_CARD_TO_CHANGE)
     if need in (Task.WAIT, Task.REPAIR) or (purpose, need) == (Purpose.CARD, Task.CHANGE_CARD):
         return need, None
-    if state.standing.owes_nothing and purpose is not Purpose.CHECKOUT:
+    if state.standing.owes_nothing and (purpose is not Purpose.CHECKOUT or state.unclaimed):
         return None, None
+    if state.unclaimed and state.standing is not Standing.PENDING:
+        raise Denied(Why.USED_LINK)
     if decision.position.disputed:
         raise Denied(Why.DISPUTED)
     proposal = await proposal_for(membership, state, need, plan_id, now)
@@ -117,5 +124,5 @@ def _may_charge_saved(purpose: Purpose, recovery: Recovery | None) -> bool:
 
 async def _require_seats(services: Services, membership: Membership, *, keeping: bool) -> None:
     for known in await seats_of(membership):
-        fresh = await look_at(services, known)
+        fresh = known if membership.unclaimed else await look_at(services, known)
         require_way_in(fresh or known, was_read=fresh is not None, keeping=keeping)

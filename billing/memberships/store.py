@@ -11,6 +11,7 @@ from billing.records import models
 from billing.records.database import atomic, change
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
+from billing.records.models.memberships import FormerCustomer
 from billing.records.values import from_columns, from_json, to_columns
 from billing.rules.actions import Attempt
 from billing.rules.ledger import Ledger
@@ -140,9 +141,26 @@ def _adopted(membership: Membership) -> Adopted | None:
     return Adopted(subscription_id, membership.plan.stripe_price_id, at) if subscription_id and at else None
 
 
+async def change_customer(membership: Membership, customer_id: str) -> None:
+    """Those that they had are still read, and still heard from. Call it in a transaction."""
+    earlier = sorted(filter(None, {*membership.former_customer_ids, membership.stripe_customer_id} - {customer_id}))
+    await change(membership, stripe_customer_id=customer_id, former_customer_ids=earlier)
+    await FormerCustomer.filter(membership_id=membership.id).delete()
+    for each in earlier:
+        await FormerCustomer.create(membership_id=membership.id, customer_id=each)
+
+
+async def served_by(customer_id: str) -> list[Membership]:
+    """The memberships that have this customer, or had it."""
+    earlier = [
+        await get(Membership, each.membership_id) for each in await find(FormerCustomer, customer_id=customer_id)
+    ]
+    return [*await find(Membership, stripe_customer_id=customer_id), *earlier]
+
+
 @atomic
 async def watch(customer_id: str, subject_id: str, now: datetime) -> None:
     """Something of this customer's may have been refunded or disputed."""
-    for membership in await find(Membership, stripe_customer_id=customer_id):
+    for membership in await served_by(customer_id):
         await change(membership, watched=sorted({*membership.watched, subject_id}))
         await wake(Membership.filter(id=membership.id), now)

@@ -7,10 +7,12 @@ from billing import timeline
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
 from billing.memberships.review import review_now
-from billing.memberships.store import seats_of
+from billing.memberships.store import load_state, seats_of
+from billing.messages import notices
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
+from billing.rules.notices import Notice, NoticeKind
 from billing.rules.seats import Wanted
 from billing.rules.state import Wish
 from billing.services import Services
@@ -45,6 +47,9 @@ async def see_through(services: Services, membership: Membership) -> MembershipV
 async def invite(services: Services, membership: Membership) -> MembershipView:
     if not membership.standing.entitles:
         raise Denied(Why.NOT_A_MEMBER)
+    if membership.unclaimed:
+        reminder = [Notice(NoticeKind.UNCLAIMED)]
+        await atomic(notices.queue)(membership, await load_state(membership), reminder, services.now())
     for seat in await seats_of(membership):
         if seat.wanted is Wanted.IN:
             await change(seat, invite_owed=not seat.barred)

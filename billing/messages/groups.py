@@ -18,6 +18,7 @@ GROUPED = (
     AlertKind.ADMISSION_FAILED,
     AlertKind.MODERATOR_BAN,
     AlertKind.STILL_OUTSIDE,
+    AlertKind.UNCLAIMED,
     AlertKind.REMOVAL_HELD,
     AlertKind.NOT_ISSUED,
     AlertKind.STRANGER,

@@ -10,6 +10,7 @@ from billing.tokens import digest
 _NAMED = """SELECT creator_id FROM offer WHERE code = $1
     UNION ALL SELECT creator_id FROM gift WHERE token = $1
     UNION ALL SELECT creator_id FROM adoptee WHERE token = $1
+    UNION ALL SELECT creator_id FROM webpurchase WHERE token = $1
     UNION ALL SELECT creator_id FROM rehearsal WHERE token = $1
     UNION ALL SELECT creator_id FROM invitation WHERE digest = $2"""
 _TEAM = "SELECT owner.creator_id FROM person JOIN owner ON owner.person_id = person.id WHERE telegram_id = $1"

@@ -27,10 +27,12 @@ from billing.records.models.adopting import Adoptee, ClaimCode
 from billing.records.models.creators import Application
 from billing.records.models.gifts import Gift
 from billing.records.models.history import Digest, Stay
+from billing.records.models.memberships import FormerCustomer
 from billing.records.models.people import Invitation
 from billing.records.models.rehearsals import Rehearsal
 from billing.records.models.selling import Promo, Redemption
 from billing.records.models.stars import StarPayment, StarSubscription
+from billing.records.models.storefront import WebPurchase
 from billing.records.values import to_json
 
 _OWN, _BY_MEMBERSHIP = ("person_id",), ("membership__person_id",)
@@ -45,6 +47,8 @@ SECTIONS: Mapping[str, tuple[type[Record], tuple[str, ...]]] = {
     "promo_codes_used": (Redemption, _BY_MEMBERSHIP),
     "gifts": (Gift, ("giver_id", *_BY_MEMBERSHIP)),
     "adopted_subscriptions": (Adoptee, _OWN),
+    "purchases_on_the_web": (WebPurchase, ("claimant_id",)),
+    "former_stripe_customers": (FormerCustomer, _BY_MEMBERSHIP),
     "claim_codes": (ClaimCode, _OWN),
     "stays": (Stay, _BY_MEMBERSHIP),
     "seats": (Seat, _OWN),

@@ -30,6 +30,8 @@ from billing.records.models.gifts import Gift
 from billing.records.models.history import Digest, Stay
 from billing.records.models.people import Invitation
 from billing.records.models.selling import Redemption
+from billing.records.models.storefront import WebPurchase
+from billing.rules.claims import Verdict
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing, State
 from billing.services import Services, Shared
@@ -99,21 +101,32 @@ async def _obstacle_for(telegram_id: int) -> Obstacle | None:
     return None
 
 
-async def _erase_at(services: Services, telegram_id: int) -> Erased | Obstacle:
+async def erase_in_lane(services: Services, person: Person) -> Erased | Obstacle:
     """It follows a fresh read. The collector forgets first, so after a failure asking again finishes the job."""
+    with_collector = await Membership.filter(person=person, stripe_customer_id__isnull=False)
+    for membership in with_collector:
+        await review_now(services, membership)
+    if obstacle := await _obstacle_for(person.telegram_id):
+        return obstacle
+    for membership in with_collector:
+        account = await account_of(services, membership)
+        for customer_id in (account.customer_id, *membership.former_customer_ids):
+            await services.collector.forget(replace(account, customer_id=customer_id))
+    return await _erase(person, services.now())
+
+
+async def _erase_at(services: Services, telegram_id: int) -> Erased | Obstacle:
+    """A web purchase of theirs that was turned away has their email address, and goes with them."""
     services.throttle.count(telegram_id, services.now())
     person = await Person.get(telegram_id=telegram_id)
-    async with holding(services, buyer_lane(person.creator_id, person.id)):
-        with_collector = await Membership.filter(person=person, stripe_customer_id__isnull=False)
-        for membership in with_collector:
-            await review_now(services, membership)
-        if obstacle := await _obstacle_for(telegram_id):
-            return obstacle
-        for membership in with_collector:
-            account = await account_of(services, membership)
-            for customer_id in (account.customer_id, *membership.former_customer_ids):
-                await services.collector.forget(replace(account, customer_id=customer_id))
-        return await _erase(person, services.now())
+    turned_away = WebPurchase.filter(claimant_id=person.id, verdict__not=Verdict.CONTINUES)
+    placeholders = [each.membership.person for each in await turned_away.select_related("membership__person")]
+    for each in (*placeholders, person):
+        async with holding(services, buyer_lane(each.creator_id, each.id)):
+            outcome = await erase_in_lane(services, each)
+        if isinstance(outcome, Obstacle):
+            break
+    return outcome
 
 
 def _hindrance(state: State) -> Hindrance | None:
@@ -156,6 +169,7 @@ async def _is_on_record(person: Person) -> bool:
     return (
         await Membership.exists(begun, person=person)
         or await Adoptee.exists(person=person)
+        or await WebPurchase.exists(claimant_id=person.id)
         or await Application.exists(person=person)
         or await Seat.exists(guarded, person=person)
         or await Gift.exists(Q(giver_id=person.id) | Q(membership__person_id=person.id))

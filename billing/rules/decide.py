@@ -132,6 +132,7 @@ def _state(facts: Facts, position: Position, recovery: Recovery | None, charging
         forfeited=before.forfeited,
         unwanted=before.unwanted,
         renewal_held=_renewal_held(facts, position, recovery),
+        unclaimed=before.unclaimed,
         imported=before.imported and position.subscription is None,
         followed=position.followed,
         own_price=_own_price(facts.ledger, position),
@@ -213,7 +214,9 @@ def _granted(wish: Wish | None, position: Position) -> bool:
 def _renewal_held(facts: Facts, position: Position, recovery: Recovery | None) -> bool:
     if position.live is None or facts.state.wish is Wish.CANCEL or position.followed or facts.watching:
         return False
-    return facts.state.renewal_held if position.live.ending else facts.barred and recovery is None
+    if position.live.ending:
+        return facts.state.renewal_held or (facts.state.unclaimed and facts.state.wish is Wish.KEEP)
+    return facts.holds_renewal and recovery is None
 
 
 def _looks(facts: Facts, position: Position, state: State, now: datetime) -> list[datetime | None]:

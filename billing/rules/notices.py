@@ -16,6 +16,7 @@ class NoticeKind(StrEnum):
     CLEARING = auto()
     NOT_CLEARED = auto()
     WELCOME = auto()
+    UNCLAIMED = auto()
     MOVED_IN = auto()
     ASKED_TO_SUBSCRIBE = auto()
     EXTENDED = auto()
@@ -75,6 +76,8 @@ def still_true(kind: NoticeKind, state: State) -> bool:
             return state.standing is Standing.ENDED
         case NoticeKind.WELCOME | NoticeKind.MOVED_IN | NoticeKind.EXTENDED | NoticeKind.SHORTENED:
             return state.standing.owes_nothing
+        case NoticeKind.UNCLAIMED:
+            return state.unclaimed and state.standing.owes_nothing
         case NoticeKind.ASKED_TO_SUBSCRIBE:
             return state.basis is Basis.GIFT and state.standing.entitles and not (state.renews or state.endless)
         case NoticeKind.TRIAL_ENDING:
@@ -152,7 +155,8 @@ def changes(facts: Facts, position: Position, after: State, recovered: Recovery 
         and after.paid_through == before.paid_through
     ):
         yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
-    if after.end_reason not in (None, Ending.EXPIRED) and not before.end_reason and not facts.barred and unasked:
+    is_held = facts.barred or after.renewal_held
+    if after.end_reason not in (None, Ending.EXPIRED) and not before.end_reason and not is_held and unasked:
         yield Notice(NoticeKind.CANCELLED)
     if before.card and after.card and not after.card.is_same_as(before.card) and before.standing is not Standing.ENDED:
         yield Notice(NoticeKind.CARD_CHANGED, card=before.card)

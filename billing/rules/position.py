@@ -88,7 +88,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
     furthest = max(reversed(purchases), key=lambda each: each.period_end, default=None)
     endless = furthest is not None and furthest.period_end == FOREVER
     outside = not endless and _pays_outside(purchases, ledger, state, now)
-    subscription = None if endless or outside else _the_one_that_counts(ledger, twice, now)
+    subscription = None if endless or outside else _the_one_that_counts(ledger, twice, state, now)
 
     revoked, dispute = _revoked(sales, subscription), _pressing_dispute(ledger)
     is_reversed = subscription is not None and any(
@@ -138,14 +138,15 @@ def charges(facts: Facts, invoice_id: str | None = None) -> list[tuple[Charge, A
     ]
 
 
-def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], now: datetime) -> Subscription | None:
+def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], state: State, now: datetime) -> Subscription | None:
     """Of the live ones, the adopted one, or else the oldest that is paid up. With none live, the last to end.
 
-    One whose latest payment is a duplicate never counts. Between a balance and a card, one that is failing or ending
-    gives way, since that is how a member changes from one to the other.
+    One that is forfeited, or whose latest payment is a duplicate, never counts. Between a balance and a card, one that
+    is failing or ending gives way, since that is how a member changes from one to the other.
     """
     latest = {invoice.subscription_id: invoice.id for invoice in ledger.invoices if invoice.settled}
-    genuine = [each for each in ledger.subscriptions if all(latest.get(each.id) != twice.id for twice in paid_twice)]
+    kept = (each for each in ledger.subscriptions if each.id not in state.forfeited)
+    genuine = [each for each in kept if all(latest.get(each.id) != twice.id for twice in paid_twice)]
     if live := [subscription for subscription in genuine if subscription.live]:
         behind = [each for each in live if each.failed_at or (ledger.bought_through(each) or now) <= now]
         if any(each.from_balance for each in live):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from billing.rules import grace
-from billing.rules.ledger import Basis
+from billing.rules.ledger import Basis, Ledger
 from billing.rules.money import Interval
 from billing.rules.notices import Notice, NoticeKind
 from billing.rules.policy import Policy, PolicyKind
@@ -21,6 +21,8 @@ IN_LONG_GRACE = timedelta(days=5)
 MOST_IN_GRACE = 5
 """Between the first notice and the last warning."""
 AFTER_REMOVAL = timedelta(days=7), timedelta(days=14), timedelta(days=21)
+WHILE_UNCLAIMED = timedelta(days=1), timedelta(days=3), timedelta(days=7)
+"""After the purchase. The creator hears with the first."""
 QUIET = timedelta(hours=20)
 """No reminder comes this close to another request for payment, however late either is."""
 
@@ -47,7 +49,18 @@ def in_grace(policy: Policy, until_warning: timedelta, *, slowly: bool = False) 
     return [after for after in regular if after + QUIET <= until_warning]
 
 
+def while_unclaimed(ledger: Ledger, state: State) -> list[datetime]:
+    bought_at = min((invoice.settled_at for invoice in ledger.invoices if invoice.settled), default=None)
+    if not (state.unclaimed and state.standing.owes_nothing and bought_at and state.paid_through):
+        return []
+    first, *later = (bought_at + after for after in WHILE_UNCLAIMED)
+    last = state.paid_through - BEFORE_THE_END
+    return [first, *(at for at in later if at + QUIET <= last), *([last] if first + QUIET <= last else [])]
+
+
 def _calendar(facts: Facts, state: State) -> list[Dated]:
+    if dates := while_unclaimed(facts.ledger, state):
+        return [(at, NoticeKind.UNCLAIMED) for at in dates]
     if state.end_reason:
         if state.access_until is None or not state.standing.entitles or facts.barred:
             return []

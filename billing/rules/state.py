@@ -132,11 +132,13 @@ class State:
     dispute: Dispute | None = None
     """One that awaits the creator's answer or the bank's."""
     forfeited: tuple[str, ...] = ()
-    """The invoices whose remaining time the creator took away."""
+    """The invoices whose remaining time was taken away, and the subscriptions that lost their place in a claim."""
     unwanted: tuple[str, ...] = ()
     """Those whose payment was on its way at that moment, and is refunded if it arrives."""
     renewal_held: bool = False
-    """We stopped the renewal because of a moderator's ban, and restore it if the ban is lifted."""
+    """We stopped the renewal because of a moderator's ban or for want of a claim, and restore it afterwards."""
+    unclaimed: bool = False
+    """It was begun on the web, and no Telegram account has claimed it."""
     imported: bool = False
     """They came by a list, so although they pay outside they are invited to subscribe."""
     followed: bool = False
@@ -184,3 +186,8 @@ class Facts:
     watching: bool = False
     live_since: datetime | None = None
     """For a membership that was moved in. No grace starts before it."""
+
+    @property
+    def holds_renewal(self) -> bool:
+        """Nobody could use the time that it would buy."""
+        return self.barred or self.state.unclaimed

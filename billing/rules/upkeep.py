@@ -26,6 +26,7 @@ from billing.rules.actions import (
     UseCard,
     Void,
 )
+from billing.rules.declines import DeclineClass
 from billing.rules.fees import owed_back
 from billing.rules.ledger import Basis, Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.policy import PolicyKind
@@ -37,6 +38,7 @@ CHECKOUT_LIFE = timedelta(hours=2)
 _SLACK = timedelta(minutes=1)
 _SOON = timedelta(hours=1)
 _DAY = timedelta(days=1)
+_NOT_YET_REFUSED = DeclineClass.AUTHENTICATION, DeclineClass.NO_CARD
 
 
 def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> Iterator[Action]:
@@ -114,9 +116,9 @@ def _steer(
     elif live.failed_at and position.furthest and position.furthest.settled_at > live.failed_at:
         yield Cancel(live.id, unpaid=True)  # Other time has taken its place, and it cannot be put off.
     elif live.ending:
-        if not (facts.barred or position.disputed) and (state.wish is Wish.KEEP or state.renewal_held):
+        if not (facts.holds_renewal or position.disputed) and (state.wish is Wish.KEEP or state.renewal_held):
             yield SetRenewal(live.id, renews=True)
-    elif position.cancelled or (facts.barred and recovery is None):
+    elif position.cancelled or (facts.holds_renewal and recovery is None):
         yield SetRenewal(live.id, renews=False)
     elif paid_through and position.unpaid is None and not live.from_balance:
         yield from _keep_in_step(live, facts, paid_through, now)
@@ -210,6 +212,8 @@ def _unwanted(invoice: Invoice, facts: Facts, position: Position, recovery: Reco
     subscription = facts.ledger.subscription(invoice.subscription_id)
     if subscription and subscription.phase is not Phase.STARTING:
         return invoice.renewal or not subscription.live
+    if facts.state.unclaimed and invoice.decline and invoice.decline.kind not in _NOT_YET_REFUSED:
+        return True  # Whoever holds its secret could try card after card, and no limit of ours would see them.
     deadline = _checkout_deadline(invoice, facts.ledger)
     if facts.barred or facts.order or position.needs_no_collector or (deadline and now >= deadline):
         return True

@@ -3,7 +3,9 @@
 Only actions carry a key of ours. A customer, product or price that is made twice moves no money and is never used.
 """
 
+import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import datetime
 
 import stripe
@@ -16,15 +18,17 @@ from stripe.params import (
     SubscriptionListParams,
 )
 
-from billing.ports import Account, BrowserStep, Clawback, Event, Marked, TryLater
+from billing.ports import Account, BrowserStep, Clawback, Event, Marked, Reason, Refused, TryLater
 from billing.rules.actions import Action, Outcome
 from billing.rules.ledger import Card, Ledger
 from billing.rules.money import Interval, Money
-from billing.stripe import clawbacks, methods, reading, writing
-from billing.stripe.client import answered
+from billing.stripe import claimants, clawbacks, methods, reading, writing
+from billing.stripe.client import answered, describe
 from billing.stripe.events import CAUGHT_UP_ON, event_from
 from billing.stripe.intervals import RECURRING
 from billing.stripe.objects import dig, id_of
+
+_ID = re.compile(r"-?[0-9]{1,18}")
 
 
 class StripeCollector:
@@ -73,6 +77,25 @@ class StripeCollector:
             for method in [each async for each in saved.auto_paging_iter()]:
                 await api.payment_methods.detach_async(method.id)
 
+    async def name_claimant(self, account: Account, name: str, placeholder_id: int) -> None:
+        with answered():
+            await claimants.name(self._client, account, name, placeholder_id)
+
+    async def claimant_of(self, account: Account) -> tuple[int, str] | None:
+        with answered():
+            return await claimants.of(self._client, account)
+
+    async def register_domain(self, domain: str) -> Refused | None:
+        """One that the account has disabled stays so."""
+        api = self._client.v1
+        with answered():
+            try:
+                if not (await api.payment_method_domains.list_async({"domain_name": domain})).data:
+                    await api.payment_method_domains.create_async({"domain_name": domain})
+            except (stripe.InvalidRequestError, stripe.PermissionError) as error:
+                return Refused(Reason.OTHER, describe(error))
+        return None
+
     async def customer_of(self, charge_id: str) -> str | None:
         with answered():
             return id_of((await self._client.v1.charges.retrieve_async(charge_id)).customer)
@@ -100,9 +123,12 @@ class StripeCollector:
             return methods.card_of(setup.payment_method)
         if setup.client_secret is None or setup.status == "canceled":
             return None
-        return BrowserStep(
-            "save", setup.client_secret, takes_debits=any(map(methods.is_debit, setup.payment_method_types))
-        )
+        takes_debits, declined = any(map(methods.is_debit, setup.payment_method_types)), dig(setup, "last_setup_error")
+        return BrowserStep("save", setup.client_secret, takes_debits=takes_debits, declined=declined is not None)
+
+    async def cancel_card_setup(self, setup_id: str) -> None:
+        with answered(), suppress(stripe.InvalidRequestError):
+            await self._client.v1.setup_intents.cancel_async(setup_id)
 
     async def create_product(self, name: str, labels: dict[str, str]) -> str:
         with answered():
@@ -144,11 +170,10 @@ class StripeCollector:
                 customer_id = id_of(each.customer) or ""
                 match each.metadata and each.metadata.to_dict():
                     case {"doorkeep_installation": mark, "doorkeep_offer": code, "telegram_id": user} if (
-                        mark == installation_id and user.isdecimal() and customer_id not in seen
+                        mark == installation_id and _ID.fullmatch(user) and customer_id not in seen
                     ):
                         seen.add(customer_id)
-                        shared = dig(each.customer, "metadata", "doorkeep_installation") != installation_id
-                        yield Marked(customer_id, dig(each.customer, "name") or "", code, int(user), shared)
+                        yield _marked(each.customer, code, user, installation_id)
 
     async def _purchases(self, since: datetime | None) -> AsyncIterator[stripe.Subscription | stripe.Invoice]:
         subscriptions: SubscriptionListParams = {"limit": 100, "expand": ["data.customer"]}
@@ -179,3 +204,16 @@ class StripeCollector:
             if not page["has_more"]:
                 return
             query["starting_after"] = page["data"][-1]["id"]
+
+
+def _marked(customer: object, offer_code: str, user: str, installation_id: str) -> Marked:
+    placeholder = str(dig(customer, "metadata", claimants.PLACEHOLDER_LABEL))
+    return Marked(
+        customer_id=id_of(customer) or "",
+        name=dig(customer, "name") or "",
+        offer_code=offer_code,
+        telegram_id=int(placeholder if _ID.fullmatch(placeholder) else user),
+        shared=dig(customer, "metadata", "doorkeep_installation") != installation_id,
+        email=dig(customer, "email") or "",
+        language=next(iter(dig(customer, "preferred_locales") or ()), ""),
+    )

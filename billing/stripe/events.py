@@ -33,11 +33,12 @@ EVENT_TYPES = (
     "invoice.payment_failed",
     "invoice.voided",
     "payment_method.automatically_updated",
+    "setup_intent.setup_failed",
 )
 _ACCOUNT_NEWS = "account.updated", "account.application.authorized", "account.application.deauthorized"
 CONNECT_EVENT_TYPES = (*EVENT_TYPES, *_ACCOUNT_NEWS)
-CAUGHT_UP_ON = tuple(kind for kind in EVENT_TYPES if kind != "invoice.upcoming")
-"""Stripe's list of events takes at most twenty types, and another heads-up follows that one."""
+CAUGHT_UP_ON = tuple(kind for kind in EVENT_TYPES if kind not in ("invoice.upcoming", "setup_intent.setup_failed"))
+"""Stripe's list of events takes at most twenty types, and those two matter only as they happen."""
 TOLERANCE_SECONDS = 300
 _DRAFTED = {"latest_invoice"}
 _ROLLED = {*_DRAFTED, "items", "current_period_start", "current_period_end"}

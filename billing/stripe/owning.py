@@ -13,14 +13,14 @@ def has_subscription(account: Account, subscription: stripe.Subscription) -> boo
     if subscription.status == "incomplete_expired":
         return False
     if account.adopted:
-        return subscription.id == account.adopted.subscription_id or bears(subscription, account.labels)
+        return subscription.id == account.adopted.subscription_id or _is_labelled(subscription, account)
     return any(id_of(item.price.product) == account.product_id for item in subscription["items"].data)
 
 
 def has_invoice(account: Account, invoice: stripe.Invoice) -> bool:
     if account.adopted:
         maker = dig(invoice, "parent", "subscription_details") or invoice
-        return parent_of(invoice) == account.adopted.subscription_id or bears(maker, account.labels)
+        return parent_of(invoice) == account.adopted.subscription_id or _is_labelled(maker, account)
     return bool(lines_of(account, invoice))
 
 
@@ -30,3 +30,9 @@ def lines_of(account: Account, invoice: stripe.Invoice) -> list[stripe.InvoiceLi
         return adopted or id_of(dig(bought, "product")) == account.product_id
 
     return [line for line in invoice.lines.data if is_for_the_offer(dig(line, "pricing", "price_details"))]
+
+
+def _is_labelled(found: object, account: Account) -> bool:
+    """An invoice keeps the placeholder's id for ever. Only a customer who serves one membership has such things."""
+    labelled_for = str(dig(found, "metadata", "telegram_id"))
+    return bears(found, account.labels | ({"telegram_id": labelled_for} if labelled_for.startswith("-") else {}))

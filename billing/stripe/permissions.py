@@ -20,7 +20,7 @@ class Permission:
     write: bool = False
     """Which includes reading."""
     only_for: str = ""
-    """The command that needs it, if serving does not."""
+    """What needs it, if selling does not."""
     test_only: bool = False
     probe: str = ""
     """A path to post nothing to, for a resource that has no plain way to change one object."""
@@ -44,6 +44,7 @@ NEEDED = (
     Permission("Payment Intents", (stripe.PaymentIntent,)),
     Permission("Webhook Endpoints", (stripe.WebhookEndpoint,)),
     Permission("Webhook Endpoints", (stripe.WebhookEndpoint,), write=True, only_for="doorkeep init"),
+    Permission("Payment Method Domains", (stripe.PaymentMethodDomain,), write=True, only_for="wallets"),
     Permission("Test Clocks", (stripe.test_helpers.TestClock,), write=True, only_for="/rehearse", test_only=True),
 )
 FOR_A_PLATFORM = (

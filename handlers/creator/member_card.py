@@ -123,7 +123,8 @@ async def do(_: object, callback_data: Do, talk: Talk, desk: Desk) -> None:
         )
     match deed:
         case Deed.LINK:
-            await managing.send_link(desk.services, order)
+            if (await managing.send_link(desk.services, order)).state.unclaimed:
+                return await desk.report(callback_data.id, "manage.done.claim_link")
         case Deed.CANCEL_NOW | Deed.CANCEL_LATER:
             await managing.cancel(desk.services, order, at_once=deed is Deed.CANCEL_NOW)
         case Deed.BAR:
@@ -132,4 +133,4 @@ async def do(_: object, callback_data: Do, talk: Talk, desk: Desk) -> None:
             await managing.lift_bar(desk.services, order)
         case _:
             assert_never(deed)
-    await desk.report(callback_data.id, f"manage.done.{deed}")
+    return await desk.report(callback_data.id, f"manage.done.{deed}")

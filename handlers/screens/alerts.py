@@ -19,7 +19,7 @@ from handlers.buttons.alerts import (
     SendEvidence,
     ShowHolds,
 )
-from handlers.buttons.members import ShowMember
+from handlers.buttons.members import Deed, Do, ShowMember, new_key
 from handlers.buttons.platform import AboutAccount, AccountStep, ShowBot
 from handlers.screens import disputes, strangers
 from handlers.screens.listing import who
@@ -147,6 +147,9 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             return row((Remedy.DISMISS, "button.dismiss"))
         case AlertKind.DISPUTE | AlertKind.INQUIRY:
             return [[voice.press(SendEvidence(alert_id=view.id), "button.evidence")]]
+        case AlertKind.UNCLAIMED:
+            again = view.membership and Do(deed=Deed.LINK, id=view.membership.id, key=new_key())
+            return [[voice.press(again, "button.manage.claim_link")] if again else []]
         case AlertKind.STRANGER:
             return strangers.choices(voice, view.id)
         case AlertKind.ACCOUNT_RESTRICTED | AlertKind.ACCOUNT_DISCONNECTED:

@@ -27,13 +27,15 @@ def card(
     latest = timeline.lines(words, membership, events[: timeline.LATEST])
     earlier = voice.press(ShowTimeline(id=membership.id, skip=timeline.LATEST), "button.earlier")
     refresh = voice.press(AboutMember(topic=Topic.CARD, id=membership.id), "button.refresh")
+    on_telegram = membership.member.on_telegram
+    title = "member.title" if on_telegram else "member.title.web"
     return Screen(
         lead,
-        words("member.title", person=membership.member, offer=membership.offer_name, id=membership.member.telegram_id),
+        words(title, person=membership.member, offer=membership.offer_name, id=membership.member.telegram_id),
         _section(words("member.money"), *_money(words, member)),
         _section(words("member.access"), *_access(words, member)),
-        _section(words("member.seat"), *_seats(words, member)),
-        _unreachable(voice, member.unreachable),
+        _section(words("member.seat"), *(_seats(words, member) if on_telegram else [_no_seat(words, member)])),
+        _unreachable(voice, member.unreachable) if on_telegram else "",
         _section(words("member.latest"), latest) if latest else "",
         rows=[
             *in_pairs(_actions(voice, member, now, is_owner=is_owner)),
@@ -47,14 +49,15 @@ def topics(member: MemberCard, now: datetime, *, is_owner: bool) -> list[Topic]:
     """What can be done to them now."""
     state, seats = member.membership.state, member.seats.values()
     barred = any(seat.barred for seat in seats)
-    can_gain = not (barred or state.endless)
+    on_telegram = member.membership.member.on_telegram
+    can_gain = on_telegram and not (barred or state.endless)
     applies = {
-        Topic.TIME: can_gain,
+        Topic.TIME: can_gain or (state.unclaimed and state.paid_through is not None and not state.endless),
         Topic.OUTSIDE: can_gain,
         Topic.REFUND: is_owner and reversible(member, Topic.REFUND, now),
         Topic.UNDO: reversible(member, Topic.UNDO, now),
         Topic.CANCEL: state.standing.entitles or state.standing is Standing.LAPSED or state.pending,
-        Topic.BAR: not all(seat.expelled for seat in seats),
+        Topic.BAR: on_telegram and not all(seat.expelled for seat in seats),
         Topic.LIFT: barred,
     }
     return [topic for topic, applicable in applies.items() if applicable]
@@ -99,7 +102,8 @@ def _actions(voice: Voice, member: MemberCard, now: datetime, *, is_owner: bool)
         for topic in topics(member, now, is_owner=is_owner)
     ]
     outside = any(seat.presence is not Presence.INSIDE and not seat.barred for seat in member.seats.values())
-    link = voice.press(Do(deed=Deed.LINK, id=membership.id, key=new_key()), "button.manage.link")
+    label = "button.manage.claim_link" if membership.state.unclaimed else "button.manage.link"
+    link = voice.press(Do(deed=Deed.LINK, id=membership.id, key=new_key()), label)
     return [link, *buttons] if outside and membership.state.standing.entitles else buttons
 
 
@@ -125,7 +129,7 @@ def _way_of_paying(words: Words, membership: MembershipView) -> str:
         return ""
     if state.bills_on:
         return words("member.pays.bills_on")
-    stopped = state.basis is Basis.SUBSCRIPTION and not state.renews
+    stopped = state.basis is Basis.SUBSCRIPTION and not (state.renews or (state.unclaimed and state.renewal_held))
     return words("member.pays.stopped" if stopped else f"member.pays.{state.basis}", plan=membership.plan)
 
 
@@ -160,7 +164,7 @@ def _access(words: Words, member: MemberCard) -> Iterator[str]:
     yield words(_standing(state), until=state.access_until, paid_through=state.paid_through)
     yield words("member.watched") if member.watching else ""
     if state.renewal_held:
-        yield words("member.renewal_held")
+        yield words("member.renewal_held.unclaimed" if state.unclaimed else "member.renewal_held")
     elif state.end_reason:
         yield words("member.will_end") if state.standing.entitles else ""
         if not (state.standing.entitles and state.end_reason is Ending.EXPIRED):
@@ -188,6 +192,12 @@ def _seats(words: Words, member: MemberCard) -> Iterator[str]:
     for (wanted, presence, problem), chats in titles.items():
         yield words("member.chats", chats=chats, wanted=wanted, presence=presence)
         yield words("member.problem", reason=problem) if problem else ""
+
+
+def _no_seat(words: Words, member: MemberCard) -> str:
+    if not member.membership.state.unclaimed:
+        return words("member.turned_away")
+    return words("member.unclaimed.bounced" if member.unreachable else "member.unclaimed")
 
 
 def _presence(words: Words, seat: SeatFacts) -> str:

@@ -35,7 +35,7 @@ def _member(voice: Voice, listed: Listed, *, with_offer: bool) -> Row:
         "button.member.with_offer" if with_offer else "button.member",
         name=short(listed.member.name),
         offer=short(listed.offer_name),
-        standing=voice.words(f"members.standing.{listed.standing}"),
+        standing=voice.words("members.unclaimed" if listed.unclaimed else f"members.standing.{listed.standing}"),
     )
     return [button]
 

@@ -40,7 +40,7 @@ _NAMES = {
     "MoveRenewal": "renewal", "ChangePlan": "plan", "told": "told", "not told": "not_told", "emailed": "emailed",
     "wanted": "wanted", "presence": "presence", "asked to join": "asked_join", "ban lifted": "ban_lifted",
     "removal_failed": "removal_failed", "admission_failed": "admission_failed", "link sent": "link_sent",
-    "adopted": "adopted", "imported": "imported", "in Stars": "stars",
+    "adopted": "adopted", "imported": "imported", "in Stars": "stars", "claimed": "claimed",
 }  # fmt: skip
 """From what billing writes before the colon to its name in the catalogue."""
 _DATED = "paid through", "given time", "gift", "paid outside", "imported"

@@ -1,14 +1,13 @@
 // Shows what the server says, and carries the buyer through the steps that it asks for.
 
 import { CardForm } from "./card.js";
+import { Refusal, ask, fill, turnsTo } from "./server.js";
 import * as telegram from "./telegram.js";
 
 const LOOK_AGAIN_MS = 5000;
 const LOOKS_WHILE_WAITING = 24;
-const MOMENT = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
 
 const part = (id) => document.getElementById(id);
-const language = document.documentElement.lang;
 const query = new URLSearchParams(location.search);
 const texts = document.body.dataset;
 const card = window.Stripe && new CardForm(part("element"), () => complain(texts.noStripe));
@@ -19,39 +18,15 @@ let wantsNewCard = query.get("card") === "new";
 let plan = Number(query.get("plan")) || null;
 let looksLeft = LOOKS_WHILE_WAITING;
 
-class Refusal extends Error {
-  constructor({ error, message }) {
-    super(message);
-    this.code = error;
-  }
-}
-
-async function ask(what, body = {}) {
-  const response = await fetch(`${location.pathname}/${what}`, {
-    method: "POST",
-    headers: { Authorization: telegram.authorization, "Content-Type": "application/json", "Accept-Language": language },
-    body: JSON.stringify(body),
-  });
-  if (!response.ok) throw new Refusal(await response.json());
-  return response.json();
-}
-
 function show(next) {
-  // The page was written before we knew whose it is.
-  if (next.language !== language && !query.has("lang")) {
-    query.set("lang", next.language);
-    return location.replace(`?${query}${location.hash}`);
-  }
+  if (turnsTo(next.language)) return;
   scene = next;
   plan = scene.plan;
   const { form } = scene;
-  part("summary").innerHTML = scene.summary;
-  for (const time of document.querySelectorAll("tg-time")) {
-    time.textContent = new Date(time.getAttribute("unix") * 1000).toLocaleString(navigator.language.startsWith(language) ? undefined : language, MOMENT);
-  }
+  fill(part("summary"), scene.summary);
   if (scene.browserLink) part("browser-link").href = scene.browserLink.replace("#", `?plan=${plan}#`);
   part("browser-link").hidden = !form || !part("browser-link").href;
-  part("bot-link").hidden = Boolean(form);
+  part("way-back").hidden = Boolean(form) && !query.has("web");
   part("form").hidden = !form || !card;
   if (form && card) showForm(form);
   complain(form && !card ? texts.noStripe : scene.problem);
@@ -92,7 +67,7 @@ async function attempt(action) {
     if (error.code === "bad_email") return complainOfEmail(error.message);
     if (error.code === "terms_changed") await look().catch(() => {});
     if (!scene) part("summary").replaceChildren();
-    part("bot-link").hidden = false;
+    part("way-back").hidden = false;
     complain(error instanceof Refusal ? error.message : texts.offline);
   } finally {
     setBusy(false);

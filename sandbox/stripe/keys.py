@@ -18,6 +18,7 @@ _RESOURCES = {
     "invoiceitems": "invoice",
     "invoices": "invoice",
     "payment_intents": "payment_intent",
+    "payment_method_domains": "payment_method_domain",
     "payment_methods": "payment_method",
     "prices": "plan",
     "products": "product",

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import html
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from markupsafe import Markup
@@ -19,11 +21,15 @@ class PageRefused(Exception):
 
 
 class Page:
-    def __init__(self, world: World, url: str, init_data: str | None = None) -> None:
+    def __init__(
+        self, world: World, url: str, init_data: str | None = None, *, headers: Mapping[str, str] = {}
+    ) -> None:
         self.scene: dict[str, Any] = {}
         self.problem: str | None = None
         self._world = world
         self._account = ""
+        self._headers = headers
+        self._query = URL(url).query
         self._plan = URL(url).query.get("plan")
         self._address = str(URL(url).with_query(None).with_fragment(None))
         self._authorization = f"tma {init_data}" if init_data else URL(url).fragment.replace("=", " ", 1)
@@ -32,12 +38,27 @@ class Page:
     def text(self) -> str:
         return Markup(self.scene["summary"]).striptags()
 
+    @property
+    def links(self) -> dict[str, str]:
+        """By their text."""
+        found = re.findall(r'<a [^>]*href="([^"]+)"[^>]*>(.*?)</a>', self.scene["summary"])
+        return {Markup(text).striptags(): html.unescape(address) for address, text in found}
+
     async def open(self) -> Self:
         if self._world.stripe.accounts:
             async with self._world.http.get(self._address) as page:
                 self._account = "".join(re.findall(r'data-stripe-account="(\w*)"', await page.text()))
         self.scene = await self.ask("look", plan=self._plan)
         return self
+
+    async def presses(self, label: str) -> None:
+        """A button of the account page."""
+        (asked,) = re.findall(rf'data-ask="(\w+)">{label}', self.scene["summary"])
+        self.scene = await self.ask(asked)
+        await self._world.settle()
+
+    async def follows(self, label: str) -> Page:
+        return await Page(self._world, self.links[label], headers=self._headers).open()
 
     async def uses_code(self, code: str) -> None:
         self.scene = await self.ask("look", plan=self.scene["plan"], code=code)
@@ -67,8 +88,8 @@ class Page:
         return browser.authenticate(secret, approve, account=self._account).message
 
     async def ask(self, what: str, **body: object) -> dict[str, Any]:
-        headers = {"Authorization": self._authorization}
-        async with self._world.http.post(f"{self._address}/{what}", json=body, headers=headers) as response:
+        address, headers = f"{self._address}/{what}", {"Authorization": self._authorization, **self._headers}
+        async with self._world.http.post(address, params=self._query, json=body, headers=headers) as response:
             answer: dict[str, Any] = await response.json()
         if not response.ok:
             raise PageRefused(response.status, **answer)

@@ -24,6 +24,7 @@ from sandbox.loopback import address_of, reserve, serving
 from sandbox.world.mail import MailServer
 from sandbox.world.people import Buyer, Creator
 from sandbox.world.process import Process
+from sandbox.world.web import WebBuyer
 
 MOST_ROUNDS = 50
 
@@ -52,6 +53,7 @@ class World:
         self.stripe = stripe.StripeStandIn(self.clock, seed=seed)
         self.telegram = telegram.TelegramStandIn(self.clock, seed=seed)
         self.mail = MailServer(self.clock)
+        self._networks = itertools.count(1)
         self._with_mail = mail
         self.card_serials = itertools.count(101)
         self.creator = Creator(self, self.telegram.add_user("Maya", username="maya"))
@@ -81,6 +83,10 @@ class World:
 
     def add_buyer(self, name: str, **profile: Any) -> Buyer:
         return Buyer(self, self.telegram.add_user(name, **profile))
+
+    def add_web_buyer(self, address: str, *, network: str = "", language: str = "en") -> WebBuyer:
+        """On a network of their own, unless one is given."""
+        return WebBuyer(self, address, network or f"2001:db8:{next(self._networks):x}::1", language)
 
     def add_creator(self, name: str, **profile: Any) -> Creator:
         """Someone who could become one, on a platform. There `creator` is the operator."""

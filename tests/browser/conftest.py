@@ -77,9 +77,10 @@ def inspect():
 
 
 @on_the_browsers_loop
-async def world(chromium, tmp_path, migrated, log):
+async def world(chromium, tmp_path, migrated, log, settings):
     url = f"sqlite://{shutil.copy(migrated, tmp_path)}?synchronous=OFF"
-    async with World(tmp_path, start=datetime(2027, 3, 10, 12, tzinfo=UTC), database_url=url).running() as world:
+    start = datetime(2027, 3, 10, 12, tzinfo=UTC)
+    async with World(tmp_path, start=start, database_url=url, **settings).running() as world:
         yield world
 
 

@@ -96,7 +96,8 @@ async def test_each_missing_permission_is_found_and_nothing_is_changed(world):
         async with client.connected(world.stripe.restricted_key(*granted), world.stripe.url) as stripe:
             return await lacking(stripe, EVERY, live=live)
 
-    everything = [*AS_STRIPE_NAMES_THEM.values(), *PLATFORMS_OWN, "webhook_write", "billing_clock_write"]
+    extras = "webhook_write", "payment_method_domain_write", "billing_clock_write"
+    everything = [*AS_STRIPE_NAMES_THEM.values(), *PLATFORMS_OWN, *extras]
     assert await lacks() == list(EVERY)
     assert await lacks(*everything) == await lacks(*everything[:-1], live=True) == []
     assert await lacks(*(each.replace("write", "read") for each in everything)) == [e for e in EVERY if e.write]
@@ -136,7 +137,8 @@ async def test_platforms_key_with_just_these_serves_a_creator_and_satisfies_the_
     assert buyer in shop.channel
     assert 403 not in {request.status for request in world.stripe.requests}
     assert set(await codes(world, Check.PERMISSIONS)) == {"lacks_extras"}
-    assert await codes(world, Check.CONNECT) == {"lacks_extras_on_connected": ("Test Clocks: Write (/rehearse)",)}
+    extras = "Payment Method Domains: Write (wallets)", "Test Clocks: Write (/rehearse)"
+    assert await codes(world, Check.CONNECT) == {"lacks_extras_on_connected": extras}
 
     weaker = {"stripe_secret_key": world.stripe.restricted_key(*usual, on_connected=usual - {"plan_write"})}
     lacks = ("Accounts: Write", "Account Links: Write", "Application Fees: Write")

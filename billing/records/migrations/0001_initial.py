@@ -12,6 +12,7 @@ from billing.platform.values import AccountState, ErrandKind
 from billing.ports import Reason
 from billing.rehearsal.values import Finale, RehearsalStep, Snag
 from billing.rules.actions import Cause, Outcome
+from billing.rules.claims import Verdict
 from billing.rules.declines import DeclineClass
 from billing.rules.guests import Entrance, Guest
 from billing.rules.ledger import Basis, DisputeState
@@ -19,6 +20,7 @@ from billing.rules.money import Interval
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Debits, Ending, Standing, Wish
+from billing.storefront.values import Act
 from billing.views import AlertKind, HoldReason, LeaveReason, Resolution, Ways
 
 
@@ -61,6 +63,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("events_read_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("wallet_domain", fields.TextField(default="", unique=False)),
                 ("restored_from", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("bot_id", fields.BigIntField(null=True, unique=True)),
                 ("bot_username", fields.TextField(default="", unique=False)),
@@ -197,6 +200,37 @@ class Migration(migrations.Migration):
             ],
             options={"table": "lease", "app": "billing", "pk_attr": "id"},
             bases=["Record"],
+        ),
+        ops.CreateModel(
+            name="LinkRequest",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                ("offer_code", fields.CharField(max_length=32)),
+                ("address", fields.TextField(unique=False)),
+            ],
+            options={
+                "table": "linkrequest",
+                "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+                "table_description": "For an account link, whether or not any member has the address.",
+            },
+            bases=["Due"],
         ),
         ops.CreateModel(
             name="ListPart",
@@ -1079,6 +1113,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("renewal_held", fields.BooleanField(default=False)),
+                ("unclaimed", fields.BooleanField(default=False)),
                 ("imported", fields.BooleanField(default=False)),
                 ("followed", fields.BooleanField(default=False)),
                 ("bills_on", fields.BooleanField(default=False)),
@@ -1207,6 +1242,43 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
             },
             bases=["Due"],
+        ),
+        ops.CreateModel(
+            name="FormerCustomer",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("customer_id", fields.CharField(db_index=True, max_length=255)),
+            ],
+            options={
+                "table": "formercustomer",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "Finds a membership by one of its `former_customer_ids`.",
+            },
+            bases=["Owned"],
         ),
         ops.CreateModel(
             name="Gift",
@@ -2056,5 +2128,88 @@ class Migration(migrations.Migration):
                 "table_description": "This bot cannot message this person.",
             },
             bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="WebAttempt",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("act", fields.CharEnumField(description="", enum_type=Act, max_length=32)),
+                ("at", fields.DatetimeField(db_index=True, auto_now=False, auto_now_add=False)),
+                ("network", fields.CharField(max_length=64)),
+                ("mailbox", fields.CharField(max_length=64)),
+                ("offer_code", fields.CharField(null=True, max_length=32)),
+            ],
+            options={"table": "webattempt", "app": "billing", "pk_attr": "id"},
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
+            name="WebPurchase",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("lane", fields.CharField(db_index=True, max_length=128)),
+                ("due_at", fields.DatetimeField(null=True, db_index=True, auto_now=False, auto_now_add=False)),
+                ("wakes", fields.IntField(default=0)),
+                ("failures", fields.IntField(default=0, db_index=True)),
+                (
+                    "membership",
+                    fields.ForeignKeyField(
+                        "billing.Membership",
+                        source_field="membership_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("token", fields.CharField(unique=True, max_length=32)),
+                ("begun_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                (
+                    "claimant",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="claimant_id",
+                        null=True,
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("verdict", fields.CharEnumField(null=True, description="", enum_type=Verdict, max_length=32)),
+                ("unlabelled_customer_id", fields.CharField(null=True, max_length=255)),
+                ("restored", fields.BooleanField(default=False)),
+            ],
+            options={
+                "table": "webpurchase",
+                "app": "billing",
+                "indexes": [Index(fields=["creator_id", "due_at"])],
+                "pk_attr": "id",
+                "table_description": "It begins with an email address, and is in its placeholder's lane.",
+            },
+            bases=["Due"],
         ),
     ]

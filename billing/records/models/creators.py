@@ -28,6 +28,8 @@ class Creator(Record):
     account_state: AccountState = one_of(AccountState, default=AccountState.NONE)
     account_state_told: AccountState = one_of(AccountState, default=AccountState.NONE)
     events_read_at = fields.DatetimeField()
+    wallet_domain = fields.TextField(default="")
+    """The one that is registered with that account."""
     restored_from: datetime | None = moment()
     """Set by a restore, until everyone who joined after that moment has been found."""
 

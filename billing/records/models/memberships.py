@@ -69,6 +69,7 @@ class Membership(Due):
     forfeited: Any = fields.JSONField(default=list)
     unwanted: Any = fields.JSONField(default=list)
     renewal_held = fields.BooleanField(default=False)
+    unclaimed = fields.BooleanField(default=False)
     imported = fields.BooleanField(default=False)
     followed = fields.BooleanField(default=False)
     bills_on = fields.BooleanField(default=False)
@@ -85,6 +86,15 @@ class Membership(Due):
     class Meta:
         unique_together = (("person", "offer"),)
         indexes = (BY_DEADLINE, ("creator_id",))
+
+
+class FormerCustomer(Owned):
+    """Finds a membership by one of its `former_customer_ids`."""
+
+    membership: Membership = belongs_to("Membership")
+    customer_id = fields.CharField(max_length=255, db_index=True)
+
+    membership_id: int
 
 
 class Payment(Owned):

@@ -12,6 +12,7 @@ class Person(Owned):
     """As one creator knows them. Someone who deals with two has a row with each."""
 
     telegram_id = fields.BigIntField()
+    """Negative for a placeholder, who stands for a web buyer."""
     name = fields.TextField(default="")
     username: str | None = fields.TextField(null=True)
     language = fields.CharField(max_length=35, default="en")
@@ -25,6 +26,10 @@ class Person(Owned):
 
     class Meta:
         unique_together = (("telegram_id", "creator"),)
+
+    @property
+    def on_telegram(self) -> bool:
+        return bool(self.telegram_id > 0)
 
 
 class Unreachable(Owned):

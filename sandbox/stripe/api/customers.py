@@ -92,3 +92,14 @@ def create_setup_intent(call: Call) -> Json:
     methods.check_options(call.params.get("payment_method_options"))
     fields = call.pick("customer", "description", "payment_method_options", "usage")
     return setups.create(call.store, fields | choice | {"metadata": call.metadata()})
+
+
+@endpoint("POST /v1/setup_intents/:id/cancel", "setup_intent", "Cancel")
+def cancel_setup_intent(call: Call) -> Json:
+    intent = call.subject(SetupIntent)
+    if not intent["status"].startswith("requires_"):
+        message = f"You cannot cancel this SetupIntent because it has a status of {intent['status']}."
+        raise Refusal(message, code="setup_intent_unexpected_state")
+    intent.update(status="canceled", next_action=None)
+    call.store.emit("setup_intent.canceled", intent)
+    return intent

@@ -82,6 +82,10 @@ class PaymentMethod(Resource):
         return bool(self["type"] != "card")
 
 
+class PaymentMethodDomain(Resource):
+    kind, prefix = "payment_method_domain", "pmd"
+
+
 class SetupIntent(Resource):
     kind, prefix = "setup_intent", "seti"
     subscription: Subscription | None = None

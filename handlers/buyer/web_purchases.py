@@ -1,0 +1,27 @@
+"""Claiming a purchase that was made on the web."""
+
+from aiogram import F, Router
+from aiogram.filters import Command, CommandObject
+
+from billing.services import Services
+from billing.storefront import claiming
+from handlers.buttons.storefront import ClaimPurchase
+from handlers.screens import web_purchases as screens
+from handlers.talk import Talk
+
+
+def router() -> Router:
+    router = Router()
+    router.message.register(followed_link, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX)))
+    router.callback_query.register(claim, ClaimPurchase.filter())
+    return router
+
+
+async def followed_link(_: object, command: CommandObject, talk: Talk, creator_id: int | None) -> None:
+    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+    purchase = await claiming.behind_link(token, talk.user_id)
+    await talk.send(screens.purchase(talk.voice, purchase, to_staff=creator_id is not None))
+
+
+async def claim(_: object, callback_data: ClaimPurchase, talk: Talk, services: Services) -> None:
+    await talk.show(screens.purchase(talk.voice, await claiming.claim(services, callback_data.token, talk.user_id)))

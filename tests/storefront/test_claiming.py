@@ -1,0 +1,183 @@
+"""Claiming with an account that has a past."""
+
+import pytest
+
+from sandbox.world import days, hours, storefront_of
+from tests.month.members_acts import bars, claims, gift_link, lifts_ban, records_outside, refunds
+from tests.month.selling_steps import adds_plan, makes_code, opens_offer
+from tests.month.test_team_account import erases
+from tests.moving.adopting_steps import club_fixture, gets_in  # noqa: F401
+from tests.operations.test_audit import audit
+from tests.storefront.steps import everything_stored, kept, next_charge, running
+
+
+async def test_duplicate_is_cancelled_and_refunded(world, creator, member, ann, bought):
+    first = member.subscription["id"]
+
+    assert "already has Chess Lab" in await ann.claims_as(member)
+
+    assert (kept(ann), [each["id"] for each in running(world)]) == ([0], [first])
+    assert ["refunded" in email.text for email in ann.emails] == [False, True]
+    await world.pass_to_renewal()
+    assert (kept(member), member in world.channel) == ([900, 900], True)
+    assert await creator.open_alerts() == []
+
+
+@pytest.mark.parametrize("unpaid_for", [days(2), pytest.param(days(10), marks=pytest.mark.thorough)])
+async def test_purchase_takes_the_place_of_an_unpaid_renewal(world, member, ann, shop, unpaid_for):
+    member.card.declines()
+    await world.pass_to_renewal(plus=unpaid_for)
+    unpaid = member.invoice["id"]
+
+    await ann.buys(shop)
+    await ann.claims_as(member)
+    await member.opens_latest_invite()
+
+    assert [each["status"] for each in world.stripe.all("invoice") if each["id"] == unpaid] == ["void"]
+    assert running(world) == [ann.subscription]
+    member.card.works()
+    await world.pass_time(days(35))
+    assert (kept(member), kept(ann), member in world.channel) == ([900, 900, 900], [900, 900], True)
+    assert (await audit(world))[0] == []
+
+
+async def test_time_left_on_a_cancelled_membership_follows_the_new_period(world, member, ann, shop):
+    await member.cancels()
+    await world.pass_time(days(10))
+    left = next_charge(member.subscription) - world.clock.now()
+    await ann.buys(shop)
+    bought_until = next_charge(ann.subscription)
+
+    await ann.claims_as(member)
+
+    assert running(world) == [ann.subscription]
+    assert next_charge(ann.subscription) == bought_until + left
+    await world.pass_to_renewal()
+    assert (kept(member), member in world.channel) == ([900, 900, 900], True)
+
+
+@pytest.mark.thorough
+class TestCorners:
+    async def test_lifetime_over_a_subscription_is_an_upgrade(self, world, creator, member, ann, shop):
+        await adds_plan(creator, "€200", "Lifetime")
+        await ann.buys(shop, "for life")
+
+        await ann.claims_as(member)
+        await world.pass_time(days(70))
+
+        assert (kept(member), running(world), member in world.channel) == ([900, 20000], [], True)
+
+    async def test_anything_over_a_lifetime_is_a_duplicate(self, world, creator, buyer, ann, bought):
+        await claims(buyer, await gift_link(creator, None))
+
+        assert "already has" in await ann.claims_as(buyer)
+        assert (kept(ann), running(world)) == ([0], [])
+
+    async def test_pass_follows_a_pass(self, world, creator, buyer, ann, shop):
+        await adds_plan(creator, "€5", "Pass", "10")
+        for _ in range(2):
+            await ann.buys(shop, "€5")
+            await ann.claims_as(buyer)
+        await buyer.opens_latest_invite()
+
+        await world.pass_time(days(19.9))
+        assert buyer in world.channel
+        await world.pass_time(days(0.2))
+        assert (buyer in world.channel, kept(buyer)) == (False, [500, 500])
+        assert (await audit(world))[0] == []
+
+    async def test_someone_who_pays_outside_moves_to_the_card(self, world, creator, buyer, link, ann, shop):
+        await buyer.opens(link)
+        await ann.buys(shop)
+        bought_until = next_charge(ann.subscription)
+        await records_outside(creator, buyer, "2027-03-30")
+
+        await ann.claims_as(buyer)
+
+        assert days(19) < next_charge(ann.subscription) - bought_until < days(21)
+        assert (kept(ann), ann.subscription["cancel_at_period_end"]) == ([900], False)
+
+    async def test_trial_is_not_had_twice(self, world, creator, member, ann, shop):
+        await member.cancels()
+        await world.pass_time(days(32))
+        await opens_offer(creator, "Free trial")
+        await creator.presses("7 days")
+        await ann.buys(shop)
+
+        assert "for newcomers" in await ann.claims_as(member)
+        await world.pass_time(days(8))
+
+        assert (kept(ann), running(world), world.channel.status(member.user)) == ([], [], "kicked")
+
+    async def test_code_is_not_had_twice(self, world, creator, buyer, link, ann):
+        with_code = storefront_of(world, await makes_code(creator, "HALF", "50%"))
+        await ann.joins(with_code, buyer)
+        await buyer.cancels()
+        await ann.buys(with_code)
+
+        assert "already used that promo code" in await ann.claims_as(buyer)
+        assert (kept(ann), buyer in world.channel) == ([450, 0], True)
+
+    async def test_barred_account_cannot_claim_until_the_bar_is_lifted(self, world, creator, member, ann, bought):
+        await bars(creator, member)
+
+        assert "banned" in await ann.claims_as(member)
+        assert ann.subscription["cancel_at_period_end"]
+
+        await lifts_ban(creator, member)
+        await ann.claims_as(member)
+        await member.opens_latest_invite()
+        assert (member in world.channel, ann.subscription["cancel_at_period_end"]) == (True, False)
+
+    async def test_repair_that_was_on_its_way_is_refunded_when_it_arrives(self, world, member, ann, shop):
+        member.card.declines()
+        await world.pass_to_renewal()
+        member.card.is_slow()
+        await member.pays_now()
+        await ann.buys(shop)
+        await ann.claims_as(member)
+
+        world.stripe.bank.settle(member.card.number)
+        await world.pass_time(hours(1))
+
+        assert (kept(member), kept(ann), running(world)) == ([900, 0, 900], [900], [ann.subscription])
+
+    async def test_failing_adopted_subscription_gives_way(self, world, buyer, club, ann, shop):
+        old = club.sells_overdue(buyer)
+        await club.adopts()
+        await ann.buys(shop)
+
+        await ann.claims_as(buyer)
+        await gets_in(buyer)
+        await world.pass_to_renewal()
+
+        assert (club.subscription(old)["status"], club.invoices(old)[-1]["status"]) == ("canceled", "void")
+        assert (kept(ann), buyer in world.channel) == ([900, 900], True)
+
+    async def test_refund_of_the_purchase_leaves_the_time_that_they_had(self, world, creator, member, ann, shop):
+        await member.cancels()
+        await world.pass_time(days(10))
+        await ann.buys(shop)
+        await ann.claims_as(member)
+
+        await refunds(creator, member)
+
+        await world.pass_time(days(20.9))
+        assert (kept(ann), member in world.channel) == ([0], True)
+        await world.pass_time(days(0.2))
+        assert member not in world.channel
+
+    async def test_stripes_silence_leaves_the_link_unspent(self, world, buyer, ann, bought):
+        world.stripe.faults.add("GET", "/v1/invoices", status=500)
+
+        assert "again" in await ann.claims_as(buyer)
+        assert "tied to this account" in await ann.claims_as(buyer)
+
+    async def test_erasure_takes_a_duplicate_with_it(self, world, member, ann, bought):
+        await ann.claims_as(member)
+        await member.cancels()
+        await world.pass_time(days(32))
+
+        await erases(member)
+
+        assert ann.address not in str(await everything_stored(world)) + str(world.stripe.all("customer"))
