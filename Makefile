@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MIGRATIONS := billing/records/migrations
-STORIES := tests/stories tests/recovery tests/operations tests/month
+STORIES := tests/stories tests/recovery tests/operations tests/month tests/storefront
 
 .PHONY: demo test thorough postgres lint migration
 

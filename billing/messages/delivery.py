@@ -113,8 +113,8 @@ async def _record(
     now = services.now()
     await save_state(membership, _once_told(notice, await load_state(membership), now))
     if by_bot or refused:
-        what = f"{'not told' if refused else 'told'}: {notice.kind}"
-        await timeline.note(membership, now, what, refused and refused.reason)
+        why = refused and refused.reason
+        await timeline.note(membership, now, f"{'not told' if refused else 'told'}: {notice.kind}", why)
     if refused is None:
         await change(notice, sent_at=now)
         await alerts.resolve([AlertKind.UNREACHABLE], membership, Resolution.REACHED, now)

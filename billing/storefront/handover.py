@@ -46,7 +46,7 @@ async def take_over(
     await _move_records(web, own, now)
     await _empty(web)
     await change(purchase, claimant_id=own.person_id, verdict=Verdict.CONTINUES, unlabelled_customer_id=customer_id)
-    await timeline.note(own, now, f"claimed: {Verdict.CONTINUES}", by=own.person.telegram_id)
+    await timeline.note(own, now, "claimed: continues", by=own.person.telegram_id)
     await wake(Membership.filter(id=own.id), now)
     await wake(WebPurchase.filter(id=purchase.id), now)
 

@@ -5,6 +5,7 @@ import { authorization } from "./telegram.js";
 const MOMENT = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
 
 const language = document.documentElement.lang;
+const query = new URLSearchParams(location.search);
 
 export class Refusal extends Error {
   constructor({ error, message }) {
@@ -14,7 +15,7 @@ export class Refusal extends Error {
 }
 
 export async function ask(what, body = {}) {
-  const response = await fetch(`${location.pathname}/${what}${location.search}`, {
+  const response = await fetch(`${location.pathname}/${what}${query.has("web") ? "?web=1" : ""}`, {
     method: "POST",
     headers: { Authorization: authorization, "Content-Type": "application/json", "Accept-Language": language },
     body: JSON.stringify(body),
@@ -25,7 +26,6 @@ export async function ask(what, body = {}) {
 
 /** The page was written before we knew whose it is. Says whether it is being loaded again, in their language. */
 export function turnsTo(theirs) {
-  const query = new URLSearchParams(location.search);
   if (theirs === language || query.has("lang")) return false;
   query.set("lang", theirs);
   location.replace(`?${query}${location.hash}`);

@@ -6,6 +6,7 @@ from typing import get_args
 
 from billing.directory import Event
 from billing.rules.actions import Action, Cause, Outcome
+from billing.rules.claims import Verdict
 from billing.rules.declines import DeclineClass
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
@@ -18,6 +19,7 @@ VALUES = {
     "wanted": Wanted,
     "presence": Presence,
     "wish": Wish,
+    "verdict": Verdict,
     "outcome": Outcome,
     "notice.kind": NoticeKind,
     "after.standing": Standing,

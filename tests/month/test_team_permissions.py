@@ -18,7 +18,7 @@ from tests.platform.walking import buttons_of, commands_of, dispatchers_fixture,
 ANYONE = """
     /start /help /terms /paysupport /cancel /status /language /receipts /mydata
     ShowOffer ShowTerms AboutMembership ChooseLanguage ShowReceipts AboutMyData ChoosePlan GiveReason ClaimGift
-    PayInStars /claim ClaimAdoptee
+    PayInStars /claim ClaimAdoptee ClaimPurchase
 """
 STAFF = """
     /alerts ListAlerts AboutAlert GiveTime OneByOne AboutGroup GiveAllTime SendEvidence

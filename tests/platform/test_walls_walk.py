@@ -11,7 +11,8 @@ from aiohttp import web
 from billing import throttle
 from billing.links import Purpose
 from handlers import listening
-from handlers.buttons import lists, members, offers, strangers
+from handlers.buttons import lists, members, offers, stars, strangers
+from miniapp import account
 from sandbox.telegram.webhook import SECRET_HEADER
 from sandbox.world import Shop
 from tests.cases import quick_and_thorough
@@ -33,7 +34,7 @@ SHARED, OWN, HOUSE = "on the shared bot", "on their own bot", "the operator"
 
 @pytest.fixture
 def settings():
-    return {"platform": "anyone", "metrics_token": "m" * 32}
+    return {"platform": "anyone", "metrics_token": "m" * 32, "mail": True}
 
 
 async def test_every_way_in_is_listed_for_the_walk(dispatchers, world):
@@ -202,6 +203,7 @@ class InTheChat:
                 "/bot",
                 *(about_offer(edit=offers.Edit[each]) for each in ("NAME", "POLICY", "TYPE_TRIAL", "ADD_PROMO")),
                 offers.TagLink(code=own["code"]),
+                stars.PriceInStars(code=own["code"], term="month"),
                 offers.AboutDetail(step=offers.DetailStep.CHANGE, detail=offers.Detail.TERMS, code=own["code"]),
                 members.GiftOffer(code=own["code"]),
                 members.AboutMember(topic=members.Topic.TIME, id=own["membership"]),
@@ -271,7 +273,8 @@ class AtTheServer:
     async def walk(self):
         for route, how in ways.ROUTES.items():
             path = route.split()[1]
-            paths = (path.format(purpose=each, code=self.code, bot_id=self.victim.shop.bot.id) for each in Purpose)
+            blanks = {"code": self.code, "payload": self.code, "bot_id": self.victim.shop.bot.id, "ask": ""}
+            paths = (path.format(purpose=each, **blanks) for each in Purpose if each is not Purpose.ACCOUNT)
             for path in dict.fromkeys(paths):
                 await getattr(self, how)(path)
 
@@ -295,6 +298,24 @@ class AtTheServer:
         own_page = f"tma {self.intruder.shop.customer(self.world.add_buyer('Pia')).chat.init_data()}"
         body = {"task": "subscribe", "plan": self.victim.things["plan"][0], "code": self.victim.surname}
         await self.asks("POST", path.replace(self.code, code_of(self.intruder.shop)), {"Authorization": own_page}, body)
+
+    async def ask_account(self, path):
+        link = self.intruder.web_buyers[0].account_link.partition("#link=")[2]
+        for ask, each in product(account.ASKS, [f"link {link}", *self.signed_as(self.victim.people["Wanda"])]):
+            assert await self.asks("POST", path + ask, {"Authorization": each}, {}) == 401
+
+    async def visit_storefront(self, path):
+        """The victim's is public, so it is their own that is tried, with the victim's promo code."""
+        own = path.replace(self.code, f"{code_of(self.intruder.shop)}_{self.victim.things['promo'][0]}")
+        assert await self.asks("GET", own, {}) == 200
+        return own
+
+    async def use_storefront(self, path):
+        own, emails = await self.visit_storefront(path), len(self.world.mail.emails)
+        form = {"email": self.victim.web_buyers[0].address, "plan": self.victim.things["plan"][0]}
+        assert await self.asks("POST", own, {}, form=form) == 303
+        assert await self.asks("POST", own, {}, form=form | {"member": "1"}) == 200
+        assert len(self.world.mail.emails) == emails
 
     async def ask_dashboard(self, path):
         own = {"Authorization": f"tma {self.intruder.shop.creator.at(self.intruder.shop.bot).chat.init_data()}"}
@@ -323,9 +344,10 @@ class AtTheServer:
         """Whoever has a bot's token can sign as anyone."""
         return [f"tma {person.at(self.intruder.shop.bot).chat.init_data()}"] if self.has_own_bot else []
 
-    async def asks(self, method, path, headers, body=None):
-        ask = self.world.http.request(method, self.world.url + path, headers=headers, json=body, allow_redirects=False)
-        with self.watch.over_calls(f"{method} {path} {json.dumps(body)}") as answers:
+    async def asks(self, method, path, headers, body=None, form=None):
+        sent = {"headers": headers, "json": body, "data": form}
+        ask = self.world.http.request(method, self.world.url + path, **sent, allow_redirects=False)
+        with self.watch.over_calls(f"{method} {path} {json.dumps(body or form)}") as answers:
             async with ask as response:
                 answers.append(await response.text())
             await self.world.settle()

@@ -10,10 +10,11 @@ from billing.records.models.adopting import Adoptee, Adoption
 from billing.records.models.gifts import Gift
 from billing.records.models.messages import AlertGroup
 from billing.records.models.rehearsals import Rehearsal
+from billing.records.models.storefront import WebPurchase
 from billing.records.tables import children_first
 from billing.rules.state import Standing
 from billing.views import AlertKind
-from sandbox.world import Shop, hours
+from sandbox.world import Shop, hours, storefront_of
 from tests.month import members_acts
 from tests.month.selling_steps import makes_code
 from tests.month.test_team import invitation_from
@@ -60,6 +61,7 @@ class Stocked:
     surname: str
     """Of everyone that it knows, and part of every address and promo code."""
     people: dict = field(default_factory=dict)
+    web_buyers: list = field(default_factory=list)
     things: dict = field(default_factory=dict)
     """The real ids, codes and tokens, by kind."""
 
@@ -133,6 +135,7 @@ async def _hand_out_links(stocked):
     await creator.says("/rehearse")
     await creator.presses(f"Rehearse {shop.channel.title}")
     await stocked.meets("Remy").opens((await creator.presses("Copy the link")).copied)
+    await _sell_on_the_web(stocked)
     paying = stocked.people["Paloma"]
     stocked.things |= {
         "invitation's token": [link.rpartition("-")[2] for link in invitations],
@@ -141,6 +144,14 @@ async def _hand_out_links(stocked):
         "adoptee's name": ["Una"],
         "bot": [shop.bot.id],
     }
+
+
+async def _sell_on_the_web(stocked):
+    world = stocked.shop.creator.world
+    for name in ("Wanda", "Wim"):
+        stocked.web_buyers.append(world.add_web_buyer(f"{name}.{stocked.surname}@example.com"))
+        await stocked.web_buyers[-1].buys(storefront_of(world, stocked.shop.link))
+    await stocked.web_buyers[0].claims_as(stocked.meets("Wanda"))
 
 
 async def _recorded():
@@ -174,6 +185,7 @@ async def _recorded():
             *await of(Adoptee.filter(person_id=None), "token"),
         ],
         "subscription": await of(Adoptee.filter(person_id=None), "subscription_id"),
+        "purchase's token": await of(WebPurchase.all(), "token"),
         "rehearsal": await of(Rehearsal.all()),
         "rehearsal's token": await of(Rehearsal.exclude(guest_id=None), "token"),
     }

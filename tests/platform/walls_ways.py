@@ -20,6 +20,7 @@ LINK_PREFIXES = {
     "rehearse-": "rehearsal's token",
     "sell-": "invitation's token",
     "team-": "invitation's token",
+    "web_": "purchase's token",
 }
 
 NOTHING = ""
@@ -31,6 +32,7 @@ BUYERS_BUTTONS = {
     "ChoosePlan": {"code": "code", "plan_id": "plan"},
     "ClaimAdoptee": {"token": "adoptee's token"},
     "ClaimGift": {"token": "gift's token"},
+    "ClaimPurchase": {"token": "purchase's token"},
     "GiveReason": {"code": "code"},
     "PayInStars": {"code": "code", "term": "term"},
     "ShowOffer": {"code": "code"},
@@ -140,7 +142,7 @@ NOBODYS = {
 NOT_WALKED = {
     "own_bot.managed": "Telegram alone says whose a managed bot is",
     "overseeing.typed_fee": "only an operator is asked for a fee",
-    "paying_already.typed_address": "needs a mail server, and has a test of its own",
+    "paying_already.typed_address": "needs a real address, and has a test of its own",
     "paying_already.typed_code": "the same",
     "stripe_account.typed_country": "a country is nobody's",
     "stripe_account.typed_email": "the address goes to Stripe unread",
@@ -159,6 +161,11 @@ ROUTES = {
     f"POST {PAGE}/look": "ask_page",
     f"POST {PAGE}/begin": "ask_page",
     f"POST {PAGE}/finish": "ask_page",
+    "GET /app/account/{code}": "fetch",
+    "POST /app/account/{code}/{ask}": "ask_account",
+    "GET /shop/{payload}": "visit_storefront",
+    "POST /shop/{payload}": "use_storefront",
+    "GET /shop/{code}/picture": "fetch",
     "POST /app/dashboard/look": "ask_dashboard",
     "POST /webhooks/stripe": "send_events",
     "POST /webhooks/telegram": "send_update",
