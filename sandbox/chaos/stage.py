@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from billing.stripe.events import EVENT_TYPES
 from sandbox.chaos.loop import SimulatedLoop
@@ -19,7 +20,7 @@ RUNNING_DOWN_SECONDS = 25
 class Stage(World):
     event_types = EVENT_TYPES
 
-    def __init__(self, folder: Path, empty_database: Path, seed: int, loop: SimulatedLoop, **settings: str) -> None:
+    def __init__(self, folder: Path, empty_database: Path, seed: int, loop: SimulatedLoop, **settings: Any) -> None:
         self._files = (folder / f"{life}.sqlite3" for life in count())
         self._database = empty_database
         super().__init__(folder, start=START, seed=seed, database_url=self._copy_database(), **settings)

@@ -11,6 +11,7 @@ from billing.rules.declines import DeclineClass
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Ending, Standing, Wish
+from billing.stars.values import Turn
 from handlers.screens.timeline import NOISE, tell
 from locales import Words
 
@@ -19,6 +20,7 @@ VALUES = {
     "wanted": Wanted,
     "presence": Presence,
     "wish": Wish,
+    "turn": Turn,
     "verdict": Verdict,
     "outcome": Outcome,
     "notice.kind": NoticeKind,

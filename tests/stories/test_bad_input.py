@@ -74,7 +74,7 @@ async def test_telegrams_webhook_needs_its_secret(world):
 
 
 async def test_unreadable_update_and_failing_handler_hold_up_no_other(world, buyer, log):
-    world.telegram.inject({"message": {"chat": {"type": "private"}, "from": {"id": buyer.id}, "date": "never"}})
+    world.telegram.inject({"message": {"chat": buyer.user.chat_json(), "from": {"id": buyer.id}, "date": "never"}})
     world.telegram.inject({"something_new": {}})
     with patch("billing.memberships.requests.memberships_of", side_effect=RuntimeError):
         buyer.user.send("/status")
