@@ -96,6 +96,10 @@ def position_of(facts: Facts, now: datetime) -> Position:
     bought = [ledger.bought_through(each, uncounted) for each in ledger.subscriptions]
     bought += [each.period_end for each in purchases if each.subscription_id is None]
     bought.append(_on_credit(ledger, subscription))
+    unpaid = _newest_unpaid_renewal(ledger, subscription, furthest, now)
+    if unpaid or subscription is None or not subscription.live or subscription.ending:
+        # With no renewal to cover them, the days of a duplicate that is not ours to refund are still paid for.
+        bought += [each.period_end for each in twice if ledger.only_follows(each.subscription_id) and not each.revoked]
     stopped = revoked is not None or (dispute is not None and dispute.state is DisputeState.OPEN and not outside)
     processing = (each for each in ledger.invoices if each.state is InvoiceState.PROCESSING)
     return Position(
@@ -105,7 +109,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
         furthest=furthest,
         outside=outside,
         needs_no_collector=endless or (outside and not state.imported),
-        unpaid=_newest_unpaid_renewal(ledger, subscription, furthest, now),
+        unpaid=unpaid,
         to_refund=tuple(each for each in wrongly_paid.values() if each.refundable and each.id not in refunded),
         cancelled=stopped or state.wish is Wish.CANCEL or (subscription is not None and _cancelled(subscription)),
         reversed=is_reversed,

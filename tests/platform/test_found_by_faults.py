@@ -1,6 +1,16 @@
 """What the fault simulation has found on a platform."""
 
+import pytest
+
 from sandbox.world import Card, days, hours
+
+
+def charges_again_in_the_dashboard(shop, member):
+    """For one month, on a subscription that the platform cannot change. Gives its invoice."""
+    dashboard, ours = shop.stripe.dashboard, member.subscription
+    second = dashboard.subscribe(ours["customer"], ours["items"]["data"][0]["price"]["id"], Card(member.world).number)
+    dashboard.cancel(second, at_period_end=True)
+    return member.invoice["id"]
 
 
 async def test_member_who_lapsed_during_a_restriction_hears_that_they_have_time_again(world, jazz, at_jazz):
@@ -18,15 +28,40 @@ async def test_member_who_lapsed_during_a_restriction_hears_that_they_have_time_
 
 
 async def test_alert_about_a_second_payment_stays_open_until_it_is_refunded(world, jazz, at_jazz):
-    dashboard, ours = jazz.stripe.dashboard, at_jazz.subscription
-    second = dashboard.subscribe(ours["customer"], ours["items"]["data"][0]["price"]["id"], Card(world).number)
-    paid_twice = at_jazz.invoice["id"]
-    dashboard.cancel(second)
+    paid_twice = charges_again_in_the_dashboard(jazz, at_jazz)
 
     await world.pass_time(days(125))
     (alert,) = await jazz.creator.open_alerts()
     assert "has paid twice" in alert.text
 
-    dashboard.refund(paid_twice)
+    jazz.stripe.dashboard.refund(paid_twice)
     await world.settle()
     assert not await jazz.creator.open_alerts()
+
+
+@pytest.mark.parametrize("cancels", [True, False], ids=["cancelled", "declined"])
+async def test_member_keeps_the_days_of_a_second_payment_that_was_never_refunded(world, jazz, at_jazz, cancels):
+    await world.pass_time(days(20))
+    charges_again_in_the_dashboard(jazz, at_jazz)
+    at_jazz.card.declines()
+    if cancels:
+        await at_jazz.cancels()
+
+    await world.pass_time(days(27))
+    assert at_jazz in jazz.channel
+
+    await world.pass_time(days(14))
+    assert at_jazz not in jazz.channel
+
+
+async def test_second_payment_that_is_refunded_gives_no_days(world, jazz, at_jazz):
+    await world.pass_time(days(20))
+    paid_twice = charges_again_in_the_dashboard(jazz, at_jazz)
+    await at_jazz.cancels()
+
+    jazz.stripe.dashboard.refund(paid_twice)
+    await world.pass_time(days(7))
+    assert at_jazz in jazz.channel
+
+    await world.pass_time(days(5))
+    assert at_jazz not in jazz.channel
