@@ -124,7 +124,7 @@ async def _insist_on_platform(shared: Shared) -> None:
     if not shared.platform.is_on and (others := len(await creators.all_ids()) - 1):
         raise BadSettings(
             f"PLATFORM is off, but the database holds other creators ({others}), whose members depend on it. "
-            "PLATFORM=invitation serves them and takes on nobody unasked."
+            "Run `doorkeep init --platform invitation`, which serves them and takes on nobody unasked."
         )
 
 

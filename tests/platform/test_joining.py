@@ -113,5 +113,5 @@ async def test_platform_cannot_be_turned_off_under_its_creators(world, jazz):
     await world.stop()
     world.settings = world.settings.model_copy(update={"platform": type(world.settings.platform).OFF})
 
-    with pytest.raises(Exception, match="PLATFORM is off, but the database holds other creators"):
+    with pytest.raises(Exception, match=r"holds other creators.*doorkeep init --platform invitation"):
         await world.start()
