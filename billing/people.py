@@ -51,6 +51,18 @@ async def meet_in_passing(profile: Profile) -> Profile:
 
 
 @atomic
+async def note_coming(telegram_id: int, now: datetime) -> None:
+    await Person.filter(telegram_id=telegram_id, erased_at=None).update(came_at=now)
+
+
+@atomic
+async def note_language(profile: Profile) -> None:
+    """All that a creator learns of someone who has not come to them, so that a notice can be read."""
+    if profile.language and (person := await Person.get_or_none(telegram_id=profile.telegram_id, erased_at=None)):
+        await change(person, language=profile.language)
+
+
+@atomic
 async def choose_language(telegram_id: int, language: str | None) -> None:
     """None goes back to Telegram's."""
     await Person.filter(telegram_id=telegram_id).update(chosen_language=language)

@@ -113,7 +113,7 @@ async def _introduce(handle: Handler, event: TelegramObject, data: dict[str, Any
     services: Services = data["services"]
     user: User = data["event_from_user"]
     profile = Profile(user.id, user.full_name, user.username, user.language_code or "")
-    language = (await greet(data["caller"], profile, joining=_comes_to_join(event))).language
+    language = (await greet(data["caller"], profile, services.now(), joining=_comes_to_join(event))).language
     pressed = event if isinstance(event, CallbackQuery) else None
     data["talk"] = Talk(data["bot"], user.id, Voice(Words(language), services.links), pressed)
     data["office"] = Office(data["shared_bot"], services.links)

@@ -34,7 +34,7 @@ async def any_unclaimed(offer_code: str) -> bool:
 
 @asynccontextmanager
 async def likeliest_shop(shared: Shared, caller: Caller) -> AsyncIterator[Services]:
-    """The last to have met them of those with something to claim. To go by the address would tell who buys where."""
+    """The last that they came to of those with something to claim. To go by the address would tell who buys where."""
     waiting = await caller.at_each_shop(lambda: Adoptee.filter(tie=Tie.UNCLAIMED).limit(1))
     async with creators.serving(shared, waiting[-1].creator_id if waiting else caller.creator_id) as services:
         yield services

@@ -13,8 +13,9 @@ _NAMED = """SELECT creator_id FROM offer WHERE code = $1
     UNION ALL SELECT creator_id FROM rehearsal WHERE token = $1
     UNION ALL SELECT creator_id FROM invitation WHERE digest = $2"""
 _TEAM = "SELECT owner.creator_id FROM person JOIN owner ON owner.person_id = person.id WHERE telegram_id = $1"
-_KNOWN = """SELECT creator_id, bot_id, chosen_language FROM person JOIN creator ON creator.id = creator_id
-    WHERE telegram_id = $1 AND left_at IS NULL ORDER BY person.id"""
+_KNOWN = """SELECT creator_id, bot_id, chosen_language, came_at IS NOT NULL AS came
+    FROM person JOIN creator ON creator.id = creator_id
+    WHERE telegram_id = $1 AND left_at IS NULL ORDER BY came_at NULLS FIRST, person.id"""
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Acquaintance:
     creator_id: int
     bot_id: int | None
     chosen_language: str | None
+    came: bool
 
 
 async def name(code_or_token: str) -> int | None:
@@ -51,6 +53,7 @@ async def account(shared: Shared, account_id: str) -> int | None:
 
 
 async def acquaintances(telegram_id: int) -> list[Acquaintance]:
+    """The one that they came to last is last."""
     with walls.lifted():
         return [Acquaintance(**row) for row in await query(_KNOWN, telegram_id)]
 

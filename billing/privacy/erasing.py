@@ -51,6 +51,7 @@ _LINES_KEPT = (
 
 class Hindrance(StrEnum):
     OWNER = auto()
+    CREATOR = auto()
     ASSISTANT = auto()
     DISPUTE = auto()
     COLLECTING = auto()
@@ -68,31 +69,35 @@ class Obstacle:
 
 
 class Erased(StrEnum):
+    """From the least that is kept to the most."""
+
     WHOLLY = auto()
     BUT_FOR_THE_RECORD = auto()
+    BUT_WHERE_LISTED = auto()
 
 
 async def obstacle_among(caller: Caller, telegram_id: int) -> Obstacle | None:
-    return next(filter(None, await caller.all_round(partial(_obstacle_for, telegram_id))), None)
+    return next(filter(None, await caller.in_circle(partial(_obstacle_for, telegram_id))), None)
 
 
 async def erase(shared: Shared, caller: Caller, telegram_id: int) -> Erased | Obstacle:
-    """With every creator in their circle. Where there are several, one known obstacle stops it before it begins."""
+    """With every creator who knows them. One known obstacle in their circle stops it before it begins."""
     if len(caller.circle) > 1 and (obstacle := await obstacle_among(caller, telegram_id)):
         return obstacle
     outcomes = set()
-    for creator_id in caller.circle:
+    for creator_id in (*caller.circle, *caller.listers):
         async with creators.serving(shared, creator_id) as services:
             outcome = await _erase_at(services, telegram_id)
-        if isinstance(outcome, Obstacle):
+        if isinstance(outcome, Obstacle) and creator_id in caller.circle:
             return outcome
-        outcomes.add(outcome)
-    return Erased.WHOLLY if outcomes == {Erased.WHOLLY} else Erased.BUT_FOR_THE_RECORD
+        outcomes.add(Erased.BUT_WHERE_LISTED if isinstance(outcome, Obstacle) else outcome)
+    return max(outcomes, key=list(Erased).index)
 
 
 async def _obstacle_for(telegram_id: int) -> Obstacle | None:
     if (role := await people.role_of(telegram_id)) is not people.Role.BUYER:
-        return Obstacle(Hindrance(role))
+        can_leave = role is people.Role.OWNER and not (await creators.in_hand()).is_house
+        return Obstacle(Hindrance.CREATOR if can_leave else Hindrance(role))
     for membership in await Membership.filter(person__telegram_id=telegram_id).order_by("id").select_related("offer"):
         if hindrance := _hindrance(await load_state(membership)):
             return Obstacle(hindrance, membership.offer.code, membership.offer.name, membership.access_until)

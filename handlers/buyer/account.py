@@ -33,7 +33,7 @@ def router() -> Router:
 async def show_receipts(_: object, talk: Talk, caller: Caller, callback_data: ShowReceipts | None = None) -> None:
     """A list turns its own pages, and takes no other message's place."""
     asked = callback_data or ShowReceipts()
-    theirs = await caller.at_each_shop(partial(receipts.of, talk.user_id, asked.code))
+    theirs = await caller.wherever_known(partial(receipts.of, talk.user_id, asked.code))
     screen = screens.receipts(talk.voice, receipts.newest_first(theirs), asked)
     await (talk.send if asked.skip is None else talk.show)(screen)
 

@@ -42,7 +42,7 @@ def router() -> Router:
 
 
 async def status(_: object, talk: Talk, caller: Caller) -> None:
-    memberships = await caller.at_each_shop(partial(requests.memberships_of, talk.user_id))
+    memberships = await caller.wherever_known(partial(requests.memberships_of, talk.user_id))
     for membership in memberships:
         await talk.send(screens.status(talk.voice, membership))
     if not memberships:

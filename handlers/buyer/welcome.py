@@ -85,7 +85,7 @@ def _platform_help(talk: Talk, services: Services, role: Role) -> str:
 
 async def terms(_: object, talk: Talk, caller: Caller) -> None:
     await talk.send(
-        shopping.terms(talk.voice, await caller.at_each_shop(partial(arrivals.offers_concerning, talk.user_id)))
+        shopping.terms(talk.voice, await caller.wherever_known(partial(arrivals.offers_concerning, talk.user_id)))
     )
 
 
@@ -100,7 +100,7 @@ async def pay_support(_: object, talk: Talk, caller: Caller) -> None:
         theirs = await arrivals.offers_concerning(talk.user_id)
         return [(theirs, await people.owners())] if theirs else []
 
-    counters = await caller.at_each_shop(counter) or [([], await people.owners())]
+    counters = await caller.wherever_known(counter) or [([], await people.owners())]
     for theirs, owners in counters:
         await talk.send(shopping.support(talk.voice, theirs, owners, among_others=len(counters) > 1))
 

@@ -557,6 +557,7 @@ class Migration(migrations.Migration):
                 ("chosen_language", fields.CharField(null=True, max_length=35)),
                 ("searchable", fields.TextField(default="", unique=False)),
                 ("email", fields.TextField(null=True, unique=False)),
+                ("came_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("erased_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={

@@ -20,6 +20,8 @@ class Person(Owned):
     searchable = fields.TextField(default="")
     """The name and username in one letter case, since SQLite can ignore case only in ASCII."""
     email: str | None = fields.TextField(null=True)
+    came_at: datetime | None = moment()
+    """When they last turned to this creator in the shared bot, by a link, a button or a request to join."""
     erased_at: datetime | None = moment()
     """While this is set, nothing that Telegram says about them is kept."""
 
