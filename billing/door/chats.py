@@ -5,6 +5,7 @@ from datetime import datetime
 
 from tortoise.queryset import QuerySet
 
+from billing import people
 from billing.errors import Denied, Why
 from billing.messages import alerts
 from billing.platform import whose
@@ -16,7 +17,7 @@ from billing.rules.seats import Wanted
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.showing import chat_view
-from billing.views import AlertKind, ChatView, Resolution
+from billing.views import AlertKind, ChatView, Profile, Resolution
 from billing.work.due import wake
 
 MOST_CONNECTED = 50
@@ -27,12 +28,15 @@ class Connected:
     chat: ChatView
     leaks: bool
     """Every post is copied into a discussion group that is not connected."""
+    taken_from: tuple[Profile, ...] = ()
+    """The owners of the creator who had it."""
 
 
 async def connect(services: Services, creator_id: int, telegram_id: int, by: int) -> Connected:
     """Anyone can name any chat, so to all but its admins another creator's is like one that the bot is not in."""
-    if await _is_anothers(telegram_id):
-        raise Denied(Why.CHAT_TAKEN if await services.door.is_run_by(telegram_id, by) else Why.BOT_NOT_ADMIN)
+    holder = await _other_holder(telegram_id)
+    if holder and not await services.door.is_run_by(telegram_id, by):
+        raise Denied(Why.BOT_NOT_ADMIN)
     info = await services.door.inspect(telegram_id)
     if isinstance(info, Refused):
         raise Denied(Why.BOT_NOT_ADMIN)
@@ -44,9 +48,10 @@ async def connect(services: Services, creator_id: int, telegram_id: int, by: int
         raise Denied(Why(missing.reason))
     if not await services.door.is_run_by(telegram_id, by):
         raise Denied(Why.NOT_YOUR_CHAT)
-    chat = await _save(creator_id, telegram_id, info, services.now())
+    taken_from = await _require_lost(services, holder, telegram_id) if holder else []
+    chat = await _save(creator_id, telegram_id, info, services.now(), lost_by=holder)
     leaks = info.discussion_id is not None and not await Chat.exists(telegram_id=info.discussion_id)
-    return Connected(chat_view(chat), leaks)
+    return Connected(chat_view(chat), leaks, tuple(taken_from))
 
 
 async def all_of(creator_id: int) -> list[ChatView]:
@@ -59,13 +64,12 @@ async def forget(chat: Chat, now: datetime) -> None:
     offer_ids = [cover.offer_id for cover in await Cover.filter(chat=chat)]
     if await Offer.exists(id__in=offer_ids, is_open=True) or await Seat.exists(chat=chat, wanted=Wanted.IN):
         raise Denied(Why.CHAT_IN_USE)
-    await change(chat, forgotten=True, can_invite=False, can_ban=False)
-    await alerts.resolve([AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC], chat, Resolution.DISMISSED, now)
+    await _let_go(chat, now)
 
 
 async def out_of_reach(chat: Chat) -> Refused | None:
     """Once another creator has connected a chat that was forgotten, the bot's rights there are theirs."""
-    return Refused(Reason.BOT_NOT_ADMIN) if chat.forgotten and await _is_anothers(chat.telegram_id) else None
+    return Refused(Reason.BOT_NOT_ADMIN) if chat.forgotten and await _other_holder(chat.telegram_id) else None
 
 
 async def check(services: Services, telegram_id: int, *, changed: bool = False) -> None:
@@ -80,12 +84,30 @@ async def check_all(services: Services) -> None:
         await check(services, chat.telegram_id)
 
 
+async def _require_lost(services: Services, holder: int, telegram_id: int) -> list[Profile]:
+    """A creator has lost a chat that nobody on their team runs. Gives their owners."""
+    with walls.within(holder):
+        staff, owners = await people.staff(), await people.owners()
+    for each in staff:
+        if await services.door.is_run_by(telegram_id, each.telegram_id):
+            raise Denied(Why.CHAT_TAKEN)
+    return owners
+
+
+async def _let_go(chat: Chat, now: datetime) -> None:
+    await change(chat, forgotten=True, can_invite=False, can_ban=False)
+    await alerts.resolve([AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC], chat, Resolution.DISMISSED, now)
+
+
 @atomic
-async def _save(creator_id: int, telegram_id: int, info: ChatInfo, now: datetime) -> Chat:
+async def _save(creator_id: int, telegram_id: int, info: ChatInfo, now: datetime, lost_by: int | None) -> Chat:
     if await _connected(creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
         raise Denied(Why.TOO_MANY_CHATS)
-    if await _is_anothers(telegram_id):
-        raise Denied(Why.CHAT_TAKEN)
+    if holder := await _other_holder(telegram_id):
+        if holder != lost_by:
+            raise Denied(Why.CHAT_TAKEN)
+        with walls.within(holder):
+            await _let_go(await Chat.get(telegram_id=telegram_id), now)
     chat = await Chat.get_or_none(telegram_id=telegram_id) or await Chat.create(
         telegram_id=telegram_id,
         title=info.title,
@@ -116,8 +138,9 @@ async def _update(chat: Chat, info: ChatInfo | Refused, now: datetime, *, change
         await wake(Membership.filter(offer_id__in=offer_ids, standing__in=[Standing.GRACE, Standing.LAPSED]), now)
 
 
-async def _is_anothers(telegram_id: int) -> bool:
-    return await whose.chat(telegram_id) not in (None, walls.creator_id())
+async def _other_holder(telegram_id: int) -> int | None:
+    holder = await whose.chat(telegram_id)
+    return None if holder == walls.creator_id() else holder
 
 
 def _connected(creator_id: int) -> QuerySet[Chat]:

@@ -36,7 +36,7 @@ async def identify(services: Services, token: str, asker_id: int) -> OwnBot:
     bot = await services.platform.bots.identify(token)
     if bot is None:
         raise Denied(BotRefusal.REJECTED)
-    await _require_free(bot)
+    await _dead_hold_on(services, bot)
     return bot
 
 
@@ -49,7 +49,7 @@ async def use(services: Services, bot: OwnBot | None) -> None:
     """None is the shared bot. The errand that follows starts it, and asks for the chats that it lacks."""
     async with holding(services, errands.lane_of(ErrandKind.CHECK_BOT)):
         former = (await creators.in_hand()).bot
-        await _switch(bot, services.now())
+        await _switch(bot, services.now(), dead=await _dead_hold_on(services, bot) if bot else None)
         if former and former.id != _id_of(bot):
             with suppress(TryLater):  # Whatever it still sends us is dropped.
                 await services.platform.bots.release(former)
@@ -80,19 +80,27 @@ async def check_soon(services: Services) -> None:
 
 
 async def check(services: Services) -> None:
-    bot = services.creator.bot
-    works = bot is None or await services.platform.bots.start(bot)
-    await _note_token(await creators.row(), services.now(), works=works)
-    if works:
+    if bot := services.creator.bot:
+        works = await services.platform.bots.start(bot)
+        await _note_token(await creators.row(), services.now(), works=works)
+    if not (await creators.in_hand()).token_revoked:
         for chat in await Chat.filter(can_invite=False, forgotten=False):
             await chats.check(services, chat.telegram_id)
 
 
 @atomic
-async def _switch(bot: OwnBot | None, now: datetime) -> None:
+async def _switch(bot: OwnBot | None, now: datetime, dead: OwnBot | None) -> None:
+    if bot and (holder := await _other_holder(bot)):
+        with walls.within(holder):
+            if (await creators.in_hand()).bot != dead:
+                raise Denied(BotRefusal.TAKEN)
+            await _move_to(None, now, works=False)
+    await _move_to(bot, now, works=True)
+
+
+async def _move_to(bot: OwnBot | None, now: datetime, *, works: bool) -> None:
+    """A creator whose bot is taken stays on hold until they choose another, or the shared one."""
     creator = await creators.row()
-    if bot:
-        await _require_free(bot)
     if creator.bot_id != _id_of(bot):
         await Chat.all().update(can_invite=False, can_ban=False)
         await Offer.all().update(picture="")  # A photo's id works only for the bot that it was sent to.
@@ -104,7 +112,7 @@ async def _switch(bot: OwnBot | None, now: datetime) -> None:
         bot_username=bot.username if bot else "",
         sealed_token=bot.sealed_token if bot else "",
     )
-    await _note_token(creator, now, works=True)
+    await _note_token(creator, now, works=works)
     await errands.send(ErrandKind.CHECK_BOT, now)
 
 
@@ -119,9 +127,20 @@ async def _tell_members(now: datetime) -> None:
     await insert_like(Notice(kind=NoticeKind.NEW_BOT, due_at=now), ["membership_id", "lane"], list(map(list, members)))
 
 
-async def _require_free(bot: OwnBot) -> None:
-    if await whose.bot(bot.id) not in (None, walls.creator_id()):
+async def _dead_hold_on(services: Services, bot: OwnBot) -> OwnBot | None:
+    """The bot as another creator has it, if Telegram now rejects their token. While it works the bot is theirs."""
+    if (holder := await _other_holder(bot)) is None:
+        return None
+    with walls.within(holder):
+        theirs = (await creators.in_hand()).bot
+    if theirs and await services.platform.bots.start(theirs):
         raise Denied(BotRefusal.TAKEN)
+    return theirs
+
+
+async def _other_holder(bot: OwnBot) -> int | None:
+    holder = await whose.bot(bot.id)
+    return None if holder == walls.creator_id() else holder
 
 
 def _id_of(bot: OwnBot | None) -> int | None:

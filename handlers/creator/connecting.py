@@ -18,6 +18,7 @@ from handlers.buttons.offers import ConnectAgain
 from handlers.screens import setting_up
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
+from handlers.telling import Office
 
 PICKING = "picking a chat"
 CHANNEL, GROUP = 1, 2
@@ -56,11 +57,11 @@ async def connect(_: object, talk: Talk, services: Services, state: FSMContext) 
 
 
 async def picked(
-    _: object, shared: ChatShared, talk: Talk, services: Services, creator_id: int, state: FSMContext
+    _: object, shared: ChatShared, talk: Talk, services: Services, creator_id: int, state: FSMContext, office: Office
 ) -> None:
     chat = ConnectAgain(telegram_id=shared.chat_id, is_channel=shared.request_id == CHANNEL)
     try:
-        await check_again(_, chat, talk, services, creator_id, state)
+        await check_again(_, chat, talk, services, creator_id, state, office)
     except Denied as denied:
         if denied.why not in (Why.BOT_NOT_ADMIN, Why.NO_INVITE_RIGHT, Why.NO_BAN_RIGHT):
             raise
@@ -69,10 +70,17 @@ async def picked(
 
 
 async def check_again(
-    _: object, callback_data: ConnectAgain, talk: Talk, services: Services, creator_id: int, state: FSMContext
+    _: object,
+    callback_data: ConnectAgain,
+    talk: Talk,
+    services: Services,
+    creator_id: int,
+    state: FSMContext,
+    office: Office,
 ) -> None:
     connected = await chats.connect(services, creator_id, callback_data.telegram_id, by=talk.user_id)
     await state.clear()
     await talk.set_keyboard(talk.words("connect.done", chat=connected.chat), None)
     if connected.leaks:
         await talk.say("connect.leaks")
+    await office.say(connected.taken_from, "connect.taken_over", chat=connected.chat)

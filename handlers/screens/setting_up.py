@@ -44,12 +44,13 @@ def account_ready(voice: Voice, creator: CreatorView) -> Screen:
 
 
 def bot(voice: Voice, creator: CreatorView) -> Screen:
-    if creator.bot is None:
+    if creator.bot:
+        text = voice.words("bot.revoked" if creator.token_revoked else "bot.own", bot=creator.bot.username)
+    elif creator.token_revoked:
+        text = voice.words("bot.lost")
+    else:
         return Screen(voice.words("bot.shared", bot=voice.links.shared_username))
-    return Screen(
-        voice.words("bot.revoked" if creator.token_revoked else "bot.own", bot=creator.bot.username),
-        rows=[[voice.press(UseBot(bot_id=None), "button.use_shared_bot")]],
-    )
+    return Screen(text, rows=[[voice.press(UseBot(bot_id=None), "button.use_shared_bot")]])
 
 
 def confirm_move(voice: Voice, creator: CreatorView, to: OwnBot | None) -> Screen:

@@ -59,8 +59,7 @@ async def test_listed_member_is_written_to_in_their_language(world, jazz):
 
     await olga.says("/start")
 
-    (invite,) = olga.told("Jazz Notes")
-    assert re.search("[а-я]", invite.text)
+    assert {bool(re.search("[а-я]", notice.text)) for notice in olga.told("Jazz Notes")} == {True}
 
 
 async def test_claim_goes_to_the_shop_that_they_came_to_last(world, jazz, buyer):
