@@ -2,12 +2,14 @@
 
 from billing.memberships.store import load_related, load_state, policies_of, seats_of
 from billing.people import profile_of
+from billing.platform.values import AccountState
 from billing.records.lookups import find, get
-from billing.records.models import Chat, Membership, Offer, Payment, Plan
+from billing.records.models import Chat, Creator, Membership, Offer, Payment, Plan
 from billing.records.values import from_columns
 from billing.rules.ledger import OUR_OWN
 from billing.rules.money import Interval, Money
 from billing.rules.seats import Presence
+from billing.rules.state import Wish
 from billing.views import ChatView, MembershipView, PaymentView, PlanView, Presentation, SeatView
 
 
@@ -49,6 +51,8 @@ async def membership_view(membership_id: int) -> MembershipView:
         ),
         state=state,
         seats=tuple(seats),
+        cancellation_is_stranded=state.wish is Wish.CANCEL
+        and (await get(Creator, membership.creator_id)).account_state is AccountState.DISCONNECTED,
     )
 
 

@@ -78,6 +78,8 @@ class MembershipView:
     has_other_plans: bool
     state: State
     seats: tuple[SeatView, ...]
+    cancellation_is_stranded: bool = False
+    """The creator has disconnected Stripe, so only they can carry it out."""
 
 
 class LeaveReason(StrEnum):

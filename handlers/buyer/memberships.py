@@ -6,7 +6,7 @@ from aiogram import F, Router
 from aiogram.dispatcher.event.handler import CallbackType
 from aiogram.filters import Command
 
-from billing import offers
+from billing import offers, people
 from billing.errors import Denied, Why
 from billing.memberships import requests
 from billing.platform.reception import Caller
@@ -18,6 +18,7 @@ from handlers.screens.offers import shelf
 from handlers.screens.screen import Screen
 from handlers.screens.wording import about
 from handlers.talk import Talk
+from handlers.telling import Office
 
 
 def router() -> Router:
@@ -59,10 +60,12 @@ async def confirm_cancel(_: object, callback_data: AboutMembership, talk: Talk) 
     await talk.show(screen(talk.voice, membership))
 
 
-async def cancel(_: object, callback_data: AboutMembership, talk: Talk, services: Services) -> None:
-    await talk.show(
-        screens.just_cancelled(talk.voice, await requests.cancel(services, callback_data.code, talk.user_id))
-    )
+async def cancel(_: object, callback_data: AboutMembership, talk: Talk, services: Services, office: Office) -> None:
+    membership = await requests.cancel(services, callback_data.code, talk.user_id)
+    await talk.show(screens.just_cancelled(talk.voice, membership))
+    if membership.cancellation_is_stranded:
+        owners = await people.owners()
+        await office.say(owners, "account.cancel_by_hand", person=membership.member, offer=membership.offer_name)
 
 
 async def give_reason(_: object, callback_data: GiveReason, talk: Talk) -> None:

@@ -19,6 +19,7 @@ def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Scree
     backup = state.backup if state.backup and state.renews and not state.backup.is_same_as(state.card) else None
     barred = [seat.chat for seat in membership.seats if seat.barred]
     outside = [seat.chat for seat in membership.seats if seat.invite_link]
+    stranded = "status.cancellation_stranded" if membership.cancellation_is_stranded else None
     lines = [
         about(words, _headline(state), membership),
         words("status.card", card=state.card) if state.card and state.renews else "",
@@ -27,7 +28,7 @@ def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Scree
     return Screen(
         lead,
         "\n".join(filter(None, lines)),
-        words(state.wish) if state.wish and not _shows(state.wish, state) else "",
+        words(stranded or state.wish) if state.wish and not _shows(state.wish, state) else "",
         words("status.changing_plan") if state.wanted_price_id else "",
         how_to_pay(words, membership) if state.renews and not barred else "",
         words("status.disputed") if state.dispute and state.dispute.state is DisputeState.OPEN else "",

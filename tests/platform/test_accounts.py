@@ -71,6 +71,16 @@ async def test_nobody_is_removed_while_the_account_is_lost(world, operator, jazz
     assert "Open alerts: 0" not in await looks_at(operator, jazz)
 
 
+async def test_cancellation_that_cannot_reach_stripe_is_left_to_the_creator_and_both_are_told(world, jazz, at_jazz):
+    jazz.stripe.disconnect()
+    await world.settle()
+
+    await at_jazz.cancels()
+
+    assert "You can be charged again until they cancel it" in await at_jazz.says("/status")
+    assert "Ben wants to cancel Jazz Notes" in jazz.creator.last.text
+
+
 async def test_restricted_accounts_time_is_added_to_grace(world, operator, jazz, at_jazz):
     at_jazz.card.declines()
     await world.pass_to_renewal(plus=days(1))
