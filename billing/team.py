@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
-from billing import people
+from billing import creators, people
 from billing.errors import Denied
 from billing.platform import whose
 from billing.records.database import atomic, change
@@ -37,10 +37,12 @@ class Team:
     owners: list[Profile]
     assistants: list[Profile]
     open_invitations: int
+    is_the_houses: bool
 
 
 async def of(creator_id: int, now: datetime) -> Team:
-    return Team(await people.owners(), await people.assistants(), await _open(creator_id, now).count())
+    invitations, creator = await _open(creator_id, now).count(), await creators.in_hand()
+    return Team(await people.owners(), await people.assistants(), invitations, creator.is_house)
 
 
 @atomic

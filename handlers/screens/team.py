@@ -19,7 +19,7 @@ def overview(voice: Voice, team: Team, lead: str = "") -> Screen:
         if team.assistants
         else words("team.no_assistants"),
         words("team.waiting", count=waiting) if waiting else "",
-        words("team.about"),
+        " ".join(map(words, ["team.about", "team.who_owns"] if team.is_the_houses else ["team.about"])),
         rows=[
             [voice.press(AboutTeam(step=TeamStep.INVITE), "button.invite_assistant")],
             [voice.press(AboutTeam(step=TeamStep.WITHDRAW), "button.withdraw_invitations")] if waiting else [],

@@ -31,6 +31,12 @@ async def test_anyone_joins_and_the_operator_hears(operator, newcomer):
     assert "only for the people who run this platform" in await newcomer.says("/platform")
 
 
+async def test_only_an_operator_is_told_of_the_servers_settings(operator, newcomer):
+    await newcomer.enrols()
+
+    assert ["OWNER_IDS" in await each.says("/team") for each in (operator, newcomer)] == [True, False]
+
+
 async def test_double_tap_makes_one_creator(operator, newcomer):
     await newcomer.says("/sell")
     newcomer.user.press("Become a creator")
