@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from playwright.async_api import async_playwright, expect
 from sandbox.telegram import launch_url
 from sandbox.world import World
 from tests.browser.steps import PHONE_APP
+from tests.conftest import START
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 LOOPBACK_ONLY = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -77,9 +77,9 @@ def inspect():
 
 
 @on_the_browsers_loop
-async def world(chromium, tmp_path, migrated, log):
+async def world(chromium, tmp_path, migrated, log, settings):
     url = f"sqlite://{shutil.copy(migrated, tmp_path)}?synchronous=OFF"
-    async with World(tmp_path, start=datetime(2027, 3, 10, 12, tzinfo=UTC), database_url=url).running() as world:
+    async with World(tmp_path, start=START, database_url=url, **settings).running() as world:
         yield world
 
 
@@ -100,7 +100,7 @@ def mini_app(device):
     """The system's colours are the opposite of Telegram's, so that a page which mixes the two is caught."""
 
     async def mini_app(person, label, *, dark=False, message=None):
-        pressed = person.user.press(label, message)
+        pressed = person.chat.press(label, message)
         tab = await device(color_scheme="light" if dark else "dark")
         await tab.add_init_script(PHONE_APP)
         await tab.goto(launch_url(pressed.url, pressed.init_data, dark=dark))
