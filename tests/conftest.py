@@ -108,7 +108,9 @@ async def world(tmp_path, database_url, redis_url, log, settings):
 def had_trouble(world):
     statuses = {call.status for call in world.stripe.requests + world.telegram.calls}
     return (
-        statuses & {0, 401, 403, 429, 500, 502} or world.telegram.switches.stale_reads_after_ban or world.settings.smtp_url
+        statuses & {0, 401, 403, 429, 500, 502}
+        or world.telegram.switches.stale_reads_after_ban
+        or world.settings.smtp_url
     )
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.world import days, hours
+from tests.cases import quick_and_thorough
 from tests.platform.operating import looks_at
 
 
@@ -29,7 +30,7 @@ async def test_offer_opens_only_once_stripe_says_that_the_account_takes_cards(wo
     assert not world.stripe.all("charge")
 
 
-@pytest.mark.parametrize("typed", ["es", " SPAIN ", "España", "Испания", "🇪🇸"])
+@pytest.mark.parametrize("typed", quick_and_thorough("España", "es", " SPAIN ", "Испания", "🇪🇸"))
 async def test_country_as_people_type_it(newcomer, typed):
     await newcomer.enrols()
     await newcomer.says("/stripe")
@@ -39,6 +40,7 @@ async def test_country_as_people_type_it(newcomer, typed):
     assert "Country: Spain" in await newcomer.says(typed)
 
 
+@pytest.mark.thorough
 async def test_account_in_the_wrong_country_is_let_go(world, newcomer):
     await newcomer.enrols()
     first = await newcomer.opens_stripe_account(finish=False)
@@ -52,7 +54,7 @@ async def test_account_in_the_wrong_country_is_let_go(world, newcomer):
     assert "✅" in await newcomer.says("/stripe")
 
 
-@pytest.mark.parametrize("lose", ["restrict", "disconnect"])
+@pytest.mark.parametrize("lose", quick_and_thorough("disconnect", "restrict"))
 async def test_nobody_is_removed_while_the_account_is_lost(world, operator, jazz, at_jazz, lose):
     at_jazz.card.declines()
     await world.pass_to_renewal(plus=hours(1))
@@ -81,6 +83,7 @@ async def test_cancellation_that_cannot_reach_stripe_is_left_to_the_creator_and_
     assert "Ben wants to cancel Jazz Notes" in jazz.creator.last.text
 
 
+@pytest.mark.thorough
 async def test_restricted_accounts_time_is_added_to_grace(world, operator, jazz, at_jazz):
     at_jazz.card.declines()
     await world.pass_to_renewal(plus=days(1))
@@ -97,6 +100,7 @@ async def test_restricted_accounts_time_is_added_to_grace(world, operator, jazz,
     assert at_jazz not in jazz.channel
 
 
+@pytest.mark.thorough
 async def test_restriction_is_found_when_its_event_is_lost(world, jazz):
     world.stripe.webhooks.drop = True
     jazz.stripe.restrict()
@@ -106,6 +110,7 @@ async def test_restriction_is_found_when_its_event_is_lost(world, jazz):
     assert jazz.creator.told("stopped your account from taking cards")
 
 
+@pytest.mark.thorough
 async def test_one_lost_account_stops_no_other_shop(world, yoga, jazz, at_yoga, at_jazz):
     jazz.stripe.disconnect()
     at_yoga.card.declines()

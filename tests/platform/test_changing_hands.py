@@ -39,6 +39,7 @@ async def taken(yoga, at_yoga, newcomer):
     assert newcomer.told(f"You now sell through @{yoga.bot.username}")
 
 
+@pytest.mark.thorough
 async def test_bot_goes_to_whoever_has_its_working_token_and_can_be_won_back(world, yoga, at_yoga, taken):
     await world.pass_time(hours(1))
     assert "no membership" in await at_yoga.says("/status")

@@ -32,6 +32,7 @@ async def test_suspension_closes_the_checkout_and_leaves_members_their_time(worl
     assert late in jazz.channel
 
 
+@pytest.mark.thorough
 async def test_member_of_a_suspended_shop_can_repair_a_renewal(world, operator, jazz, at_jazz):
     at_jazz.card.declines()
     await suspends(operator, jazz)
@@ -70,6 +71,7 @@ async def test_leaver_is_told_members_keep_their_time_and_the_records_go(world, 
     assert len(yoga.creator.told("You now sell through")) == 2
 
 
+@pytest.mark.thorough
 async def test_member_who_resumes_in_a_closing_shop_is_not_charged(world, jazz, at_jazz):
     await at_jazz.cancels()
     await at_jazz.says("/status")
@@ -82,6 +84,7 @@ async def test_member_who_resumes_in_a_closing_shop_is_not_charged(world, jazz, 
     assert len(at_jazz.payments) == 1
 
 
+@pytest.mark.thorough
 async def test_leaving_is_asked_again_when_someone_has_joined_since(jazz, buyer):
     await jazz.creator.says("/leave")
     await joined(jazz, buyer)
@@ -92,6 +95,7 @@ async def test_leaving_is_asked_again_when_someone_has_joined_since(jazz, buyer)
     assert not jazz.creator.told("You are leaving")
 
 
+@pytest.mark.thorough
 async def test_disconnected_creator_leaves_at_once_and_hears_what_goes_on(world, jazz, at_jazz):
     jazz.stripe.disconnect()
     await world.settle()
@@ -103,6 +107,7 @@ async def test_disconnected_creator_leaves_at_once_and_hears_what_goes_on(world,
     assert at_jazz in jazz.channel
 
 
+@pytest.mark.thorough
 async def test_leaving_is_no_way_round_a_suspension(operator, jazz):
     await suspends(operator, jazz)
     await leaves(jazz.creator)

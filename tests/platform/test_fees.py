@@ -31,6 +31,7 @@ async def test_usual_fee_and_a_creators_own(world, operator, yoga, jazz, buyer):
     assert all(words in overview for words in ("2 creators", "Members: 2", "€30.00", "€1.50"))
 
 
+@pytest.mark.thorough
 async def test_operators_own_sales_carry_no_fee(world, operator, buyer, link):
     await sets_fee(operator, "10")
 
@@ -40,6 +41,7 @@ async def test_operators_own_sales_carry_no_fee(world, operator, buyer, link):
     assert not fees(world)
 
 
+@pytest.mark.thorough
 async def test_subscription_keeps_its_fee_through_a_failure_and_a_new_card(world, operator, jazz, buyer):
     await sets_fee(operator, "10")
     member = await joined(jazz, buyer)
@@ -74,6 +76,7 @@ async def test_refund_in_the_bot_returns_the_fee(world, operator, jazz, buyer):
     assert "fees" not in await jazz.creator.says("/stats")
 
 
+@pytest.mark.thorough
 async def test_refunds_in_stripes_dashboard_return_their_share_of_the_fee(world, operator, jazz, buyer):
     await sets_fee(operator, "10")
     member = await joined(jazz, buyer)
@@ -88,6 +91,7 @@ async def test_refunds_in_stripes_dashboard_return_their_share_of_the_fee(world,
     assert fees(world) == [(100, 100)]
 
 
+@pytest.mark.thorough
 async def test_unreadable_fee_is_asked_for_again(operator):
     assert "from 0 to 50%" in await sets_fee(operator, "95")
     assert "usual fee is 5%" in await operator.says("5")

@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.world import Card, days, hours
+from tests.cases import quick_and_thorough
 
 
 def charges_again_in_the_dashboard(shop, member):
@@ -13,6 +14,7 @@ def charges_again_in_the_dashboard(shop, member):
     return member.invoice["id"]
 
 
+@pytest.mark.thorough
 async def test_member_who_lapsed_during_a_restriction_hears_that_they_have_time_again(world, jazz, at_jazz):
     at_jazz.card.declines()
     await world.pass_to_renewal(plus=days(5))
@@ -27,6 +29,7 @@ async def test_member_who_lapsed_during_a_restriction_hears_that_they_have_time_
     assert await at_jazz.replaces_card()
 
 
+@pytest.mark.thorough
 async def test_alert_about_a_second_payment_stays_open_until_it_is_refunded(world, jazz, at_jazz):
     paid_twice = charges_again_in_the_dashboard(jazz, at_jazz)
 
@@ -39,7 +42,7 @@ async def test_alert_about_a_second_payment_stays_open_until_it_is_refunded(worl
     assert not await jazz.creator.open_alerts()
 
 
-@pytest.mark.parametrize("cancels", [True, False], ids=["cancelled", "declined"])
+@pytest.mark.parametrize("cancels", quick_and_thorough(True, False), ids=["cancelled", "declined"])
 async def test_member_keeps_the_days_of_a_second_payment_that_was_never_refunded(world, jazz, at_jazz, cancels):
     await world.pass_time(days(20))
     charges_again_in_the_dashboard(jazz, at_jazz)
@@ -54,6 +57,7 @@ async def test_member_keeps_the_days_of_a_second_payment_that_was_never_refunded
     assert at_jazz not in jazz.channel
 
 
+@pytest.mark.thorough
 async def test_second_payment_that_is_refunded_gives_no_days(world, jazz, at_jazz):
     await world.pass_time(days(20))
     paid_twice = charges_again_in_the_dashboard(jazz, at_jazz)

@@ -37,6 +37,7 @@ async def test_only_an_operator_is_told_of_the_servers_settings(operator, newcom
     assert ["OWNER_IDS" in await each.says("/team") for each in (operator, newcomer)] == [True, False]
 
 
+@pytest.mark.thorough
 async def test_double_tap_makes_one_creator(operator, newcomer):
     await newcomer.says("/sell")
     newcomer.user.press("Become a creator")
@@ -63,6 +64,7 @@ async def test_invitation_works_once_and_for_a_week(world, operator, newcomer):
 
 
 @pytest.mark.parametrize("admission", ["invitation"])
+@pytest.mark.thorough
 async def test_neither_kind_of_invitation_serves_as_the_other(operator, newcomer):
     to_sell = await invites(operator)
     await operator.says("/team")
@@ -89,6 +91,7 @@ async def test_applicant_waits_until_approved(operator, newcomer):
 
 
 @pytest.mark.parametrize("admission", ["approval"])
+@pytest.mark.thorough
 async def test_declined_applicant_can_only_be_invited(operator, newcomer):
     await newcomer.says("/sell")
     await newcomer.presses("Apply")

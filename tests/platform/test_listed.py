@@ -62,6 +62,7 @@ async def test_listed_member_is_written_to_in_their_language(world, jazz):
     assert {bool(re.search("[а-я]", notice.text)) for notice in olga.told("Jazz Notes")} == {True}
 
 
+@pytest.mark.thorough
 async def test_claim_goes_to_the_shop_that_they_came_to_last(world, jazz, buyer):
     rival = await Shop.opened(world.add_creator("Rita", username="rita"), "Rock", own_bot=False)
     for shop in (jazz, rival):

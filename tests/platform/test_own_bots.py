@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from sandbox.world import days, hours
+from tests.cases import quick_and_thorough
 from tests.platform.conftest import joined
 
 
@@ -61,20 +62,21 @@ async def test_tokens_that_cannot_be_used(world, yoga, newcomer):
 
 async def test_revoked_token_holds_removals_until_there_is_a_new_one(world, yoga, jazz, at_yoga, at_jazz):
     at_yoga.card.declines()
-    await world.pass_to_renewal(plus=days(1))
+    await world.pass_to_renewal(plus=days(6.5))
 
     yoga.bot.revoke_token()
-    await world.pass_time(days(12))
+    await world.pass_time(days(1))
     assert len(yoga.creator.told("Telegram rejects your bot's token")) >= 1
     assert (at_yoga in yoga.channel, at_jazz in jazz.channel) == (True, False)
 
     assert "has its new token" in await yoga.creator.says(yoga.bot.token)
     assert "Yoga Club" in await at_yoga.says("/status")
     assert not await yoga.creator.open_alerts()
-    await world.pass_time(days(8))
+    await world.pass_time(days(2))
     assert at_yoga not in yoga.channel
 
 
+@pytest.mark.thorough
 async def test_revoked_token_is_noticed_in_a_quiet_shop(world, yoga):
     yoga.bot.revoke_token()
 
@@ -83,6 +85,7 @@ async def test_revoked_token_is_noticed_in_a_quiet_shop(world, yoga):
     assert "Telegram rejects your bot's token" in yoga.creator.last.text
 
 
+@pytest.mark.thorough
 async def test_own_bot_answers_after_a_restart(world, yoga, buyer):
     await world.stop()
     await world.start()
@@ -90,8 +93,9 @@ async def test_own_bot_answers_after_a_restart(world, yoga, buyer):
     await joined(yoga, buyer)
 
 
-@pytest.mark.parametrize("fault", [{"retry_after": 3600}, {"status": 502}])
+@pytest.mark.parametrize("fault", quick_and_thorough({"retry_after": 3600}, {"status": 502}))
 async def test_one_failing_bot_stops_no_other(world, yoga, jazz, at_yoga, at_jazz, fault):
+    await world.pass_time(days(30.5))
     world.telegram.faults.add("*", times=None, bot=yoga.bot, **fault)
     at_jazz.card.declines()
 
@@ -101,6 +105,7 @@ async def test_one_failing_bot_stops_no_other(world, yoga, jazz, at_yoga, at_jaz
     await joined(jazz, world.add_buyer("Cleo"))
 
 
+@pytest.mark.thorough
 async def test_creator_with_members_moves_to_a_bot_of_their_own(world, jazz, at_jazz):
     bot = await jazz.creator.brings_bot("Jazz")
     await jazz.creator.presses("Yes, use")
@@ -122,6 +127,7 @@ async def test_creator_with_members_moves_to_a_bot_of_their_own(world, jazz, at_
     assert not await jazz.creator.open_alerts()
 
 
+@pytest.mark.thorough
 async def test_creator_goes_back_to_the_shared_bot(world, yoga, buyer):
     await yoga.creator.says("/bot")
     await yoga.creator.presses("Go back to the shared bot")

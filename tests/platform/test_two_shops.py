@@ -1,6 +1,9 @@
+import pytest
+
 from sandbox.world import Buyer, days
 
 
+@pytest.mark.thorough
 async def test_buyer_in_common_is_removed_from_one_shop_only_and_returns(world, buyer, yoga, jazz):
     at_yoga, at_jazz = yoga.customer(buyer), jazz.customer(buyer)
     await at_jazz.joins(jazz.link)
@@ -31,6 +34,7 @@ async def test_shared_bot_answers_a_buyer_for_every_shop_that_uses_it(world, buy
         assert ("Chess Lab" in said, "Jazz Notes" in said, "Yoga Club" in said) == (True, True, False)
 
 
+@pytest.mark.thorough
 async def test_creator_buys_from_another_and_still_runs_their_own_shop(yoga, jazz):
     fan = jazz.customer(Buyer(yoga.creator.world, yoga.creator.user))
 

@@ -62,6 +62,7 @@ async def test_event_counts_only_from_the_account_that_owns_it_and_in_our_mode(w
     assert "will not be charged again" in await member.says("/status")
 
 
+@pytest.mark.thorough
 async def test_subscription_with_anothers_labels_buys_nothing_even_after_a_restore(world, buyer, yoga, jazz):
     freeloader, paying = world.add_buyer("Fred"), await member_of(jazz, buyer)
     labels, dashboard = paying.subscription["metadata"] | {"telegram_id": str(freeloader.id)}, yoga.stripe.dashboard
@@ -114,6 +115,7 @@ async def test_each_webhook_takes_only_its_own_bots_secret(world, yoga):
     assert statuses == [[200, 403, 403], [403, 200, 403], [403, 403, 200]]
 
 
+@pytest.mark.thorough
 async def test_own_bot_does_not_know_anothers_links(world, buyer, yoga, jazz):
     links = jazz.link, await gift_link(jazz.creator), await adoptee_link(jazz)
     visitor, before = yoga.customer(buyer), await rows_of(jazz)
@@ -129,6 +131,7 @@ async def test_own_bot_does_not_know_anothers_links(world, buyer, yoga, jazz):
         assert "Jazz Notes" in buyer.last.text
 
 
+@pytest.mark.thorough
 async def test_own_bot_in_anothers_chat_leaves_it_alone(world, buyer, yoga, jazz):
     jazz.channel.set_bot_rights(jazz.creator.user, bot=yoga.bot)
     jazz.channel.promote(yoga.creator.user)
@@ -147,6 +150,7 @@ async def test_own_bot_in_anothers_chat_leaves_it_alone(world, buyer, yoga, jazz
     assert jazz.creator.told("Sam got into Jazz Notes")
 
 
+@pytest.mark.thorough
 async def test_picking_anothers_chat_tells_nothing_of_it(world, jazz):
     rival, unsold = world.add_creator("Rita"), world.telegram.add_chat("Unsold", owner=jazz.creator.user)
     await rival.enrols()
@@ -161,6 +165,7 @@ async def test_picking_anothers_chat_tells_nothing_of_it(world, jazz):
     assert await answer_about(jazz.channel) == await answer_about(unsold)
 
 
+@pytest.mark.thorough
 async def test_chat_that_has_changed_hands_is_out_of_its_old_creators_reach(world, buyer, jazz):
     """The shared bot has its rights there again, and the old creator still has a removal waiting and a gift to give."""
     former, gift = await member_of(jazz, buyer), await gift_link(jazz.creator)
@@ -188,6 +193,7 @@ async def test_chat_that_has_changed_hands_is_out_of_its_old_creators_reach(worl
     assert "banChatMember" not in [call.method for call in world.telegram.calls[calls:]]
 
 
+@pytest.mark.thorough
 async def test_false_token_with_anothers_bots_id_sets_off_nothing(world, yoga, jazz):
     calls, before = len(world.telegram.calls), await rows_of(yoga)
 
