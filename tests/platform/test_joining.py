@@ -31,6 +31,13 @@ async def test_anyone_joins_and_the_operator_hears(operator, newcomer):
     assert "only for the people who run this platform" in await newcomer.says("/platform")
 
 
+async def test_only_an_operator_is_told_of_the_servers_settings(operator, newcomer):
+    await newcomer.enrols()
+
+    assert ["OWNER_IDS" in await each.says("/team") for each in (operator, newcomer)] == [True, False]
+
+
+@pytest.mark.thorough
 async def test_double_tap_makes_one_creator(operator, newcomer):
     await newcomer.says("/sell")
     newcomer.user.press("Become a creator")
@@ -57,6 +64,7 @@ async def test_invitation_works_once_and_for_a_week(world, operator, newcomer):
 
 
 @pytest.mark.parametrize("admission", ["invitation"])
+@pytest.mark.thorough
 async def test_neither_kind_of_invitation_serves_as_the_other(operator, newcomer):
     to_sell = await invites(operator)
     await operator.says("/team")
@@ -83,6 +91,7 @@ async def test_applicant_waits_until_approved(operator, newcomer):
 
 
 @pytest.mark.parametrize("admission", ["approval"])
+@pytest.mark.thorough
 async def test_declined_applicant_can_only_be_invited(operator, newcomer):
     await newcomer.says("/sell")
     await newcomer.presses("Apply")
@@ -113,5 +122,5 @@ async def test_platform_cannot_be_turned_off_under_its_creators(world, jazz):
     await world.stop()
     world.settings = world.settings.model_copy(update={"platform": type(world.settings.platform).OFF})
 
-    with pytest.raises(Exception, match="PLATFORM is off, but the database holds other creators"):
+    with pytest.raises(Exception, match=r"holds other creators.*doorkeep init --platform invitation"):
         await world.start()
