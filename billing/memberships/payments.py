@@ -87,19 +87,25 @@ async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
 
 async def finish(services: Services, visit: Visit, plan_id: int | None = None) -> Situation:
     """The browser says that it is done. Only what Stripe says counts."""
-    async with _visiting(services, visit) as membership:
+    async with _visiting(services, visit, finishing=True) as membership:
         return await _outcome(services, visit, membership, plan_id)
 
 
 @asynccontextmanager
-async def _visiting(services: Services, visit: Visit) -> AsyncIterator[Membership]:
+async def _visiting(services: Services, visit: Visit, *, finishing: bool = False) -> AsyncIterator[Membership]:
     services.throttle.count(visit.telegram_id, services.now())
     membership = await _membership(visit)
     async with holding(services, membership.lane):
         await membership.refresh_from_db()
         await load_related(membership)
-        _require_welcome(visit, membership)
+        if not (finishing and _was_overtaken(visit, membership)):
+            _require_welcome(visit, membership)
         yield membership
+
+
+def _was_overtaken(visit: Visit, membership: Membership) -> bool:
+    """Stripe's webhook can revoke a link before the browser that has just paid by it comes back."""
+    return visit.serial == membership.link_serial - 1 and membership.standing.owes_nothing
 
 
 def _require_welcome(visit: Visit, membership: Membership) -> None:

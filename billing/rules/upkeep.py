@@ -215,7 +215,8 @@ def _unwanted(invoice: Invoice, facts: Facts, position: Position, recovery: Reco
     if facts.state.unclaimed and invoice.decline and invoice.decline.kind not in _NOT_YET_REFUSED:
         return True  # Whoever holds its secret could try card after card, and no limit of ours would see them.
     deadline = _checkout_deadline(invoice, facts.ledger)
-    if facts.barred or facts.order or position.needs_no_collector or (deadline and now >= deadline):
+    given_up = invoice.id in facts.state.unwanted or (deadline and now >= deadline)
+    if facts.barred or facts.order or position.needs_no_collector or given_up:
         return True
     # Time that has come since it was opened would be paid for again.
     overtaken = position.paid_through is not None and position.paid_through > max(invoice.period_start + _SLACK, now)

@@ -93,3 +93,18 @@ async def test_link_dies_when_the_member_has_another_address(world, ann, buyer, 
 
     with pytest.raises(PageRefused, match="bad_link"):
         await ann.opens_account()
+
+
+@pytest.mark.thorough
+async def test_page_shows_a_payment_whose_webhook_came_first(world, ann, buyer, shop):
+    await ann.joins(shop, buyer)
+    await buyer.cancels()
+    await world.pass_time(days(32))
+    await ann.asks_for_link(shop)
+    page = await (await ann.opens_account()).follows("Subscribe again")
+    page.confirm((await page.begin())["step"], ann.card.number)
+    await world.settle()
+
+    assert "You are all set" in (await page.ask("finish"))["summary"]
+    with pytest.raises(PageRefused, match="used_link"):
+        await page.open()

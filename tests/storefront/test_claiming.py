@@ -67,6 +67,17 @@ class TestCorners:
 
         assert (kept(member), running(world), member in world.channel) == ([900, 20000], [], True)
 
+    async def test_checkout_left_open_in_telegram_is_closed(self, world, creator, buyer, link, ann, bought):
+        await adds_plan(creator, "€200", "Lifetime")
+        await buyer.opens(link)
+        offer = buyer.last
+        await (await buyer.opens_page("for life", offer)).begin()
+
+        await ann.claims_as(buyer)
+        assert await (await buyer.opens_page("for life", offer)).pay(buyer.card.number)
+
+        assert kept(buyer) == [900, 20000]
+
     async def test_anything_over_a_lifetime_is_a_duplicate(self, world, creator, buyer, ann, bought):
         await claims(buyer, await gift_link(creator, None))
 
