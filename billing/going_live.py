@@ -1,5 +1,7 @@
 """Turning a test database into a live one. What the house set up stays, and what was sold in testing goes.
 
+Stars are real whatever Stripe's keys are, so the memberships that were paid for in them stay too.
+
 Call these within the house's walls.
 """
 
@@ -7,9 +9,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
 
 from billing import creators
-from billing.memberships.store import labels_of
+from billing.figures import recording
+from billing.memberships.store import labels_of, load_state
 from billing.people import profile_of
 from billing.platform import leaving
 from billing.records import walls
@@ -19,22 +23,37 @@ from billing.records.models import (
     Cover,
     Creator,
     Installation,
+    Intent,
     Membership,
+    Notice,
     Offer,
     Owner,
+    Payment,
     Person,
     Plan,
     Promo,
+    Recovery,
     Seat,
 )
+from billing.records.models.base import Record
+from billing.records.models.stars import StarPayment, StarSubscription
 from billing.records.tables import children_first
+from billing.rules.ledger import OUR_OWN
 from billing.rules.seats import Presence
-from billing.rules.state import Standing
+from billing.rules.state import Standing, State
+from billing.stars.bookkeeping import PREFIX
 from billing.stripe.stocking import Stock
 from billing.views import Profile
+from billing.work.due import wake
 
 CARRIED_OVER = Installation, Creator, Person, Owner, Chat, Offer, Cover, Plan, Promo
 """Every other table is emptied. Of people only the team stays, and of plans only those on sale."""
+KEPT_FOR_STARS: dict[type[Record], str] = {
+    Membership: "id",
+    **dict.fromkeys((StarSubscription, StarPayment, Payment, Recovery, Intent, Notice), "membership_id"),
+}
+"""These keep the rows of such a membership, which that column names. Its member, seats and plans stay with it."""
+_FROM_STRIPE = "stripe_customer_id", "stripe_setup_id", "adopted_id", "wanted_price_id", "backup", "paid_through"
 
 
 @dataclass(frozen=True)
@@ -51,6 +70,10 @@ class Preview:
     promos: int
     team: int
     memberships: int
+    in_stars: int
+    """The memberships that are carried over."""
+    others_in_stars: int
+    """The other creators' subscriptions in Stars, which Telegram would go on renewing."""
     other_creators: int
     """On a platform. Their Stripe accounts exist only in test mode, so nothing of theirs is carried over."""
     inside: list[Tester]
@@ -67,9 +90,12 @@ class Catalogue:
 
 
 async def preview() -> Preview:
-    members = Membership.exclude(standing=Standing.PENDING)
+    members = Membership.exclude(standing=Standing.PENDING).exclude(id__in=_of_stars("membership_id"))
     ours = Seat.filter(Q(person_id__in=Subquery(members.values("person_id"))) | Q(ban_intended_at__isnull=False))
-    seats = await ours.select_related("person", "chat").order_by("chat_id", "id")
+    house = await creators.row()
+    with walls.lifted():
+        others_in_stars = await StarSubscription.filter(ended_at=None).exclude(creator_id=house.id).count()
+    seats = await ours.exclude(person_id__in=_star_payers()).select_related("person", "chat").order_by("chat_id", "id")
     testers = [(seat, Tester(profile_of(seat.person), seat.chat.title)) for seat in seats]
     return Preview(
         chats=await Chat.filter(forgotten=False).count(),
@@ -78,6 +104,8 @@ async def preview() -> Preview:
         promos=await Promo.all().count(),
         team=await Owner.all().count(),
         memberships=await members.count(),
+        in_stars=await _in_stars().count(),
+        others_in_stars=others_in_stars,
         other_creators=len(await creators.all_ids()) - 1,
         inside=[tester for seat, tester in testers if seat.presence is Presence.INSIDE],
         banned=[tester for seat, tester in testers if seat.presence is Presence.BANNED and seat.ban_intended_at],
@@ -90,7 +118,7 @@ async def make_catalogue(live: Stock) -> Catalogue:
     for offer in await Offer.all().order_by("id"):
         labels = labels_of(installation.public_id, offer.code)
         made.products[offer.id] = product_id = await live.product(offer.name, labels)
-        for plan in await Plan.filter(offer=offer, on_sale=True).order_by("id"):
+        for plan in await Plan.filter(_is_kept_plan(), offer=offer).order_by("id"):
             made.prices[plan.id] = await live.price(product_id, plan.price, plan.term, labels)
     return made
 
@@ -103,11 +131,18 @@ async def switch(catalogue: Catalogue, now: datetime) -> None:
         others = await Creator.exclude(id=house.id)
     for creator in others:
         await leaving.delete(creator.id)
+    await Payment.exclude(reference__startswith=PREFIX).exclude(basis__in=OUR_OWN).delete()
     for table in children_first():
-        if table not in CARRIED_OVER:
+        if table in KEPT_FOR_STARS:
+            await table.exclude(**{f"{KEPT_FOR_STARS[table]}__in": _of_stars("membership_id")}).delete()
+        elif table is Seat:
+            await Seat.exclude(person_id__in=_star_payers()).delete()
+        elif table not in CARRIED_OVER:
             await table.all().delete()
-    await Person.exclude(id__in=Subquery(Owner.all().values("person_id"))).delete()
-    await Plan.filter(on_sale=False).delete()
+    await Person.exclude(id__in=Subquery(Owner.all().values("person_id"))).exclude(id__in=_star_payers()).delete()
+    await Plan.filter(~_is_kept_plan()).delete()
+    for membership in await _in_stars().select_related("plan"):
+        await _carry_over(membership, now)
     await Promo.all().update(stripe_coupon_id=None)
     await Offer.all().update(watching=True)  # A report on testers says nothing about real members.
     for offer_id, product_id in catalogue.products.items():
@@ -116,3 +151,27 @@ async def switch(catalogue: Catalogue, now: datetime) -> None:
         await Plan.filter(id=plan_id).update(stripe_price_id=price_id)
     await change(installation, live=True, alive_at=now)
     await change(house, events_read_at=now, restored_from=None)
+
+
+async def _carry_over(membership: Membership, now: datetime) -> None:
+    """Without what it had in Stripe's test mode, the time that a test card bought included."""
+    await recording.record(membership, State(), await load_state(membership), now)
+    if membership.stripe_customer_id:
+        await change(membership, former_customer_ids=[], watched=[], **dict.fromkeys(_FROM_STRIPE))
+    await wake(Membership.filter(id=membership.id), now)
+
+
+def _of_stars(column: str) -> Subquery:
+    return Subquery(StarPayment.all().values(column))
+
+
+def _in_stars() -> QuerySet[Membership]:
+    return Membership.filter(id__in=_of_stars("membership_id"))
+
+
+def _star_payers() -> Subquery:
+    return Subquery(_in_stars().values("person_id"))
+
+
+def _is_kept_plan() -> Q:
+    return Q(on_sale=True) | Q(id__in=_of_stars("plan_id")) | Q(id__in=Subquery(_in_stars().values("plan_id")))

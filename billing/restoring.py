@@ -1,11 +1,13 @@
 """Starting again from a backup."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from billing import clawbacks, creators, holds
 from billing.adopting import unclaimed
 from billing.memberships import adoption
+from billing.ports import TryLater
 from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Creator, Installation, Lease, Membership, Seat
@@ -13,6 +15,7 @@ from billing.records.models.gifts import Gift
 from billing.records.models.people import Invitation
 from billing.rules.seats import Wanted
 from billing.services import Services
+from billing.stars import bookkeeping
 from billing.storefront import tending
 from billing.views import HoldReason
 from billing.work.due import wake
@@ -58,6 +61,9 @@ async def find_newcomers(services: Services) -> None:
     """Those who joined after the backup was taken, and then the refunds and disputes, which may be theirs."""
     creator = await creators.row()
     if creator.restored_from:
+        if creator.is_house or creator.bot_id:
+            with suppress(TryLater):  # Telegram's silence must not hold up sales by card.
+                await bookkeeping.read_on(services)
         async for stray in adoption.strays(services, since=creator.restored_from):
             await adoption.adopt(services, stray)
         await clawbacks.catch_up(services, creator.restored_from)

@@ -13,7 +13,7 @@ from billing.platform.values import ErrandKind
 from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
-from billing.rules.actions import Action, Charge, Subscribe, UseCard, Void
+from billing.rules.actions import Action, Cancel, Charge, Subscribe, UseCard, Void
 from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Basis, Ledger, Subscription
 from billing.rules.money import Interval, Money, Term
@@ -136,7 +136,7 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
         why = after.end_reason or (after.recovery and after.recovery.decline)
         await timeline.note(membership, now, f"standing: {after.standing}", why)
     if facts.saved_card and not any(
-        isinstance(action, UseCard | Charge | Subscribe | Void) for action in decision.actions
+        isinstance(action, UseCard | Charge | Subscribe | Void | Cancel) for action in decision.actions
     ):
         await change(membership, stripe_setup_id=None)
     if membership.person.on_telegram:

@@ -126,14 +126,18 @@ async def account_of(services: Services, membership: Membership) -> Account:
     await load_related(membership)
     offer, person = membership.offer, membership.person
     labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
-    if membership.stripe_customer_id is None and await models.Creator.exists(restored_from__isnull=False):
-        raise TryLater("This buyer may already have a subscription that the backup did not hold")
+    await require_no_lost_customer(membership)
     customer_id = membership.stripe_customer_id or await services.collector.create_customer(
         person.name, labels, profile_of(person).language
     )
     if membership.stripe_customer_id is None:
         await change(membership, stripe_customer_id=customer_id)
     return Account(customer_id, offer.stripe_product_id, labels, tuple(membership.watched), _adopted(membership))
+
+
+async def require_no_lost_customer(membership: Membership) -> None:
+    if membership.stripe_customer_id is None and await models.Creator.exists(restored_from__isnull=False):
+        raise TryLater("This buyer may already have a subscription that the backup did not hold")
 
 
 def _adopted(membership: Membership) -> Adopted | None:

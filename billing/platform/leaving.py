@@ -20,6 +20,7 @@ from billing.records.tables import children_first
 from billing.rules.ledger import FOREVER
 from billing.rules.state import ENTITLED, Wish
 from billing.services import Services
+from billing.stars import writing as stars
 from billing.views import Profile
 from billing.work.lease import holding
 
@@ -44,7 +45,8 @@ class Outlook:
 
 async def outlook(creator: CreatorView) -> Outlook:
     if creator.account_state is AccountState.DISCONNECTED:
-        return Outlook(0, await Membership.filter(renews=True, stripe_customer_id__isnull=False).count(), None, 0)
+        by_card = Membership.filter(renews=True, from_balance=False, stripe_customer_id__isnull=False)
+        return Outlook(await _renewing().filter(from_balance=True).count(), await by_card.count(), None, 0)
     last = await _with_an_end().filter(standing__in=ENTITLED).order_by("-access_until").first()
     return Outlook(
         cancelled=await _renewing().count(),
@@ -61,13 +63,15 @@ async def begin(now: datetime) -> None:
 
 
 async def wind_down(services: Services) -> datetime | None:
-    """Without their account nothing can be cancelled and nobody removed, so there is nothing to wait for."""
+    """Without their account no card can be stopped and nobody removed, so there is nothing to wait for."""
     owners, now = await people.owners(), services.now()
     if services.creator.account_state is not AccountState.DISCONNECTED:
         if await _stop_renewals(services, by=owners[0].telegram_id):
             return now
         if await _has_members(now):
             return now + LOOK_AGAIN
+    if not services.creator.token_revoked:
+        await stars.stop_all(services)
     if all([await services.platform.usher.see_off(services.creator, owner) for owner in owners]):
         return now + LOOK_AGAIN  # They have blocked the bot, and nothing is deleted that they have no copy of.
     if services.creator.bot:

@@ -104,7 +104,7 @@ async def _move_to(bot: OwnBot | None, now: datetime, *, works: bool) -> None:
     """A creator whose bot is taken stays on hold until they choose another, or the shared one."""
     creator = await creators.row()
     if creator.bot_id != _id_of(bot):
-        if await pricing.are_in_use():
+        if await pricing.are_in_use(now):
             raise Denied(BotRefusal.HOLDS_STARS)
         await Chat.all().update(can_invite=False, can_ban=False)
         await Offer.all().update(picture="")  # A photo's id works only for the bot that it was sent to.

@@ -49,6 +49,7 @@ _LINES_KEPT = (
     "tried to pay",
 )
 """When they had access, which answers a dispute, and the attempts that count towards a buyer's limit."""
+_BILLED = Q(stripe_customer_id__isnull=False) | Q(billed_in_stars=True)
 
 
 class Hindrance(StrEnum):
@@ -108,12 +109,12 @@ async def _obstacle_for(telegram_id: int) -> Obstacle | None:
 
 async def erase_in_lane(services: Services, person: Person) -> Erased | Obstacle:
     """It follows a fresh read. The collector forgets first, so after a failure asking again finishes the job."""
-    with_collector = await Membership.filter(person=person, stripe_customer_id__isnull=False)
-    for membership in with_collector:
+    billed = await Membership.filter(_BILLED, person=person)
+    for membership in billed:
         await review_now(services, membership)
     if obstacle := await _obstacle_for(person.telegram_id):
         return obstacle
-    for membership in with_collector:
+    for membership in (each for each in billed if each.stripe_customer_id):
         account = await account_of(services, membership)
         for customer_id in (account.customer_id, *membership.former_customer_ids):
             await services.collector.forget(replace(account, customer_id=customer_id))
@@ -169,7 +170,7 @@ async def _erase(person: Person, now: datetime) -> Erased:
 
 async def _is_on_record(person: Person) -> bool:
     """Whether a payment, a trial, a gift, a ban or the platform's refusal hangs on their Telegram id."""
-    begun = Q(standing__not=Standing.PENDING) | Q(stripe_customer_id__isnull=False) | Q(billed_in_stars=True)
+    begun = Q(standing__not=Standing.PENDING) | _BILLED
     guarded = Q(wanted__not=Wanted.UNMANAGED) | Q(presence=Presence.BANNED) | Q(expelled=True) | Q(guest__isnull=False)
     return (
         await Membership.exists(begun, person=person)

@@ -36,7 +36,8 @@ def task_for(decision: Decision) -> Task:
     if decision.payable:
         return Task.REPAIR
     if decision.state.standing.owes_nothing:
-        charged = decision.position.live or (decision.state.renews and not decision.position.outside)
+        live = decision.position.live
+        charged = live.failed_at is None if live else decision.state.renews and not decision.position.outside
         return Task.CHANGE_CARD if charged else Task.RENEW_LATER
     return Task.SUBSCRIBE
 

@@ -29,6 +29,8 @@ def who_cancelled(before: State, position: Position) -> Ending:
         return before.end_reason
     if position.disputed:
         return Ending.DISPUTED
+    if before.renewal_held and position.from_balance:
+        return Ending.BY_CREATOR  # For a moderator's ban, and lifting it cannot restore the renewal.
     return Ending.BY_CREATOR if before.wish is Wish.CANCEL and before.wished_by_creator else Ending.CANCELLED
 
 

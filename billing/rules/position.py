@@ -146,7 +146,8 @@ def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], state: State
     """Of the live ones, the adopted one, or else the oldest that is paid up. With none live, the last to end.
 
     One that is forfeited, or whose latest payment is a duplicate, never counts. Between a balance and a card, one that
-    is failing or ending gives way, since that is how a member changes from one to the other.
+    is failing or ending gives way, since that is how a member changes from one to the other. Of two from a balance
+    the newer counts, since the older may have been cancelled unheard.
     """
     latest = {invoice.subscription_id: invoice.id for invoice in ledger.invoices if invoice.settled}
     kept = (each for each in ledger.subscriptions if each.id not in state.forfeited)
@@ -154,7 +155,7 @@ def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], state: State
     if live := [subscription for subscription in genuine if subscription.live]:
         behind = [each for each in live if each.failed_at or (ledger.bought_through(each) or now) <= now]
         if any(each.from_balance for each in live):
-            return min(live, key=lambda each: (each in behind, each.ending))
+            return min(reversed(live), key=lambda each: (each in behind, each.ending, each.from_balance))
         return min(live, key=lambda each: (each.adopted_at is None, each in behind))
     ended = [subscription for subscription in reversed(genuine) if subscription.ended_at]
     return max(ended, key=lambda subscription: subscription.ended_at or now, default=None)

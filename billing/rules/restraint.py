@@ -93,7 +93,8 @@ def _was_asked_for(action: Action, facts: Facts, position: Position) -> bool:
             tidies_a_sale = sold_by_us and (subscription is None or subscription != position.subscription)
             refunded = any(isinstance(each.action, Refund) and each.action.by_creator for each in facts.attempts)
             ordered = facts.state.wish or position.needs_no_collector or (refunded and position.revoked)
-            return tidies_a_sale or bool(ordered)
+            replaced = position.from_balance and subscription != position.subscription
+            return tidies_a_sale or replaced or bool(ordered)
 
 
 def _was_given_time_since_adoption(position: Position) -> bool:

@@ -113,8 +113,8 @@ def _steer(
         yield Cancel(live.id)
     elif position.reversed or (recovery and now >= recovery.collection_ends_at and not position.in_flight):
         yield Cancel(live.id, unpaid=True)
-    elif live.failed_at and position.furthest and position.furthest.settled_at > live.failed_at:
-        yield Cancel(live.id, unpaid=True)  # Other time has taken its place, and it cannot be put off.
+    elif live.failed_at and (facts.order or (position.furthest and position.furthest.settled_at > live.failed_at)):
+        yield Cancel(live.id, unpaid=True)  # A card or other time has taken its place, and it cannot be put off.
     elif live.ending:
         if not (facts.holds_renewal or position.disputed) and (state.wish is Wish.KEEP or state.renewal_held):
             yield SetRenewal(live.id, renews=True)

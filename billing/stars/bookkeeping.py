@@ -2,9 +2,11 @@
 
 from datetime import datetime, timedelta
 
+import structlog
+
 from billing import creators, offers, people, timeline
 from billing.records.database import atomic, change
-from billing.records.models import Creator, Membership, Offer, Plan
+from billing.records.models import Creator, Membership, Plan
 from billing.records.models.stars import StarPayment, StarSubscription
 from billing.rules.state import Wish
 from billing.services import Services
@@ -16,13 +18,18 @@ from billing.work.lease import holding
 PREFIX = "stars:"
 """Of the ids that these books give to a ledger."""
 _A_DAY = timedelta(days=1)
+log = structlog.get_logger()
 
 
 async def catch_up(services: Services) -> None:
     """A chore too. Transactions are only ever added, so each is read once."""
+    if (await creators.row()).till_bot_id:
+        await read_on(services)
+
+
+async def read_on(services: Services) -> None:
+    """Even if these books know of no sale in Stars. Finding a transaction opens them."""
     creator, more = await creators.row(), True
-    if creator.till_bot_id is None:
-        return
     read = creator.till_read if creator.till_bot_id == services.bot_id else 0
     while more:
         page, more = await services.till.page(read)
@@ -87,16 +94,13 @@ async def _note(services: Services, news: Paid | Returned) -> Membership | None:
 
 
 async def _add(services: Services, paid: Paid) -> StarPayment | None:
-    bill = Bill.read(paid.payload, services.installation_id)
-    offer = await Offer.get_or_none(code=bill.offer_code) if bill else None
-    if bill is None or offer is None:
+    if (bill := Bill.read(paid.payload, services.installation_id)) is None:
         return None
-    fitting = [
-        each for each in await Plan.filter(offer=offer).order_by("-on_sale", "id") if each.term.key == bill.term_key
-    ]
-    if not fitting:
+    plans = await Plan.filter(offer__code=bill.offer_code).select_related("offer").order_by("-on_sale", "id")
+    if not (fitting := [each for each in plans if each.term.key == bill.term_key]):
+        log.warning("Stars were paid for an unknown plan", payload=paid.payload, charge=paid.charge_id)
         return None
-    membership = await offers.membership_in(offer, await people.on_record(bill.telegram_id))
+    membership = await offers.membership_in(fitting[0].offer, await people.on_record(bill.telegram_id))
     await change(membership, billed_in_stars=True)
     payment = StarPayment(
         membership_id=membership.id,
@@ -124,8 +128,16 @@ async def _renew(paid: Paid) -> StarSubscription | None:
         renews_at = max(paid.expires_at or paid.at + PERIOD, subscription.renews_at)
         await change(subscription, renews_at=renews_at, failed_at=None)
         if subscription.ended_at and subscription.ended_at < paid.at:
+            if not subscription.final:  # They resumed it, and we were not told.
+                await _drop_members_cancellation(await Membership.get(id=subscription.membership_id), paid.at)
             await change(subscription, ended_at=None, unpaid=False, final=False)
     return subscription
+
+
+async def _drop_members_cancellation(membership: Membership, resumed_by: datetime) -> None:
+    is_theirs = membership.wish is Wish.CANCEL and not membership.wished_by_creator
+    if is_theirs and membership.wished_at and membership.wished_at <= resumed_by:
+        await change(membership, wish=None)
 
 
 async def _open_subscription(payment: StarPayment, paid: Paid) -> StarSubscription:
@@ -152,8 +164,7 @@ async def _note_turn(membership: Membership, payload: str, turn: Turn, now: date
             await change(subscription, ended_at=now)
         case Turn.RESUMED if subscription.ended_at and not subscription.final:
             await change(subscription, ended_at=None)
-            if membership.wish is Wish.CANCEL and not membership.wished_by_creator:
-                await change(membership, wish=None)
+            await _drop_members_cancellation(membership, now)
         case _:
             return
     await timeline.note(membership, now, f"in Stars: {turn}")

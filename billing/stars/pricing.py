@@ -1,6 +1,7 @@
 """What a creator sets: how an offer is paid for inside Telegram, and its prices in Stars."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum, auto
 
@@ -12,11 +13,10 @@ from billing.offer_views import OfferView, offer_view
 from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer
-from billing.records.models.stars import StarSubscription
 from billing.rules.ledger import Basis
 from billing.rules.money import Interval, Money, Term
 from billing.services import Services
-from billing.stars import bookkeeping
+from billing.stars import bookkeeping, writing
 from billing.views import Ways
 
 MOST_STARS = 10_000
@@ -81,10 +81,9 @@ async def card_members(code: str) -> CardMembers:
     return CardMembers(await members.count(), await members.filter(person__email__isnull=True).count())
 
 
-async def are_in_use() -> bool:
+async def are_in_use(now: datetime) -> bool:
     """A subscription in Stars can be read and stopped only by the bot that sold it."""
-    running = StarSubscription.filter(ended_at=None)
-    return await Offer.exists(ways__not=Ways.CARDS) or await running.exists()
+    return await Offer.exists(ways__not=Ways.CARDS) or await writing.stoppable(now).exists()
 
 
 async def _priced_terms(offer: Offer) -> set[str]:

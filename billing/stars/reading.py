@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from billing.memberships import periods, store
 from billing.records.database import atomic, change
 from billing.records.lookups import find, get
 from billing.records.models import Membership, Plan
@@ -22,6 +23,8 @@ async def with_stars(services: Services, ledger: Ledger, membership: Membership)
     if membership.paid_through and membership.paid_through <= services.now():
         await bookkeeping.catch_up(services)
     if unplaced := [row for row in await find(StarPayment, membership_id=membership.id) if not row.placed]:
+        if not all(row.renewal for row in unplaced):
+            await store.require_no_lost_customer(membership)
         await _place(unplaced, ledger, membership)
     return await on_record(ledger, membership)
 
@@ -40,8 +43,12 @@ async def on_record(ledger: Ledger, membership: Membership) -> Ledger:
 
 @atomic
 async def _place(rows: list[StarPayment], by_card: Ledger, membership: Membership) -> None:
-    held_until = membership.paid_through
+    await membership.refresh_from_db(["wish"])  # A renewal that shows a resumption drops it, outside the lane.
+    held_until, counted = membership.paid_through, await periods.references(membership)
+    unseen = [each for each in by_card.purchases if each.id not in counted and not each.revoked]
     for row in rows:
+        earlier = (each.period_end for each in unseen if each.settled_at < row.paid_at)
+        held_until = max(filter(None, [held_until, *earlier]), default=None)
         bought, before = _invoice(row, await get(Plan, row.plan_id)), await on_record(by_card, membership)
         twins = [each.reference for each in await find(StarPayment, payload=row.payload)]
         starts_at = queueing.start_of(bought, twins, before, held_until)

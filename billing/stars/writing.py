@@ -1,8 +1,11 @@
 """What can be done about Stars: refunding a payment, and stopping a subscription. Both can be repeated."""
 
+from datetime import datetime
 from typing import TypeGuard
 
 import structlog
+from tortoise.expressions import Q
+from tortoise.queryset import QuerySet
 
 from billing.ports import Refused, TryLater
 from billing.records.database import change
@@ -35,6 +38,18 @@ async def perform(services: Services, membership: Membership, action: Refund | C
     if refused:
         log.info("telegram refused", action=type(action).__name__, why=refused.detail)
     return Outcome.REFUSED if refused else Outcome.DONE
+
+
+def stoppable(now: datetime) -> QuerySet[StarSubscription]:
+    """Those that are running, or that their member could resume."""
+    return StarSubscription.filter(Q(ended_at=None) | Q(final=False, renews_at__gt=now))
+
+
+async def stop_all(services: Services) -> None:
+    """Before the books are deleted, after which nobody could."""
+    for row in await stoppable(services.now()).select_related("membership__person").order_by("id"):
+        if not await services.till.stop(row.membership.person.telegram_id, row.first_charge_id, resumable=False):
+            await change(row, ended_at=row.ended_at or services.now(), final=True)
 
 
 async def _refund(services: Services, membership: Membership, action: Refund) -> Refused | None:

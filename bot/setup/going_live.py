@@ -35,6 +35,10 @@ These are live keys, and the database holds test data.
 OTHER_CREATORS = """\
   Left behind too: the other creators ({}), with their offers, members and bots. Their Stripe accounts exist only in
     test mode. Doorkeep does not write to them, so ask them to join anew. Your usual fee is carried over."""
+IN_STARS = "  Carried over too: the memberships that were paid for in Stars ({}), since those were real."
+OTHERS_IN_STARS = """\
+  Their subscriptions in Stars ({}) are real, and Telegram would go on charging for them. Answer no, and have those
+    creators cancel them first."""
 INSIDE = "Still inside from testing. Doorkeep will not remove them, so do it in Telegram unless they should stay:"
 BANNED = "Still banned from testing. They cannot buy until you take them off the chat's list of removed users:"
 
@@ -51,8 +55,13 @@ def holds_live_data() -> bool | None:
 def confirm() -> None:
     preview = asyncio.run(_preview(read(DataSettings)))
     print(PREVIEW.format_map(vars(preview)))
-    if preview.other_creators:
-        print(OTHER_CREATORS.format(preview.other_creators))
+    for line, count in (
+        (IN_STARS, preview.in_stars),
+        (OTHER_CREATORS, preview.other_creators),
+        (OTHERS_IN_STARS, preview.others_in_stars),
+    ):
+        if count:
+            print(line.format(count))
     _name(INSIDE, preview.inside)
     _name(BANNED, preview.banned)
     if not questions.GO_LIVE.ask("", bool):

@@ -140,6 +140,34 @@ class TestOnEitherDatabase:
         assert "Only an owner" in await assistant.says("/newoffer")
         assert await creator.open_alerts() == []
 
+    @pytest.mark.thorough
+    async def test_members_who_paid_in_stars_are_carried_over(self, world, creator, link, operator):
+        await creator.takes_stars()
+        ann, bob, cal = map(world.add_buyer, ("Ann", "Bob", "Cal"))
+        ann.user.stars = bob.user.stars = 5000
+        await ann.joins_in_stars(link)
+        await cal.joins(link)
+        await bob.joins(link)
+        bob.card.declines()
+        await world.pass_time(days(32))
+        await bob.pays_in_stars()
+        await adds_plan(creator, "€12", "Monthly")
+
+        result = await operator.goes_live()
+        await operator.starts_live()
+
+        assert "paid for in Stars (2)" in result.output
+        assert ("Cal" in result.output, "Ann" in result.output) == (True, False)
+        assert "Members: 2" in await creator.says("/stats")
+        assert await operator.rows("SELECT DISTINCT currency FROM payment") == [("xtr",)]
+        await ann.cancels()
+        await world.pass_time(days(35))
+        assert (ann in world.channel, bob in world.channel) == (False, True)
+        assert [len(each.user.charges) for each in (ann, bob)] == [2, 2]
+        await bob.cancels()
+        assert await (await bob.opens_page("Subscribe by card")).pay(bob.card.number)
+        assert await creator.open_alerts() == []
+
     async def test_it_waits_for_serve_to_stop(self, world, link, operator):
         before = ENV.read_bytes()
 
@@ -160,6 +188,14 @@ class TestOnAPlatform:
     async def shop(self, world, operator):
         assert (await operator.inits(operator.test, flags=["--platform", "anyone"])).exit_code == 0
         return await Shop.opened(world.add_creator("Yuki"), "Yoga Club", own_bot=True)
+
+    @pytest.mark.thorough
+    async def test_stars_that_would_go_on_renewing_are_warned_of(self, buyer, operator, shop):
+        buyer.user.stars = 500
+        await shop.creator.takes_stars(offer="Yoga Club")
+        await shop.customer(buyer).joins_in_stars(shop.link)
+
+        assert "subscriptions in Stars (1) are real" in (await operator.goes_live()).output
 
     async def test_creators_join_anew_and_sell_through_the_live_connect_webhook(self, world, buyer, operator, shop):
         await world.creator.says("/platform")

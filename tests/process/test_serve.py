@@ -46,6 +46,24 @@ async def test_serve_sells_a_membership_stops_cleanly_and_remembers(served):
 
 
 @pytest.mark.thorough
+async def test_serve_takes_stars_by_polling(served):
+    creator, ben = served.creator, served.add_buyer("Ben")
+    ben.user.stars = 500
+    await served.serve()
+    await creator.connects(served.channel)
+    link = await creator.sells("Chess Lab", served.channel)
+    await creator.takes_stars()
+
+    await ben.opens(link)
+    await ben.pays_in_stars("⭐")
+    await until(lambda: ben.told("Here is your way"))
+    await ben.opens_latest_invite()
+
+    assert (ben in served.channel, ben.user.stars) == (True, 0)
+    assert "Traceback" not in served.log
+
+
+@pytest.mark.thorough
 async def test_serve_loses_no_update_whatever_goes_wrong(served):
     ben, slow_chore = served.add_buyer("Ben"), Delay()
     served.stripe.faults.before("GET", "/v1/events", slow_chore)

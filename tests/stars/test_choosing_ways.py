@@ -62,3 +62,29 @@ class TestOnAPlatform:
         assert "Only your present bot" in (await shop.creator.presses("Yes, use")).answer
         assert (shop.bot.till.balance, world.telegram.bot.till.balance) == (500, 0)
         assert buyer in shop.channel
+
+    @pytest.mark.thorough
+    async def test_creator_who_leaves_without_stripe_leaves_no_stars_renewing(self, world, buyer):
+        shop = await Shop.opened(world.add_creator("Yuki"), "Yoga", own_bot=True)
+        await shop.creator.takes_stars(offer="Yoga")
+        await shop.customer(buyer).joins_in_stars(shop.link)
+        shop.stripe.disconnect()
+        await world.settle()
+
+        assert "stop 1 subscription" in await shop.creator.says("/leave")
+        await shop.creator.presses("Yes, leave")
+
+        assert "your last export" in shop.creator.last.text
+        assert [each.renews for each in shop.bot.till.subscriptions] == [False]
+
+    @pytest.mark.thorough
+    async def test_bot_cannot_be_left_while_a_member_could_resume(self, world, buyer):
+        shop = await Shop.opened(world.add_creator("Yuki"), "Yoga", own_bot=True)
+        await shop.creator.takes_stars(offer="Yoga")
+        await shop.customer(buyer).joins_in_stars(shop.link)
+        await shop.customer(buyer).cancels()
+        await shop.creator.presses(shop.creator.buttons[1])
+        await shop.creator.says("/bot")
+        await shop.creator.presses("Go back to the shared bot")
+
+        assert "Only your present bot" in (await shop.creator.presses("Yes, use")).answer

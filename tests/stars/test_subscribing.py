@@ -129,6 +129,7 @@ async def test_moderators_ban_stops_the_renewal(world, creator, subscriber):
     await world.pass_time(days(32))
 
     assert (kept(subscriber), renewing(subscriber)) == ([500], [False])
+    assert "chose to cancel" not in await card_of(creator, subscriber)
 
 
 async def test_renewal_missed_in_downtime_is_found_in_the_transactions(world, subscriber):
