@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+import pytest
+
 from sandbox.world import days, hours
 from tests.month.members_acts import on_card
 from tests.stars.steps import kept, renewing, stays_until
@@ -34,6 +36,7 @@ async def test_from_a_card_to_stars(world, buyer, link):
     await stays_until(world, buyer, paid_by_card_until + days(60))
 
 
+@pytest.mark.thorough
 async def test_stars_that_fail_ahead_of_the_paid_time_get_their_grace_after_it(world, buyer, link):
     await cancels_and_pays_in_stars(world, buyer, link)
     paid_until = period_end(buyer) + days(30)
@@ -57,6 +60,7 @@ async def test_from_stars_to_a_card(world, subscriber):
     assert subscriber in world.channel
 
 
+@pytest.mark.thorough
 async def test_failed_card_is_replaced_by_stars(world, buyer, link):
     await buyer.joins(link)
     buyer.card.declines()
@@ -71,6 +75,7 @@ async def test_failed_card_is_replaced_by_stars(world, buyer, link):
     assert buyer in world.channel
 
 
+@pytest.mark.thorough
 async def test_failed_stars_are_replaced_by_a_card(world, switches, subscriber):
     switches.renewal_retries = 5
     subscriber.user.stars = 0
@@ -84,6 +89,7 @@ async def test_failed_stars_are_replaced_by_a_card(world, switches, subscriber):
     assert subscriber in world.channel
 
 
+@pytest.mark.thorough
 async def test_time_given_is_not_spent_on_days_that_stars_buy(world, creator, subscriber):
     start = world.clock.now()
     await on_card(creator, subscriber, "Give more time", "7 days")

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from sandbox.world import days, hours
+from tests.cases import quick_and_thorough
 from tests.stars.steps import adds_plan, kept, renewing, stays_until
 
 
@@ -25,6 +26,7 @@ async def test_forwarded_bill_is_refused(world, buyer, link):
     assert friend.user.stars == 500
 
 
+@pytest.mark.thorough
 async def test_approval_is_no_payment(world, buyer, link):
     buyer.chat.pay(await bill_for(buyer, link), fails=True)
     await world.pass_time(hours(1))
@@ -41,6 +43,7 @@ async def test_second_subscription_is_refused_by_a_new_bill_or_an_old(world, buy
     assert kept(buyer) == [500]
 
 
+@pytest.mark.thorough
 async def test_bill_is_refused_once_they_subscribe_by_card(buyer, link):
     bill = await bill_for(buyer, link)
     await (await buyer.opens_page("€9")).pay(buyer.card.number)
@@ -48,7 +51,7 @@ async def test_bill_is_refused_once_they_subscribe_by_card(buyer, link):
     assert "would pay twice" in (await buyer.pays_bill(bill)).error
 
 
-@pytest.mark.parametrize("same_bill", [True, False])
+@pytest.mark.parametrize("same_bill", quick_and_thorough(True, False))
 async def test_of_two_payments_that_race_the_second_is_refunded(world, switches, buyer, link, same_bill):
     switches.charge_delay, switches.bot_cancellations_are_announced = hours(0.01), True
     first = await bill_for(buyer, link)
@@ -61,6 +64,7 @@ async def test_of_two_payments_that_race_the_second_is_refunded(world, switches,
     assert "active" in await buyer.says("/status")
 
 
+@pytest.mark.thorough
 async def test_stars_that_race_a_card_are_refunded(world, switches, buyer, link):
     switches.charge_delay = hours(0.01)
     await buyer.pays_bill(await bill_for(buyer, link))
@@ -71,6 +75,7 @@ async def test_stars_that_race_a_card_are_refunded(world, switches, buyer, link)
     assert buyer.subscription["status"] == "active"
 
 
+@pytest.mark.thorough
 async def test_buyer_who_cannot_be_admitted_is_refused(world, creator, buyer, link):
     bill = await bill_for(buyer, link)
     world.channel.ban(buyer.user, by=creator.user)
@@ -78,6 +83,7 @@ async def test_buyer_who_cannot_be_admitted_is_refused(world, creator, buyer, li
     assert "has banned you" in (await buyer.pays_bill(bill)).error
 
 
+@pytest.mark.thorough
 async def test_bill_at_an_old_price_is_refused(creator, buyer, link):
     bill = await bill_for(buyer, link)
     await creator.takes_stars("600")
@@ -85,6 +91,7 @@ async def test_bill_at_an_old_price_is_refused(creator, buyer, link):
     assert "has changed" in (await buyer.pays_bill(bill)).error
 
 
+@pytest.mark.thorough
 async def test_subscriber_who_is_lost_to_a_payment_keeps_their_price(world, creator, subscriber):
     await creator.takes_stars("900")
     subscriber.user.stars = 0
@@ -114,6 +121,7 @@ async def test_question_waits_for_neither_the_worker_nor_the_buyers_other_update
     assert checkout.status == "paid"
 
 
+@pytest.mark.thorough
 async def test_passes_queue_up_and_end_by_themselves(world, creator, buyer, link):
     await adds_plan(creator, "€5", "Pass", "7 days")
     await creator.takes_stars("200")
@@ -130,6 +138,7 @@ async def test_passes_queue_up_and_end_by_themselves(world, creator, buyer, link
     assert kept(buyer) == [200, 200]
 
 
+@pytest.mark.thorough
 async def test_lifetime_in_stars_replaces_a_subscription(world, creator, link, subscriber):
     await adds_plan(creator, "€99", "Lifetime")
     await creator.takes_stars("4000")

@@ -10,6 +10,7 @@ async def test_the_trade_is_stated_with_what_they_would_receive(creator, link):
     assert all(words in creator.last.text for words in ("a third", "may hide or close", "you receive about $6.50"))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("typed", ["1,000", "⭐️1000", "1 000 Stars", "1000 XTR"])
 async def test_price_as_people_type_it(creator, link, typed):
     await creator.presses("Price in Stars")
@@ -20,6 +21,7 @@ async def test_price_as_people_type_it(creator, link, typed):
     assert "⭐1,000 a month" in await creator.says(typed)
 
 
+@pytest.mark.thorough
 async def test_price_in_stars_outlasts_a_new_price_by_card(creator, buyer, link):
     await adds_plan(creator, "€12", "Monthly")
     await adds_plan(creator, "€99", "Yearly")
@@ -29,10 +31,12 @@ async def test_price_in_stars_outlasts_a_new_price_by_card(creator, buyer, link)
     assert [label.partition("· ")[2] for label in buyer.buttons] == ["€12.00 a month", "€99.00 a year", "⭐500 a month"]
 
 
+@pytest.mark.thorough
 async def test_stars_only_needs_email_while_anyone_pays_by_card(creator, member):
     assert "SMTP_URL" in (await creator.presses("Stars only")).answer
 
 
+@pytest.mark.thorough
 async def test_subscription_in_stars_outlasts_a_return_to_cards(world, creator, subscriber):
     await creator.presses(creator.buttons[1])
     await world.pass_time(days(31))
@@ -52,6 +56,7 @@ class TestOnAPlatform:
 
         assert "bot of your own" in (await shop.creator.presses("Both")).answer
 
+    @pytest.mark.thorough
     async def test_stars_go_to_the_creators_bot_which_cannot_then_be_left(self, world, buyer):
         shop = await Shop.opened(world.add_creator("Yuki"), "Yoga", own_bot=True)
         await shop.creator.takes_stars(offer="Yoga")

@@ -47,6 +47,7 @@ async def test_renewal_failure_removal_and_return(world, creator, switches, subs
     assert not world.stripe.all("customer")
 
 
+@pytest.mark.thorough
 async def test_paying_again_in_grace_cancels_the_old_subscription(world, switches, subscriber):
     switches.renewal_retries = 5
     subscriber.user.stars = 0
@@ -60,6 +61,7 @@ async def test_paying_again_in_grace_cancels_the_old_subscription(world, switche
     assert (kept(subscriber), renewing(subscriber)) == ([500, 500], [False, True])
 
 
+@pytest.mark.thorough
 async def test_telegrams_own_retry_settles_it(world, switches, subscriber):
     switches.renewal_retries = 5
     subscriber.user.stars = 0
@@ -86,6 +88,7 @@ async def test_member_cancels_here_and_resumes_in_telegram(world, subscriber):
     assert subscriber in world.channel
 
 
+@pytest.mark.thorough
 async def test_member_who_cancels_in_telegram_keeps_their_time(world, subscriber):
     (subscription,) = subscriber.user.subscriptions
     subscription.cancel()
@@ -97,6 +100,7 @@ async def test_member_who_cancels_in_telegram_keeps_their_time(world, subscriber
     assert not subscriber.told("did not renew")
 
 
+@pytest.mark.thorough
 async def test_creators_cancellation_cannot_be_resumed(world, creator, subscriber):
     await on_card(creator, subscriber, "Cancel", "period")
 
@@ -113,6 +117,7 @@ async def test_creators_refund_stops_the_subscription_and_the_access(world, crea
     assert "A payment was refunded" in await card_of(creator, subscriber)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("announced", [True, False])
 async def test_refund_by_telegram_is_found(world, switches, subscriber, announced):
     switches.telegram_refunds_are_announced, switches.refunds_come_from_bot = announced, True
@@ -124,6 +129,7 @@ async def test_refund_by_telegram_is_found(world, switches, subscriber, announce
     assert subscriber not in world.channel
 
 
+@pytest.mark.thorough
 async def test_moderators_ban_stops_the_renewal(world, creator, subscriber):
     world.channel.ban(subscriber.user, by=creator.user)
     await world.pass_time(days(32))
@@ -132,6 +138,7 @@ async def test_moderators_ban_stops_the_renewal(world, creator, subscriber):
     assert "chose to cancel" not in await card_of(creator, subscriber)
 
 
+@pytest.mark.thorough
 async def test_renewal_missed_in_downtime_is_found_in_the_transactions(world, subscriber):
     await world.pass_time(days(29))
     await world.stop()
@@ -165,6 +172,7 @@ async def test_first_payment_missed_in_downtime_is_found(world, switches, buyer,
     assert renewing(buyer) == [False]
 
 
+@pytest.mark.thorough
 async def test_figures_count_stars_as_a_currency_of_their_own(world, creator, link, subscriber):
     await world.add_buyer("Cleo").joins(link)
 
