@@ -38,7 +38,7 @@ async def receive(handle: Handler, update: TelegramObject, data: dict[str, Any])
     host: Services = data["host"]
     user: User = data["event_from_user"]
     named = await _named(host, update.event) if host.creator.is_house else None
-    caller = await reception.place(host, user.id, named)
+    caller = await reception.place(host, user.id, named, as_a_buyer=not _enrols(update.event))
     async with creators.serving(host, caller.creator_id) as services:
         if named is None or services.bot_id == host.bot_id or _payload(update.event).startswith(team.LINK_PREFIX):
             await handle(update, data | {"services": services, "caller": caller})
@@ -52,15 +52,19 @@ async def _named(house: Services, event: TelegramObject) -> int | None:
     match event:
         case ChatMemberUpdated(chat=chat) | ChatJoinRequest(chat=chat) if chat.type != ChatType.PRIVATE:
             return await whose.chat(chat.id) or house.creator.id
-        case Message() if _ENROLLING.match(_typed(event)):
-            return house.creator.id
-        case CallbackQuery(data=str(sent)) if sent.startswith(f"{Join.__prefix__}:"):
+        case _ if _enrols(event):
             return house.creator.id
         case CallbackQuery(data=str(sent)) if name := _name_in(sent):
             return await whose.name(name)
         case _:
             found = _NAME.match(_payload(event))
             return await whose.name(found[1]) if found else None
+
+
+def _enrols(event: TelegramObject) -> bool:
+    if isinstance(event, CallbackQuery):
+        return (event.data or "").startswith(f"{Join.__prefix__}:")
+    return bool(_ENROLLING.match(_typed(event)))
 
 
 def _name_in(sent: str) -> str | None:

@@ -44,7 +44,7 @@ class Caller:
         return await _within_each(self.circle, do)
 
 
-async def place(host: Services, telegram_id: int, named: int | None) -> Caller:
+async def place(host: Services, telegram_id: int, named: int | None, *, as_a_buyer: bool) -> Caller:
     """`host` is the creator whose bot it is, and `named` the one whose link, button or chat brought them."""
     if not host.creator.is_house:
         return Caller(host.creator.id, (host.creator.id,), (host.creator.id,))
@@ -62,7 +62,7 @@ async def place(host: Services, telegram_id: int, named: int | None) -> Caller:
         circle=circle,
         listers=tuple(each.creator_id for each in here if each.creator_id not in circle),
         chosen_language=next(filter(None, choices), None),
-        is_arriving=named is not None and came_to[-1:] != [named],
+        is_arriving=as_a_buyer and named is not None and came_to[-1:] != [named],
     )
 
 
