@@ -17,7 +17,7 @@ from bot import logs
 MEASURES: dict[Callable[[Sizes], Coroutine[Any, Any, list[Figure]]], tuple[Key, ...]] = {
     intake.measure: (Key.INTAKE_VS_NAIVE, Key.INTAKE_VS_BARE),
     renewal.measure: (Key.STRIPE_READS_PER_RENEWAL,),
-    storm.measure: (Key.DRAIN_VS_LIMIT, Key.INVITE_P99_MS),
+    storm.measure: (Key.DRAIN_VS_LIMIT, Key.INVITE_P99_MS, Key.PRE_CHECKOUT_P99_MS),
     platform.measure: (Key.NEIGHBOUR_INVITE_P99_MS, Key.PLATFORM_RSS_MB),
     growth.measure: (Key.COST_GROWTH, Key.RSS_MB),
     reporting.measure: (Key.STATS_SECONDS, Key.SEARCH_SECONDS, Key.EXPORT_GROWTH_MB),

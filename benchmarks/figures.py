@@ -1,6 +1,8 @@
 """What is measured, and what it should come to."""
 
+import math
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
@@ -14,6 +16,7 @@ class Key(StrEnum):
     STRIPE_READS_PER_RENEWAL = auto()
     DRAIN_VS_LIMIT = auto()
     INVITE_P99_MS = auto()
+    PRE_CHECKOUT_P99_MS = auto()
     NEIGHBOUR_INVITE_P99_MS = auto()
     PLATFORM_RSS_MB = auto()
     COST_GROWTH = auto()
@@ -31,6 +34,7 @@ TARGETS = {
     Key.STRIPE_READS_PER_RENEWAL: ("<=", 2),
     Key.DRAIN_VS_LIMIT: (">=", 0.8),
     Key.INVITE_P99_MS: ("<", 250),
+    Key.PRE_CHECKOUT_P99_MS: ("<", 10_000),
     Key.NEIGHBOUR_INVITE_P99_MS: ("<", 250),
     Key.PLATFORM_RSS_MB: ("<", 400),
     Key.COST_GROWTH: ("<=", 1.5),
@@ -54,7 +58,7 @@ class Figure:
     value: float
     details: dict[str, Any] = field(default_factory=dict)
     fair: bool = True
-    """False when it was reached by breaking a service's rate limit."""
+    """False when it was reached by breaking a service's rate limit, or by turning a buyer away."""
 
     @property
     def target(self) -> str | None:
@@ -66,6 +70,10 @@ class Figure:
             return None
         sign, bound = TARGETS[self.key]
         return self.fair and bool(_COMPARISONS[sign](self.value, bound))
+
+
+def p99(values: Sequence[float]) -> float:
+    return sorted(values)[math.ceil(0.99 * len(values)) - 1]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from statistics import median
 from typing import Any
 from urllib.parse import quote_plus
 
-from benchmarks import members, sending
-from benchmarks.figures import Figure, Key, Sizes, Spoiled
+from benchmarks import members, sending, stars
+from benchmarks.figures import Figure, Key, Sizes, Spoiled, p99
 from benchmarks.gates import TELEGRAM_LIMIT, Arrival
 from benchmarks.members import Member
 from benchmarks.stage import Serve, Stage
@@ -19,6 +18,7 @@ from sandbox.world import Buyer, Page
 
 LATENCY = 0.1
 RENEWALS_PER_BUYER = 25
+RENEWALS_PER_BUYER_IN_STARS = 50
 BUYERS_A_SECOND = 1
 FAILED, INVITED = "not enough funds", "Here is your way"
 
@@ -40,6 +40,7 @@ class Brewing:
     failing: list[Member]
     webhooks: list[bytes]
     checkouts: list[Checkout]
+    billed_in_stars: list[Buyer]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Storm:
     seconds: float
     notices: int
     invites: list[Invite]
+    answers: list[stars.Answer]
     cpu_seconds: float
     our_cpu_seconds: float
     peak_mb: float
@@ -67,29 +69,38 @@ class Storm:
 
 async def measure(sizes: Sizes) -> list[Figure]:
     storms = [await _storm(sizes.renewals_failing) for _ in range(sizes.storms)]
-    return [drain(storms), invite_p99(Key.INVITE_P99_MS, storms)]
+    answers = [answer for storm in storms for answer in storm.answers]
+    return [drain(storms), invite_p99(Key.INVITE_P99_MS, storms), stars.pre_checkout_p99(answers)]
 
 
 async def _storm(renewals: int) -> Storm:
     async with Stage.set_up() as stage:
-        brewing = await brew(stage, renewals)
+        brewing = await brew(stage, renewals, buyers_in_stars=renewals // RENEWALS_PER_BUYER_IN_STARS)
         async with stage.serve() as serve:
             return await let_loose(stage, serve, brewing)
 
 
-async def brew(stage: Stage, renewals: int) -> Brewing:
+async def brew(stage: Stage, renewals: int, *, buyers_in_stars: int = 0) -> Brewing:
     failing = await stage.enrol(renewals)
     members.store(stage.database, renewals, failing)
     stage.first_member.card.declines()
     webhooks = [json.dumps(event).encode() for event in stage.renew(failing)]
-    return Brewing(failing, webhooks, await _open_checkouts(stage, renewals // RENEWALS_PER_BUYER))
+    members.skip_downtime(stage.database)
+    await stage.resume_webhooks()
+    await stage.start()
+    billed_in_stars = await stars.send_bills(stage, buyers_in_stars)
+    checkouts = await _open_checkouts(stage, renewals // RENEWALS_PER_BUYER)
+    await stage.stop()
+    return Brewing(failing, webhooks, checkouts, billed_in_stars)
 
 
 async def let_loose(stage: Stage, serve: Serve, brewing: Brewing) -> Storm:
     stage.close_gates(latency=LATENCY)
     began, cpu_before, ours_before = time.monotonic(), serve.cpu_seconds, time.process_time()
-    _, paid_at = await asyncio.gather(
-        sending.send(iter(brewing.webhooks), serve.port, stage.webhook_secret), _pay_in_turn(stage, brewing.checkouts)
+    _, paid_at, answers = await asyncio.gather(
+        sending.send(iter(brewing.webhooks), serve.port, stage.webhook_secret),
+        _pay_in_turn(stage, brewing.checkouts),
+        stars.pay_in_turn(stage, brewing.billed_in_stars),
     )
     await serve.finishes()
     cpu_seconds, our_cpu_seconds = serve.cpu_seconds - cpu_before, time.process_time() - ours_before
@@ -99,6 +110,7 @@ async def let_loose(stage: Stage, serve: Serve, brewing: Brewing) -> Storm:
         seconds=ended - began,
         notices=sum(message.at <= ended for message in stage.telegram_gate.messages),
         invites=[_invite(stage, checkout, at) for checkout, at in zip(brewing.checkouts, paid_at, strict=True)],
+        answers=answers,
         cpu_seconds=cpu_seconds,
         our_cpu_seconds=our_cpu_seconds,
         peak_mb=serve.peak_mb,
@@ -108,9 +120,6 @@ async def let_loose(stage: Stage, serve: Serve, brewing: Brewing) -> Storm:
 
 
 async def _open_checkouts(stage: Stage, count: int) -> list[Checkout]:
-    members.skip_downtime(stage.database)
-    await stage.resume_webhooks()
-    await stage.start()
     checkouts = []
     for buyer in [stage.add_newcomer() for _ in range(count)]:
         page = await buyer.opens_checkout(stage.link)
@@ -118,7 +127,6 @@ async def _open_checkouts(stage: Stage, count: int) -> list[Checkout]:
         customer_id = next(r.params["customer"] for r in reversed(stage.stripe.requests) if "customer" in r.params)
         checkouts.append(Checkout(buyer, customer_id, page, step))
     await stage.settle()
-    await stage.stop()
     return checkouts
 
 
@@ -170,7 +178,7 @@ def drain(storms: Sequence[Storm]) -> Figure:
 
 def invite_p99(key: Key, storms: Sequence[Storm]) -> Figure:
     invites = [invite for storm in storms for invite in storm.invites]
-    own_ms = sorted(invite.own_ms for invite in invites)
+    own_ms = [invite.own_ms for invite in invites]
     details = {
         "buyers": len(invites),
         "median_ms": median(own_ms),
@@ -178,4 +186,4 @@ def invite_p99(key: Key, storms: Sequence[Storm]) -> Figure:
         "longest_ms_with_latency": max(invite.seconds for invite in invites) * 1000,
         "median_calls_before": median(invite.calls_before for invite in invites),
     }
-    return Figure(key, own_ms[math.ceil(0.99 * len(own_ms)) - 1], details)
+    return Figure(key, p99(own_ms), details)
