@@ -9,6 +9,8 @@ from sandbox.stripe.model.resources import Dispute, Invoice, Subscription
 from sandbox.stripe.model.store import DAY, Store
 
 TRIAL_NOTICE = 3 * DAY
+Subject = Invoice | Subscription | None
+"""What a timer is derived from. None is the rest of the account."""
 
 
 class Timer(NamedTuple):
@@ -17,8 +19,17 @@ class Timer(NamedTuple):
 
 
 def earliest(store: Store, test_clock_id: str | None = None) -> Timer | None:
+    """All that is due at the next moment, as one timer, so that a thousand renewals are not a thousand searches."""
+    moments = (timer.due_at for subject in _subjects(store, test_clock_id) for timer in _timers(store, subject))
+    due_at = min(moments, default=None)
+    return None if due_at is None else Timer(due_at, partial(_run_moment, store, due_at, test_clock_id))
+
+
+def _run_moment(store: Store, moment: int, test_clock_id: str | None) -> None:
     """Of two timers that tie, the one yielded first wins: a cancellation comes before the renewal it prevents."""
-    return min(_timers(store, test_clock_id), key=lambda timer: timer.due_at, default=None)
+    for subject in _subjects(store, test_clock_id):
+        while timer := next((each for each in _timers(store, subject) if each.due_at <= moment), None):
+            timer.action()
 
 
 def _run_until(store: Store, moment: int, test_clock: clocks.Clock) -> None:
@@ -27,17 +38,23 @@ def _run_until(store: Store, moment: int, test_clock: clocks.Clock) -> None:
             timer.action()
 
 
-def _timers(store: Store, test_clock_id: str | None) -> Iterator[Timer]:
-    for invoice in (each for each in store.all(Invoice) if each["test_clock"] == test_clock_id):
-        if invoice["status"] in ("draft", "open") and not invoice.processing:
-            yield from _invoice_timers(store, invoice)
-        elif invoice.intent is not None and invoice.intent.clears_at is not None:
-            yield Timer(invoice.intent.clears_at, partial(collection.clear_debit, store, invoice.intent))
-    for subscription in store.all(Subscription):
-        if not subscription.ended and subscription["test_clock"] == test_clock_id:
-            yield from _subscription_timers(store, subscription)
+def _subjects(store: Store, test_clock_id: str | None) -> Iterator[Subject]:
+    billed: list[Invoice | Subscription] = [*store.all(Invoice), *store.all(Subscription)]
+    yield from (each for each in billed if each["test_clock"] == test_clock_id)
     if test_clock_id is None:
+        yield None
+
+
+def _timers(store: Store, subject: Subject) -> Iterator[Timer]:
+    if subject is None:
         yield from _real_time_timers(store)
+    elif isinstance(subject, Subscription):
+        if not subject.ended:
+            yield from _subscription_timers(store, subject)
+    elif subject["status"] in ("draft", "open") and not subject.processing:
+        yield from _invoice_timers(store, subject)
+    elif subject.intent is not None and subject.intent.clears_at is not None:
+        yield Timer(subject.intent.clears_at, partial(collection.clear_debit, store, subject.intent))
 
 
 def _real_time_timers(store: Store) -> Iterator[Timer]:
