@@ -38,9 +38,18 @@ def doorkeep(
 def demo(
     tour: Annotated[bool, typer.Option("--tour", help="Play the story in the terminal, checking each step.")] = False,
     platform: Annotated[bool, typer.Option("--platform", help="With --tour: the story of two creators.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port. 0 picks a free one.")] = 8000,
+    stars: Annotated[bool, typer.Option("--stars", help="With --tour: buying in Stars, and on the web.")] = False,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="The page's port, or else 8000. 0 picks one.")
+    ] = None,
 ) -> None:
     """Try Doorkeep on stand-ins for Telegram and Stripe, with no account and no key."""
+    if platform and stars:
+        fail(WRONG_CALL, "Those are two tours. Run `doorkeep demo --tour` with either --platform or --stars.")
+    if tour and port is not None:
+        fail(WRONG_CALL, "A tour plays in the terminal, and has no port. Leave out --port, or --tour for the page.")
+    if stars and not tour:
+        fail(WRONG_CALL, "The page offers Stars with no flag. For their tour, run `doorkeep demo --tour --stars`.")
     if platform and not tour:
         fail(WRONG_CALL, "The page shows one creator. To see a platform, run `doorkeep demo --tour --platform`.")
 
@@ -51,7 +60,8 @@ def demo(
 
     logs.start(secrets=[], level="WARNING")
     if tour:
-        raise typer.Exit(0 if asyncio.run(play(as_platform=platform)) else FINDING)
+        raise typer.Exit(0 if asyncio.run(play("platform" if platform else "stars" if stars else "cards")) else FINDING)
+    port = 8000 if port is None else port
     try:
         reserved = reserve(port)
     except OSError as error:

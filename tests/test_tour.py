@@ -46,7 +46,7 @@ async def test_the_tour_says_where_it_stopped_when_a_button_is_missing(log, monk
 
 
 async def test_the_platforms_tour_shows_each_creators_bot_and_account_and_the_fees(log, capsys):
-    passed = await play(as_platform=True)
+    passed = await play("platform")
 
     told = capsys.readouterr().out
     assert passed, told
@@ -63,13 +63,47 @@ async def test_the_platforms_tour_fails_when_no_fee_is_taken(log, monkeypatch, c
 
     monkeypatch.setattr("billing.platform.fees.of", nothing)
 
-    assert not await play(as_platform=True)
+    assert not await play("platform")
 
     assert "✗ Expected: Of the €40.00 paid to Yuki" in capsys.readouterr().out
 
 
-def test_a_platform_without_the_tour_is_refused_with_the_command_to_run():
-    result = CliRunner().invoke(app, ["demo", "--platform"])
+async def test_the_stars_tour_takes_both_buyers_out_and_back_and_shows_the_emails(log, capsys):
+    passed = await play("stars")
+
+    told = " ".join(capsys.readouterr().out.split())
+    assert passed, told
+    assert told.count("Telegram 500 Stars taken from Ben") == 2
+    assert "Email To cleo@example.com: Your way into Chess Lab" in told
+    assert "Email To cleo@example.com: Your Chess Lab renewal is unpaid" in told
+    assert re.findall(r"✓ (\w+) is (removed|back)", told) == [
+        (name, where) for name in ("Ben", "Cleo") for where in ("removed", "back")
+    ]
+
+
+@pytest.mark.thorough
+async def test_the_stars_tour_fails_when_no_email_arrives(log, monkeypatch, capsys):
+    async def swallow(*_):
+        return "250 OK"
+
+    monkeypatch.setattr("sandbox.world.mail.MailServer.handle_DATA", swallow)
+
+    assert not await play("stars")
+
+    assert "✗ Expected: Her way in has come by email." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ("--platform", "doorkeep demo --tour --platform"),
+        ("--stars", "doorkeep demo --tour --stars"),
+        ("--tour --stars --platform", "either --platform or --stars"),
+        ("--tour --port 0", "Leave out --port"),
+    ],
+)
+def test_flags_that_make_no_sense_together_are_refused_with_what_to_run(flags, advice):
+    result = CliRunner().invoke(app, ["demo", *flags.split()])
 
     assert result.exit_code == 2
-    assert "doorkeep demo --tour --platform" in result.stderr
+    assert advice in result.stderr

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from sandbox.telegram import NotPossible
-from sandbox.tour import platform
+from sandbox.tour import platform, stars
 from sandbox.tour.chapters import CHAPTERS
 from sandbox.tour.story import Story, Telling, Unmet
 from sandbox.world import PageRefused, World
@@ -17,13 +17,18 @@ Told = TypeVar("Told", bound=Telling)
 START = datetime(2027, 3, 10, 12, tzinfo=UTC)
 
 
-async def play(*, as_platform: bool = False) -> bool:
+async def play(tour: Literal["cards", "platform", "stars"] = "cards") -> bool:
     """Says whether every check held."""
-    if as_platform:
-        async with _world(platform="anyone") as world:
-            return await _tell(platform.TwoShops(world), platform.CHAPTERS)
-    async with _world() as world:
-        return await _tell(Story(world), CHAPTERS)
+    match tour:
+        case "cards":
+            async with _world() as world:
+                return await _tell(Story(world), CHAPTERS)
+        case "platform":
+            async with _world(platform="anyone") as world:
+                return await _tell(platform.TwoShops(world), platform.CHAPTERS)
+        case "stars":
+            async with _world(mail=True) as world:
+                return await _tell(stars.TwoWays(world), stars.CHAPTERS)
 
 
 @asynccontextmanager

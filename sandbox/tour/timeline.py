@@ -1,5 +1,6 @@
-"""The terminal's side of the tour: what each person saw, and what Stripe did, in order."""
+"""The terminal's side of the tour: what each person saw, and what money moved, in order."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ from rich.text import Text
 from sandbox.stripe.model import money
 from sandbox.stripe.views import AccountView
 from sandbox.telegram import Message, User
+from sandbox.telegram.stars.till import Transaction
 from sandbox.telegram.wire import Json
 from sandbox.world import Buyer, World
+from sandbox.world.mail import Email
 
 WIDEST = 110
 MADE_BY = {"stripe": "Stripe's attempt", "merchant": "Doorkeep's attempt", "customer": "the buyer's attempt"}
@@ -98,12 +101,14 @@ class Timeline:
             for message in user.at(bot).messages
             if message.text
         }
-        return said | {
+        charged = {
             _charged(charge, place, account)
             for account in (stripe, *stripe.accounts)
             for place, charge in enumerate(account.all("charge"))
             if followed is None or charge["customer"] == followed.subscription["customer"]
         }
+        in_stars = {_moved(each, place) for place, each in enumerate(telegram.bot.till.transactions)}
+        return said | charged | in_stars | {_mailed(each, place) for place, each in enumerate(self._world.mail.emails)}
 
     def _row(self, when: str, who: Text, text: Text) -> None:
         grid = Table.grid(padding=(0, 1))
@@ -119,6 +124,18 @@ def _said(user: User, message: Message, bot_place: int) -> Line:
     buttons = " ".join(f"[{button['text']}]" for row in message.buttons for button in row)
     text, where = message.text.replace("\n\n", "\n"), f"@{message.bot.username}"
     return Line(message.edited_at or message.at, (1, bot_place, message.id), who, text, buttons=buttons, where=where)
+
+
+def _mailed(email: Email, place: int) -> Line:
+    """Signed links run to several lines, so they are cut short."""
+    body = re.sub(r"(http\S{50})\S+", r"\1…", email.text.strip().replace("\n\n", "\n"))
+    return Line(email.at, (2, place), "Email", f"To {email.to}: {email.subject}\n{body}", "blue")
+
+
+def _moved(transaction: Transaction, place: int) -> Line:
+    how = "taken from" if transaction.stars > 0 else "returned to"
+    text = f"{abs(transaction.stars)} Stars {how} {transaction.partner['user']['first_name']}"
+    return Line(transaction.at, (0, place), "Telegram", text, "magenta")
 
 
 def _charged(charge: Json, place: int, account: AccountView) -> Line:
