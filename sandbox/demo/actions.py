@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Base64Bytes, BaseModel, Field
 
-from sandbox.demo.stage import Role, Stage
+from sandbox.demo import purse
+from sandbox.demo.stage import Role, Stage, Way
 from sandbox.demo.view import chat_choices
 from sandbox.demo.wallet import Behaviour
 from sandbox.telegram import NotPossible, launch_url
@@ -82,6 +83,56 @@ class Follow(Action):
         return {"outcome": outcome, "chats": chat_choices(user, request)}
 
 
+class OpenInvoice(Action):
+    who: Role
+    url: Link
+
+    async def perform(self, stage: Stage) -> Json:
+        invoice = stage.world.telegram.invoice_links.get(self.url)
+        if invoice is None:
+            raise NotPossible("There is no such invoice")
+        return purse.payment_sheet(invoice) | {"balance": stage.person(self.who).user.stars}
+
+
+class Pay(Action):
+    who: Role
+    url: Link
+
+    async def perform(self, stage: Stage) -> Json:
+        checkout = stage.person(self.who).user.pay(self.url)
+        await stage.world.settle()
+        return {"refusal": None if checkout.charge else checkout.error or "The payment did not go through."}
+
+
+class TopUp(Action):
+    who: Role = "buyer"
+
+    async def perform(self, stage: Stage) -> None:
+        stage.person(self.who).user.stars += purse.TOP_UP
+
+
+class SpendStars(Action):
+    who: Role = "buyer"
+
+    async def perform(self, stage: Stage) -> None:
+        stage.person(self.who).user.stars = 0
+
+
+class SetSubscription(Action):
+    who: Role
+    place: Annotated[int, Field(ge=0)]
+    renews: bool
+
+    async def perform(self, stage: Stage) -> None:
+        subscriptions = stage.person(self.who).user.subscriptions
+        if self.place >= len(subscriptions):
+            raise NotPossible("There is no such subscription")
+        if self.renews:
+            subscriptions[self.place].resume()
+        else:
+            subscriptions[self.place].cancel()
+
+
 class Pick(Action):
     who: Role
     chat: int
@@ -146,6 +197,19 @@ class PassToLastRetry(Action):
             await stage.world.pass_to(datetime.fromtimestamp(debt["next_payment_attempt"], UTC))
 
 
+class ChooseWay(Action):
+    """Each way's story needs a Ben who has bought nothing."""
+
+    way: Way
+
+    async def perform(self, stage: Stage) -> None:
+        if stage.has_bought:
+            stage.next_way = self.way
+            stage.over.set()
+        else:
+            await stage.choose(self.way)
+
+
 class StartAgain(Action):
     async def perform(self, stage: Stage) -> None:
         stage.over.set()
@@ -157,6 +221,11 @@ ACTIONS: dict[str, type[Action]] = {
     "press": Press,
     "launch": Launch,
     "follow": Follow,
+    "invoice": OpenInvoice,
+    "pay": Pay,
+    "top-up": TopUp,
+    "spend": SpendStars,
+    "subscription": SetSubscription,
     "pick": Pick,
     "allow-messages": AllowMessages,
     "block": Block,
@@ -165,5 +234,6 @@ ACTIONS: dict[str, type[Action]] = {
     "days": PassDays,
     "renewal": PassToRenewal,
     "last-retry": PassToLastRetry,
+    "way": ChooseWay,
     "start-again": StartAgain,
 }

@@ -10,6 +10,7 @@ from sandbox.telegram.wire import Json
 class Shortcut:
     label: str
     action: str
+    """One of `ACTIONS`, or something for the page to open: "web-page", "mail" or "my-stars"."""
     body: Json = field(default_factory=dict)
 
 
@@ -23,6 +24,9 @@ class Hint:
 
 _UNBLOCK = Shortcut("Unblock the bot", "block", {"blocked": False})
 _SKIP_GRACE = Shortcut("Let eight days pass", "days", {"days": 8})
+_RENEW = Shortcut("Jump to the renewal", "renewal")
+_MAIL = Shortcut("Open Ben's mail", "mail")
+_MY_STARS = Shortcut("Open My Stars", "my-stars")
 
 OPEN_LINK = Hint(
     "Buy as Ben",
@@ -44,7 +48,7 @@ BREAK_CARD = Hint(
 RENEW = Hint(
     "Go to the renewal",
     "Stripe will charge Ben's card, and his bank will say no.",
-    shortcut=Shortcut("Jump to the renewal", "renewal"),
+    shortcut=_RENEW,
 )
 IGNORE = Hint(
     "Ben knows why, and by when",
@@ -128,4 +132,69 @@ LET_STAY = Hint(
 EXPLORE = Hint(
     "Now try your own",
     "Send /stats, /members or /policy as Maya, or see what an expired card or 3-D Secure does.",
+)
+
+BUY_STARS = Hint(
+    "Pay in Stars",
+    "Maya now takes Stars too. Tap her link in Ben's chat, then the price in Stars, and pay the bill.",
+)
+SPEND = Hint(
+    "Let the Stars run out",
+    "Telegram renews from Ben's balance every 30 days. Suppose that he spends it elsewhere.",
+    shortcut=Shortcut("Spend Ben's Stars", "spend"),
+)
+RENEW_STARS = Hint(
+    "Go to the renewal",
+    "No bot can retry a payment in Stars, so Ben is reminded three days before.",
+    shortcut=_RENEW,
+)
+IGNORE_STARS = Hint(
+    "Only Ben can pay again",
+    "He has the same grace and reminders as a member who pays by card. Suppose that he ignores them.",
+    shortcut=_SKIP_GRACE,
+)
+TOP_UP = Hint(
+    "Ben is out, with a way back",
+    "He was warned, then removed. To return he needs Stars.",
+    shortcut=Shortcut("Top up Ben's Stars", "top-up"),
+)
+PAY_STARS = Hint(
+    "Ben has Stars again",
+    "Tap “Pay in Stars” under his last message, and pay the bill.",
+)
+CANCELLED_STARS = Hint(
+    "Ben has cancelled",
+    "He keeps the time that he paid for. Only he can resume, in Telegram's settings.",
+    shortcut=_MY_STARS,
+)
+EXPLORE_STARS = Hint(
+    "Now try your own",
+    "Cancel and resume in Telegram's settings, as Ben. Or send /members as Maya, and refund him.",
+    shortcut=_MY_STARS,
+)
+
+BUY_ON_THE_WEB = Hint(
+    "Buy on the web",
+    "Maya's bot now takes only Stars, and her web page takes cards. Give any address: no email leaves the demo.",
+    shortcut=Shortcut("Open Maya's web page", "web-page"),
+)
+CLAIM = Hint(
+    "Paid, but not yet claimed",
+    "Closing the tab loses nothing. Open the t.me link in Ben's email, then tap “It is mine”.",
+    shortcut=_MAIL,
+)
+IGNORE_EMAIL = Hint(
+    "The way to pay comes by email",
+    "The bot tells Ben why, but shows no card page: that link is in his mail. Suppose that he ignores both.",
+    shortcut=_SKIP_GRACE,
+)
+PAY_BY_EMAIL = Hint(
+    "Ben is out, with a way back",
+    "Open the link to pay in his newest email, and use a different test card.",
+    shortcut=_MAIL,
+)
+EXPLORE_WEB = Hint(
+    "Now try your own",
+    "Ben's newest email also links to his account page, with his card, his receipts and a way to cancel.",
+    shortcut=_MAIL,
 )

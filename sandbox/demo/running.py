@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sandbox.demo import past, routes
-from sandbox.demo.stage import Stage
+from sandbox.demo import handover, past, routes
+from sandbox.demo.stage import Stage, Way
 from sandbox.loopback import address_of
 from sandbox.world import World
 
@@ -31,15 +31,19 @@ async def serve(reserved: socket.socket) -> None:
 
 async def run(listening: socket.socket, stopping: asyncio.Event, *, with_past: bool = True) -> None:
     """Each world serves a copy of the socket, so a visitor who arrives between two worlds waits and is not refused."""
+    way: Way = "card"
     while not stopping.is_set():
         with TemporaryDirectory(prefix="doorkeep-demo-") as data_dir, listening.dup() as port:
             # Nothing here outlives the demo, so nothing need wait for the disk.
             database_url = f"sqlite://{data_dir}/demo.sqlite3?synchronous=OFF"
-            stage = Stage(World(Path(data_dir), start=datetime.now(UTC) - past.LENGTH, database_url=database_url))
-            routes.add_to(stage.world.telegram.app, stage, address_of(port))
-            async with stage.world.running(port):
-                await stage.set_up(with_past=with_past)
+            world = World(Path(data_dir), start=datetime.now(UTC) - past.LENGTH, mail=True, database_url=database_url)
+            stage = Stage(world)
+            routes.add_to(world.telegram.app, stage, address_of(port))
+            handover.add_to(world.stripe.app, address_of(port))
+            async with world.running(port):
+                await stage.set_up(way, with_past=with_past)
                 await _keep_time(stage, stopping)
+            way = stage.next_way
 
 
 async def _keep_time(stage: Stage, stopping: asyncio.Event) -> None:

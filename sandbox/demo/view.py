@@ -4,10 +4,12 @@ from datetime import UTC, datetime
 
 from billing.rules.money import Money
 from locales import Words
+from sandbox.demo import purse
 from sandbox.demo.stage import Stage
 from sandbox.telegram import Chat, Message, User
 from sandbox.telegram.files import File
 from sandbox.telegram.wire import Json
+from sandbox.world import storefront_of
 
 
 def view(stage: Stage) -> Json:
@@ -16,7 +18,7 @@ def view(stage: Stage) -> Json:
         "stage": stage.id,
         "now": world.clock.now().isoformat(),
         "pages": world.url,
-        "buyer": _phone(stage.buyer.user) | {"offerLink": stage.offer_link, "blocked": stage.blocked},
+        "buyer": _phone(stage.buyer.user) | _bens_own(stage),
         "creator": _phone(world.creator.user),
         "controls": _controls(stage),
         "chats": [_chat(stage, chat) for chat in world.telegram.chats if chat.bot_rights],
@@ -33,6 +35,19 @@ def _phone(user: User) -> Json:
         "messages": [_message(message) for message in user.messages],
         "commands": user.commands,
         "keyboard": [[_key(user, key) for key in row] for row in user.keyboard or []],
+    }
+
+
+def _bens_own(stage: Stage) -> Json:
+    emails = [
+        {"at": each.at.isoformat(), "to": each.to, "subject": each.subject, "text": each.text.strip()}
+        for each in reversed(stage.world.mail.emails)
+    ]
+    return {
+        "offerLink": stage.offer_link,
+        "blocked": stage.blocked,
+        "stars": purse.my_stars(stage.buyer.user),
+        "mail": {"emails": emails, "webPage": storefront_of(stage.world, stage.offer_link)},
     }
 
 
@@ -59,6 +74,11 @@ def _file(file: File) -> Json:
 def _note(attachment: Json) -> str | None:
     if shared := attachment.get("chat_shared"):
         return f"You shared {shared.get('title', 'a chat')} with the bot"
+    if paid := attachment.get("successful_payment"):
+        renewed = paid.get("is_recurring") and not paid.get("is_first_recurring")
+        return f"You paid ⭐{paid['total_amount']:,} to Doorkeep{' to renew your subscription' if renewed else ''}"
+    if refunded := attachment.get("refunded_payment"):
+        return f"Doorkeep refunded ⭐{refunded['total_amount']:,} to you"
     return "You allowed the bot to message you" if "write_access_allowed" in attachment else None
 
 
@@ -91,9 +111,9 @@ def _status(stage: Stage, chat: Chat, user: User) -> str | None:
 
 
 def _charges(stage: Stage) -> list[Json]:
-    """Ben's and Maya's, newest first."""
-    cast = {str(stage.buyer.id), str(stage.world.creator.id)}
-    theirs = {each["id"] for each in stage.world.stripe.all("customer") if each["metadata"].get("telegram_id") in cast}
+    """All but the regulars', newest first."""
+    regulars, customers = {str(each.id) for each in stage.regulars}, stage.world.stripe.all("customer")
+    theirs = {each["id"] for each in customers if each["metadata"].get("telegram_id") not in regulars}
     return [_charge(stage, each) for each in reversed(stage.world.stripe.all("charge")) if each["customer"] in theirs]
 
 
@@ -111,8 +131,9 @@ def _charge(stage: Stage, charge: Json) -> Json:
 
 def _payer(stage: Stage, charge: Json) -> str:
     """Maya can follow her own link and buy too."""
-    bens = any(each["id"] == charge["id"] for each in stage.buyer.at_stripe("charge"))
-    return (stage.buyer if bens else stage.world.creator).user.first_name
+    maya = stage.world.creator
+    (customer,) = (each for each in stage.world.stripe.all("customer") if each["id"] == charge["customer"])
+    return (maya if customer["metadata"].get("telegram_id") == str(maya.id) else stage.buyer).user.first_name
 
 
 def _card_name(method: Json) -> str:

@@ -28,6 +28,7 @@ class TelegramStandIn:
         server = Server(self._network)
         self.token_switches = self._network.token_switches
         self.star_switches = self._network.star_switches
+        self.invoice_links = self._network.invoice_links
         self.app = server.app
         self.calls = server.calls
         self.faults = server.faults

@@ -23,6 +23,12 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 PAST_MS = 90_000
 LAPTOP = {"width": 1280, "height": 760}
+SCREENS = {
+    "phone-light": {},
+    "phone-dark": {"color_scheme": "dark"},
+    "laptop-light": {"viewport": LAPTOP},
+    "laptop-dark": {"viewport": LAPTOP, "color_scheme": "dark"},
+}
 
 
 @pytest.fixture
@@ -59,6 +65,18 @@ async def reads(phone, text):
 async def take_hint(tab, label):
     await expect(tab.locator("#guide")).not_to_have_attribute("aria-busy", "true")
     await tap(tab.locator("#guide"), label)
+
+
+async def turn_to(tab, name):
+    """A laptop shows everything at once."""
+    if await tab.get_by_role("navigation").is_visible():
+        await tap(tab.get_by_role("navigation"), name)
+
+
+async def opened_by(tab, link):
+    async with tab.context.expect_page() as opened:
+        await link.click()
+    return await opened.value
 
 
 async def ben_is(tab, status):
@@ -110,9 +128,7 @@ async def test_the_guide_leads_through_the_whole_story(demo, device, inspect):
     await reads(maya, "they have blocked me")
     await expect(tab.locator("#charges li").first).to_contain_text(re.compile("Declined.*4242"))
     await inspect(tab, "demo-unreachable")
-    async with tab.context.expect_page() as opened:
-        await maya.get_by_role("link", name="/app/repair/").click()
-    passed_on = await opened.value
+    passed_on = await opened_by(tab, maya.get_by_role("link", name="/app/repair/"))
     await expect(passed_on.get_by_role("button", name="Pay €9.00")).to_be_visible()
     await passed_on.close()
     await take_hint(tab, "Unblock the bot")
@@ -219,6 +235,113 @@ async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(demo, dev
     await inspect(tab, "demo-phone-channel")
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("screen", ["phone-light", "laptop-dark"])
+async def test_the_guide_leads_through_stars(demo, device, inspect, screen):
+    tab = await device(**SCREENS[screen])
+    await tab.goto(demo)
+    ben, maya, guide = tab.locator("#buyer"), tab.locator("#creator"), tab.locator("#guide")
+    sheet, my_stars = ben.get_by_role("dialog"), ben.get_by_role("region", name="My Stars")
+    await expect(guide).to_contain_text("Or buy")
+    await inspect(tab, f"demo-ways-{screen}")
+    await take_hint(tab, "in Stars")
+    await expect(guide).to_contain_text("Maya now takes Stars")
+
+    await ben.get_by_role("link", name="t.me").click()
+    await tap(ben, "⭐500")
+    await tap(ben, "Pay ⭐500")
+    await expect(sheet).to_contain_text("every 30 days")
+    await inspect(tab, f"demo-stars-sheet-{screen}")
+    await tap(sheet, "Confirm and pay")
+    await expect(ben.get_by_text("You paid ⭐500 to Doorkeep")).to_be_visible()
+    await tap(ben, "Join Chess Lab")
+    await ben_is(tab, "Inside")
+    await tap(ben, "Pay ⭐500")
+    await tap(sheet, "Confirm and pay")
+    await tap(sheet, "OK")
+
+    await tap(ben, "My Stars: 500")
+    await tap(my_stars, "Cancel subscription")
+    await reads(ben, "is cancelled")
+    await inspect(tab, f"demo-stars-settings-{screen}")
+    await tap(my_stars, "Resume subscription")
+    await reads(ben, "will go on")
+    await tap(my_stars, "Close")
+
+    for hint in ("Spend Ben's Stars", "Jump to the renewal", "Let eight days pass"):
+        await take_hint(tab, hint)
+    await ben_is(tab, "Removed")
+    await expect(guide).to_contain_text("To return he needs Stars")
+    await tap(ben, "Pay in Stars")
+    await reads(ben, "This bill is for your account alone")
+    await tap(ben, "Pay ⭐500")
+    await tap(sheet, "Top up")
+    await tap(sheet, "Confirm and pay")
+    await reads(ben, "Here is your way")
+    await tap(ben, "Join Chess Lab")
+    await ben_is(tab, "Inside")
+    await expect(tab.locator(".sights li:not(.seen)")).to_have_count(0)
+    await inspect(tab, f"demo-stars-back-{screen}")
+
+    await turn_to(tab, "Maya")
+    await send(maya, "/members @ben")
+    await tap(maya, "Refund")
+    await reads(maya, "do you want to refund")
+    await maya.locator(".message").last.get_by_role("button").first.click()
+    await tap(maya, "Yes")
+    await expect(ben).to_contain_text("Doorkeep refunded ⭐500 to you")
+    await ben_is(tab, "Removed")
+
+    await take_hint(tab, "on the web")
+    await expect(guide).to_contain_text("Buy on the web")
+    await expect(ben.locator(".message")).to_have_count(0)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("screen", "claims_by"), [("phone-dark", "email"), ("laptop-light", "page")])
+async def test_the_guide_leads_through_the_web_page_and_its_emails(demo, device, inspect, screen, claims_by):
+    tab = await device(**SCREENS[screen])
+    await tab.goto(demo)
+    await take_hint(tab, "on the web")
+    shop = await opened_by(tab, tab.get_by_role("button", name="Open Maya's web page"))
+    await shop.get_by_label("Email").first.fill("ben@example.com")
+    await tap(shop, "Continue to payment")
+    await tap(shop, "Pay €9.00")
+    await expect(tab.locator("#guide")).to_contain_text("not yet claimed")
+    await expect(tab.locator("#charges li")).to_contain_text(re.compile("Paid.*By Ben"))
+
+    if claims_by == "page":
+        await shop.get_by_role("link", name="Join in Telegram").click()
+        await tab.close()
+        tab = shop
+    else:
+        await shop.close()
+        await take_hint(tab, "Open Ben's mail")
+        await inspect(tab, f"demo-web-claim-{screen}")
+        await tab.locator(".letter").get_by_role("link", name="t.me").click()
+    ben, newest = tab.locator("#buyer"), tab.locator(".letter").first
+    await tap(ben, "It is mine")
+    await tap(ben, "Join Chess Lab")
+    await ben_is(tab, "Inside")
+
+    for hint in ("Empty Ben's account", "Jump to the renewal", "Let eight days pass", "Open Ben's mail"):
+        await take_hint(tab, hint)
+    await ben_is(tab, "Removed")
+    await inspect(tab, f"demo-web-mail-{screen}")
+    repair = await opened_by(tab, newest.get_by_role("link", name="/app/repair/"))
+    await repair.get_by_label("Card number").fill("5555555555554444")
+    await tap(repair, "Pay €9.00")
+    await reads(ben, "Here is your way")
+    await repair.close()
+    await tap(ben, "Join Chess Lab")
+    await ben_is(tab, "Inside")
+    await expect(tab.locator(".sights li:not(.seen)")).to_have_count(0)
+
+    await take_hint(tab, "Open Ben's mail")
+    account = await opened_by(tab, newest.get_by_role("link", name="/app/account/"))
+    await expect(account.locator("header")).to_contain_text("4444")
+
+
 async def test_a_bank_debit_is_shown_and_is_not_owed_until_it_fails(world):
     stage = Stage(world)
     await stage.set_up()
@@ -248,6 +371,10 @@ async def test_bad_requests_are_refused_with_a_reason_and_the_clock_runs(demo):
         ("follow", {"json": {"who": "buyer", "url": demo}}, "url: String should match"),
         ("pick", {"json": {"who": "creator", "chat": 1}}, "There is no chat 1"),
         ("card", {"json": {"behaviour": "works"}}, "no card on file"),
+        ("invoice", {"json": {"who": "buyer", "url": "https://t.me/$x"}}, "no such invoice"),
+        ("pay", {"json": {"who": "buyer", "url": "https://t.me/$x"}}, "nothing to pay"),
+        ("subscription", {"json": {"who": "buyer", "place": 0, "renews": True}}, "no such subscription"),
+        ("way", {"json": {"way": "cash"}}, "way: Input should be"),
         ("days", {"json": {"days": -1}}, "days: Input should be greater"),
         ("renewal", {"json": {}}, "No renewal is coming"),
     ]

@@ -38,7 +38,7 @@ function charge({ at, amount, by, card, status, reason }) {
   return row(`${amount} · ${written(at, "d")}`, ...CHARGES[status], maker, ` · ${card}${why}`);
 }
 
-function row(name, badge, tone, ...detail) {
+export function row(name, badge, tone, ...detail) {
   const parts = [node("b", {}, name), node("span", { className: `badge ${tone}` }, badge)];
   return node("li", {}, ...parts, detail.length && node("small", {}, ...detail));
 }

@@ -1,14 +1,14 @@
 // A Mini App over a phone, framed and spoken to as Telegram Web does it.
 
-import { button, node } from "./dom.js";
+import { node } from "./dom.js";
+import { sheet } from "./sheets.js";
 
 const SANDBOX = "allow-scripts allow-same-origin allow-forms allow-popups allow-modals";
 
 export function openMiniApp(phone, url, { onLink, onAskToMessage }) {
   const { origin } = new URL(url);
   const frame = node("iframe", { title: "Mini App", sandbox: SANDBOX, src: url });
-  const bar = node("header", {}, button("Close", close), node("b", {}, "Doorkeep"), node("small", {}, "mini app"));
-  const sheet = node("div", { className: "sheet" }, bar, frame);
+  const element = sheet("Doorkeep", "mini app", frame, close);
   const handlers = {
     web_app_close: close,
     web_app_open_link: ({ url }) => onLink(url),
@@ -30,10 +30,10 @@ export function openMiniApp(phone, url, { onLink, onAskToMessage }) {
 
   function close() {
     removeEventListener("message", hear);
-    sheet.remove();
+    element.remove();
   }
 
   if (phone.querySelector(".sheet")) return;
   addEventListener("message", hear);
-  phone.append(sheet);
+  phone.append(element);
 }

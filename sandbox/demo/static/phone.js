@@ -2,9 +2,11 @@
 
 import { button, byId, node, whenChanged } from "./dom.js";
 import { History } from "./history.js";
+import { Mail } from "./mail.js";
 import { openMiniApp } from "./miniapp.js";
 import { choose, chooseChat, toast } from "./popups.js";
 import { act } from "./server.js";
+import { MyStars, payInStars } from "./stars.js";
 import { markUnread } from "./tabs.js";
 
 const OUTCOMES = {
@@ -24,17 +26,27 @@ export class Phone {
     this.element = byId(who);
     this.element.append(byId("phone").content.cloneNode(true));
     this.history = new History(this.#part(".history"), {
-      onTap: (target) => this.#try(this.#tap(target)),
+      onTap: (target) => this.open(target),
       onPress: (key, message) => this.#try(this.#press(key, message)),
       onNews: () => markUnread(who),
     });
+    if (who === "buyer") {
+      this.myStars = new MyStars(this.element, (action, body) => this.#try(this.#act(action, body)));
+      this.mail = new Mail(this.element, (target) => this.open(target));
+    }
     this.#introduce(this.element.dataset.name);
     this.#listen();
   }
 
-  draw({ messages, commands, keyboard, offerLink, blocked = false }, pages) {
+  open(target) {
+    return this.#try(this.#tap(target));
+  }
+
+  draw({ messages, commands, keyboard, offerLink, stars, mail, blocked = false }, pages) {
     this.#pages = pages;
     this.history.draw(messages, offerLink);
+    this.myStars?.draw(stars);
+    this.mail?.draw(mail);
     this.#drawMenu(commands);
     this.#drawKeyboard(keyboard);
     this.#part(".composer").hidden = blocked;
@@ -113,6 +125,7 @@ export class Phone {
 
   async #follow(url, chat) {
     const { outcome, chats } = await this.#act("follow", { url, chat });
+    if (outcome === "invoice") await payInStars(this.element, url, (action, body) => this.#act(action, body));
     if (outcome in OUTCOMES) toast(this.element, OUTCOMES[outcome]);
     const chosen = chats && (await chooseChat(this.element, chats));
     if (chosen) await this.#follow(url, chosen);
@@ -126,7 +139,7 @@ export class Phone {
   async #launch(page) {
     const { url } = await this.#act("launch", { url: page, dark: matchMedia("(prefers-color-scheme: dark)").matches });
     openMiniApp(this.element, url, {
-      onLink: (target) => this.#try(this.#tap(target)),
+      onLink: (target) => this.open(target),
       onAskToMessage: () => this.#try(this.#askToMessage()),
     });
   }
