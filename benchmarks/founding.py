@@ -28,9 +28,9 @@ async def _found(shared: Shared, founder: Creator, name: str) -> Shop:
         await accounts.check(services)
         await own_bots.use(services, await own_bots.identify(services, bot.token, founder.id))
     async with creators.serving(shared, creator_id) as services:  # Afresh, to be on their account and bot.
-        connected = await chats.connect(services, creator_id, channel.id, founder.id)
+        connected = await chats.connect(services, channel.id, founder.id)
         draft = offers.Draft(
             offers.new_code(), name, [connected.chat.id], plans.Draft(Money(900, "eur"), Term(Interval.MONTH))
         )
-        offer = await offers.save(services, creator_id, draft)
+        offer = await offers.save(services, draft)
         return Shop(founder, account, bot, channel, services.links.bot(offer.code))

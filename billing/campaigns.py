@@ -34,10 +34,10 @@ class Campaign:
 
 
 @atomic
-async def start(creator_id: int, draft: Campaign, now: datetime) -> Campaign:
-    offer = await offers.own(creator_id, draft.offer_code)
+async def start(draft: Campaign, now: datetime) -> Campaign:
+    offer = await offers.own(draft.offer_code)
     if not await Promo.exists(key=draft.key):
-        await require_free(creator_id, draft.offer_code, draft.code, now)
+        await require_free(draft.offer_code, draft.code, now)
         if any(isinstance(reduced(plan.price, draft.discount.off), PromoFault) for plan in await plans.on_sale(offer)):
             raise Denied(CampaignFault.PRICES_CHANGED)
         await Promo.create(
@@ -48,36 +48,36 @@ async def start(creator_id: int, draft: Campaign, now: datetime) -> Campaign:
             most_uses=draft.most_uses,
             expires_at=draft.expires_at,
         )
-    return await one(creator_id, draft.key, now)
+    return await one(draft.key, now)
 
 
-async def require_free(creator_id: int, offer_code: str, code: str, now: datetime) -> None:
-    offer = await offers.own(creator_id, offer_code)
+async def require_free(offer_code: str, code: str, now: datetime) -> None:
+    offer = await offers.own(offer_code)
     newest = await Promo.filter(offer=offer, code=code).order_by("-id").first()
     if newest and not (await _campaign(offer, newest, now)).over:
         raise Denied(CampaignFault.CODE_TAKEN)
 
 
-async def end(creator_id: int, key: str, now: datetime) -> Campaign:
+async def end(key: str, now: datetime) -> Campaign:
     """Those who have its discount keep it."""
-    await change(await _own(creator_id, key), ended=True)
-    return await one(creator_id, key, now)
+    await change(await _own(key), ended=True)
+    return await one(key, now)
 
 
-async def one(creator_id: int, key: str, now: datetime) -> Campaign:
-    promo = await _own(creator_id, key)
+async def one(key: str, now: datetime) -> Campaign:
+    promo = await _own(key)
     return await _campaign(promo.offer, promo, now)
 
 
-async def of_offer(creator_id: int, offer_code: str, now: datetime, *, skip: int, most: int) -> list[Campaign]:
+async def of_offer(offer_code: str, now: datetime, *, skip: int, most: int) -> list[Campaign]:
     """Newest first, with the ended ones last."""
-    offer = await offers.own(creator_id, offer_code)
+    offer = await offers.own(offer_code)
     rows = await Promo.filter(offer=offer).order_by("ended", "-id").offset(skip).limit(most)
     return [await _campaign(offer, promo, now) for promo in rows]
 
 
-async def _own(creator_id: int, key: str) -> Promo:
-    if promo := await Promo.filter(offer__creator_id=creator_id, key=key).select_related("offer").first():
+async def _own(key: str) -> Promo:
+    if promo := await Promo.filter(key=key).select_related("offer").first():
         return promo
     raise Denied(Why.NOT_FOUND)
 

@@ -50,8 +50,8 @@ class Event:
     by: Profile | None
 
 
-async def card(services: Services, creator_id: int, membership_id: int) -> MemberCard:
-    membership = await own_membership(creator_id, membership_id)
+async def card(services: Services, membership_id: int) -> MemberCard:
+    membership = await own_membership(membership_id)
     mark = await Unreachable.get_or_none(person_id=membership.person_id, bot_id=services.bot_id)
     seats = {chat_view(seat.chat): from_columns(SeatFacts, seat) for seat in await seats_of(membership)}
     return MemberCard(
@@ -64,9 +64,9 @@ async def card(services: Services, creator_id: int, membership_id: int) -> Membe
     )
 
 
-async def events(creator_id: int, membership_id: int, skip: int, limit: int, without: Collection[str]) -> list[Event]:
+async def events(membership_id: int, skip: int, limit: int, without: Collection[str]) -> list[Event]:
     """What happened to the membership and to its seats, newest first."""
-    membership = await own_membership(creator_id, membership_id)
+    membership = await own_membership(membership_id)
     chat_ids = [cover.chat_id for cover in await Cover.filter(offer_id=membership.offer_id)]
     about = Q(membership_id=membership.id) | Q(chat_id__in=chat_ids)
     entries = TimelineEntry.filter(about, person_id=membership.person_id, what__not_in=list(without))
@@ -85,17 +85,15 @@ async def was_carried_out(key: str) -> bool:
     return await TimelineEntry.exists(key=key) or await Payment.exists(reference__in=references)
 
 
-async def membership_of(creator_id: int, offer_code: str, telegram_id: int) -> MembershipView | None:
-    row = await Membership.get_or_none(
-        creator_id=creator_id, offer__code=offer_code, person_id=person_with(telegram_id)
-    )
+async def membership_of(offer_code: str, telegram_id: int) -> MembershipView | None:
+    row = await Membership.get_or_none(offer__code=offer_code, person_id=person_with(telegram_id))
     return await membership_view(row.id) if row else None
 
 
 @atomic
-async def enrol(creator_id: int, offer_code: str, profile: Profile) -> int:
+async def enrol(offer_code: str, profile: Profile) -> int:
     """The id of their membership, which is made if they have none. It gives them nothing by itself."""
-    offer = await offers.own(creator_id, offer_code)
+    offer = await offers.own(offer_code)
     if not await Person.exists(telegram_id=profile.telegram_id):
         await people.meet(profile)
     membership = await offers.membership_in(offer, await Person.get(telegram_id=profile.telegram_id))

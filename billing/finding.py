@@ -9,6 +9,7 @@ from tortoise.functions import Count
 
 from billing import people
 from billing.people import profile_of
+from billing.records import walls
 from billing.records.models import Membership, Person, Unreachable
 from billing.rules.state import Standing
 from billing.services import Services
@@ -43,9 +44,9 @@ class Contact:
     """As far as we know, the bot can message them."""
 
 
-async def search(creator_id: int, text: str, standing: Standing | None, skip: int, limit: int) -> Found:
+async def search(text: str, standing: Standing | None, skip: int, limit: int) -> Found:
     """Newest first."""
-    rows = Membership.filter(_named(text, "person__"), _NOT_A_MERE_VISITOR, creator_id=creator_id)
+    rows = Membership.filter(_named(text, "person__"), _NOT_A_MERE_VISITOR, creator_id=walls.creator_id())
     tally = await rows.annotate(count=Count("id")).group_by("standing").values_list("standing", "count")
     chosen = rows.filter(standing=standing) if standing else rows
     page = await chosen.order_by("-id").offset(skip).limit(limit).select_related("person", "offer") if tally else []

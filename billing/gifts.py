@@ -42,7 +42,6 @@ class GiftRefusal(StrEnum):
 class GiftView:
     id: int
     token: str
-    creator_id: int
     offer_code: str
     offer_name: str
     span: timedelta | None
@@ -60,12 +59,10 @@ class Claim:
 
 
 @atomic
-async def make(
-    services: Services, creator_id: int, code: str, span: timedelta | None, *, by: int, key: str
-) -> GiftView:
+async def make(services: Services, code: str, span: timedelta | None, *, by: int, key: str) -> GiftView:
     """A key that was used gives the gift that it made."""
-    offer = await offers.own(creator_id, code)
-    gift = await Gift.get_or_none(creator_id=creator_id, key=key) or await Gift.create(
+    offer = await offers.own(code)
+    gift = await Gift.get_or_none(key=key) or await Gift.create(
         offer=offer,
         giver=await Person.get(telegram_id=by),
         token=new_token(),
@@ -73,29 +70,29 @@ async def make(
         span=span,
         made_at=services.now(),
     )
-    return await one(creator_id, gift.id)
+    return await one(gift.id)
 
 
-async def unclaimed(creator_id: int, skip: int, limit: int) -> list[GiftView]:
+async def unclaimed(skip: int, limit: int) -> list[GiftView]:
     """Newest first."""
-    page = await _unclaimed(creator_id).order_by("-id").offset(skip).limit(limit).select_related("offer", "giver")
+    page = await _unclaimed().order_by("-id").offset(skip).limit(limit).select_related("offer", "giver")
     return [_view(gift) for gift in page]
 
 
-async def count_unclaimed(creator_id: int) -> int:
-    return await _unclaimed(creator_id).count()
+async def count_unclaimed() -> int:
+    return await _unclaimed().count()
 
 
-async def one(creator_id: int, gift_id: int) -> GiftView:
-    gift = await _find(id=gift_id, creator_id=creator_id)
+async def one(gift_id: int) -> GiftView:
+    gift = await _find(id=gift_id)
     if gift.revoked_at:
         raise Denied(GiftRefusal.REVOKED)
     return _view(gift)
 
 
 @atomic
-async def revoke(services: Services, creator_id: int, gift_id: int) -> None:
-    gift = await _find(id=gift_id, creator_id=creator_id)
+async def revoke(services: Services, gift_id: int) -> None:
+    gift = await _find(id=gift_id)
     if gift.membership_id:
         raise Denied(GiftRefusal.ALREADY_CLAIMED)
     await change(gift, revoked_at=gift.revoked_at or services.now())
@@ -154,8 +151,8 @@ async def _require_use_for(gift: Gift, telegram_id: int) -> None:
         raise Denied(GiftRefusal.NOT_NEEDED)
 
 
-def _unclaimed(creator_id: int) -> QuerySet[Gift]:
-    return Gift.filter(creator_id=creator_id, membership_id=None, revoked_at=None)
+def _unclaimed() -> QuerySet[Gift]:
+    return Gift.filter(membership_id=None, revoked_at=None)
 
 
 async def _find(**columns: int | str) -> Gift:
@@ -168,7 +165,6 @@ def _view(gift: Gift) -> GiftView:
     return GiftView(
         id=gift.id,
         token=gift.token,
-        creator_id=gift.creator_id,
         offer_code=gift.offer.code,
         offer_name=gift.offer.name,
         span=gift.span,

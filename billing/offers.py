@@ -60,59 +60,59 @@ def new_code() -> str:
     return secrets.token_hex(5)
 
 
-async def save(services: Services, creator_id: int, draft: Draft) -> OfferView:
+async def save(services: Services, draft: Draft) -> OfferView:
     """Create the offer, or change whatever differs."""
-    chats = await _chats(creator_id, draft.chat_ids)
+    chats = await _chats(draft.chat_ids)
     if draft.plan and not await Offer.exists(code=draft.code):
-        await _create(services, creator_id, draft, draft.plan, chats)
+        await _create(services, draft, draft.plan, chats)
     else:
-        await _edit(services, await own(creator_id, draft.code), draft, chats)
-    return await one(creator_id, draft.code)
+        await _edit(services, await own(draft.code), draft, chats)
+    return await one(draft.code)
 
 
-async def set_open(creator_id: int, code: str, is_open: bool) -> OfferView:
-    if is_open and not (await own(creator_id, code)).is_open:
-        await _require_room(creator_id)
-    return await _set(creator_id, code, is_open=is_open)
+async def set_open(code: str, is_open: bool) -> OfferView:
+    if is_open and not (await own(code)).is_open:
+        await _require_room()
+    return await _set(code, is_open=is_open)
 
 
-async def set_policies(creator_id: int, code: str, policies: Policies) -> OfferView:
+async def set_policies(code: str, policies: Policies) -> OfferView:
     """A recovery that is running keeps the terms that its member was told."""
     if any(contradiction_in(policies.on(interval), interval) for interval in (Interval.MONTH, Interval.YEAR)):
         raise ValueError("A policy that contradicts itself must be refused before it is saved")
-    return await _set(creator_id, code, policies=to_json(policies))
+    return await _set(code, policies=to_json(policies))
 
 
-async def set_debits(creator_id: int, code: str, debits: Debits) -> OfferView:
+async def set_debits(code: str, debits: Debits) -> OfferView:
     """For subscriptions that start from now on."""
-    return await _set(creator_id, code, debits=debits)
+    return await _set(code, debits=debits)
 
 
-async def set_trial(creator_id: int, code: str, days: int) -> OfferView:
+async def set_trial(code: str, days: int) -> OfferView:
     """For trials that start from now on. Zero is no trial."""
-    return await _set(creator_id, code, trial_days=days)
+    return await _set(code, trial_days=days)
 
 
-async def set_detail(creator_id: int, code: str, detail: Detail, value: str) -> OfferView:
-    return await _set(creator_id, code, **{detail.value: value})
+async def set_detail(code: str, detail: Detail, value: str) -> OfferView:
+    return await _set(code, **{detail.value: value})
 
 
-async def withdraw_plan(creator_id: int, code: str, plan_id: int) -> OfferView:
-    offer = await own(creator_id, code)
+async def withdraw_plan(code: str, plan_id: int) -> OfferView:
+    offer = await own(code)
     await plans.withdraw(offer, plan_id)
     return await offer_view(offer)
 
 
-async def one(creator_id: int, code: str) -> OfferView:
-    return await offer_view(await own(creator_id, code))
+async def one(code: str) -> OfferView:
+    return await offer_view(await own(code))
 
 
-async def all_of(creator_id: int) -> list[OfferView]:
-    return [await offer_view(offer) for offer in await Offer.filter(creator_id=creator_id).order_by("-is_open", "id")]
+async def all_of() -> list[OfferView]:
+    return [await offer_view(offer) for offer in await Offer.all().order_by("-is_open", "id")]
 
 
-async def member_count(creator_id: int, code: str) -> int:
-    return await Membership.filter(offer=await own(creator_id, code), standing__in=ENTITLED).count()
+async def member_count(code: str) -> int:
+    return await Membership.filter(offer=await own(code), standing__in=ENTITLED).count()
 
 
 async def on_sale(chat_id: int | None = None) -> list[OfferView]:
@@ -134,32 +134,32 @@ async def membership_in(offer: Offer, person: Person) -> Membership:
     )
 
 
-async def own(creator_id: int, code: str) -> Offer:
-    if offer := await Offer.get_or_none(creator_id=creator_id, code=code):
+async def own(code: str) -> Offer:
+    if offer := await Offer.get_or_none(code=code):
         return offer
     raise Denied(Why.NOT_FOUND)
 
 
-async def _set(creator_id: int, code: str, **values: object) -> OfferView:
-    offer = await own(creator_id, code)
+async def _set(code: str, **values: object) -> OfferView:
+    offer = await own(code)
     await change(offer, **values)
     return await offer_view(offer)
 
 
-async def _chats(creator_id: int, chat_ids: Collection[int]) -> list[Chat]:
-    chats = await Chat.filter(creator_id=creator_id, id__in=list(chat_ids)).order_by("id")
+async def _chats(chat_ids: Collection[int]) -> list[Chat]:
+    chats = await Chat.filter(id__in=list(chat_ids)).order_by("id")
     if not 0 < len(chats) <= MOST_CHATS or len(chats) != len(set(chat_ids)):
         raise Denied(Why.NOT_FOUND)
     return chats
 
 
-async def _require_room(creator_id: int) -> None:
-    if await Offer.filter(creator_id=creator_id, is_open=True).count() >= MOST_ON_SALE:
+async def _require_room() -> None:
+    if await Offer.filter(is_open=True).count() >= MOST_ON_SALE:
         raise Denied(Why.TOO_MANY_OFFERS)
 
 
-async def _create(services: Services, creator_id: int, draft: Draft, plan: plans.Draft, chats: list[Chat]) -> None:
-    await _require_room(creator_id)
+async def _create(services: Services, draft: Draft, plan: plans.Draft, chats: list[Chat]) -> None:
+    await _require_room()
     product_id = await services.collector.create_product(draft.name, labels_for(services, draft.code))
     offer = Offer(code=draft.code, name=draft.name, stripe_product_id=product_id)
     await _insert(offer, chats, plan, await plans.create_price(services, offer, plan))

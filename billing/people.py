@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 
 from billing.messages import groups
 from billing.ports import Refused
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Membership, Notice, Owner, Person, Unreachable
 from billing.rules.state import ENTITLED
@@ -90,22 +91,16 @@ async def heard_from(telegram_id: int, bot_id: int, now: datetime) -> None:
     # The membership goes first in its lane, so a notice is only sent if a fresh read says that it is still true.
     await wake(Membership.filter(id__in=memberships), now)
     await wake(Notice.filter(membership_id__in=memberships, sent_at=None), now)
-    _, creator_id = await post_of(telegram_id)
-    if creator_id:
-        await groups.show_all_again(creator_id)
-        await wake(Alert.filter(creator_id=creator_id, resolution=None), now)
-
-
-async def post_of(telegram_id: int) -> tuple[Role, int | None]:
-    """Their role, and the creator whose team they are on."""
-    row = await Owner.filter(person__telegram_id=telegram_id).order_by("assistant").first()
-    if row is None:
-        return Role.BUYER, None
-    return Role.ASSISTANT if row.assistant else Role.OWNER, row.creator_id
+    if await role_of(telegram_id) is not Role.BUYER:
+        await groups.show_all_again()
+        await wake(Alert.filter(creator_id=walls.creator_id(), resolution=None), now)
 
 
 async def role_of(telegram_id: int) -> Role:
-    return (await post_of(telegram_id))[0]
+    row = await Owner.filter(person__telegram_id=telegram_id).order_by("assistant").first()
+    if row is None:
+        return Role.BUYER
+    return Role.ASSISTANT if row.assistant else Role.OWNER
 
 
 async def owners() -> list[Profile]:

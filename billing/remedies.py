@@ -13,6 +13,7 @@ from billing.memberships.store import load_state
 from billing.messages import alerts, notices
 from billing.messages.alert_views import alert_view
 from billing.ports import TryLater
+from billing.records import walls
 from billing.records.database import atomic
 from billing.records.models import Alert, Chat, Membership, Seat
 from billing.rules.notices import Notice, NoticeKind
@@ -24,10 +25,10 @@ MOST_TIME_GIVEN = timedelta(days=60)
 
 
 async def give_time(
-    services: Services, creator_id: int, alert_id: int, extra: timedelta, *, beyond: datetime | None, by: int
+    services: Services, alert_id: int, extra: timedelta, *, beyond: datetime | None, by: int
 ) -> AlertView:
     """`beyond` is the time already given when the creator was asked, so that a double tap gives it once."""
-    async with answering(services, creator_id, alert_id, AlertKind.UNREACHABLE, AlertKind.TIME_ASKED) as alert:
+    async with answering(services, alert_id, AlertKind.UNREACHABLE, AlertKind.TIME_ASKED) as alert:
         membership = await Membership.get(id=alert.membership_id)
         await _extend(membership, min(extra, MOST_TIME_GIVEN), beyond, by, services.now())
         with suppress(TryLater):  # So that the answer shows a lapsed member's new standing.
@@ -35,45 +36,44 @@ async def give_time(
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
-async def refuse_time(services: Services, creator_id: int, alert_id: int) -> AlertView:
-    async with answering(services, creator_id, alert_id, AlertKind.TIME_ASKED) as alert:
+async def refuse_time(services: Services, alert_id: int) -> AlertView:
+    async with answering(services, alert_id, AlertKind.TIME_ASKED) as alert:
         await _refuse(alert, await Membership.get(id=alert.membership_id), services.now())
     return await alert_view(services, alert)
 
 
-async def try_again(services: Services, creator_id: int, alert_id: int) -> AlertView:
+async def try_again(services: Services, alert_id: int) -> AlertView:
     kinds = AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC
-    alert = await open_alert(creator_id, alert_id, *kinds)
+    alert = await open_alert(alert_id, *kinds)
     await chats.check(services, (await Chat.get(id=alert.chat_id)).telegram_id)
     if alert.person_id:
-        async with holding(services, buyer_lane(creator_id, alert.person_id)):
+        async with holding(services, buyer_lane(walls.creator_id(), alert.person_id)):
             await keep_now(services, await seat_of(alert))
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
-async def let_stay(services: Services, creator_id: int, alert_id: int, by: int) -> AlertView:
+async def let_stay(services: Services, alert_id: int, by: int) -> AlertView:
     """The seat is left alone until its buyer pays again."""
-    async with answering(services, creator_id, alert_id, AlertKind.REMOVAL_FAILED, AlertKind.STRANGER) as alert:
+    async with answering(services, alert_id, AlertKind.REMOVAL_FAILED, AlertKind.STRANGER) as alert:
         await guests.let_stay(await seat_of(alert), by, services.now())
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
-async def lift_ban(services: Services, creator_id: int, alert_id: int, by: int) -> AlertView:
-    async with answering(services, creator_id, alert_id, AlertKind.MODERATOR_BAN) as alert:
+async def lift_ban(services: Services, alert_id: int, by: int) -> AlertView:
+    async with answering(services, alert_id, AlertKind.MODERATOR_BAN) as alert:
         await bans.lift(await seat_of(alert), by, services.now())
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
-async def forget_chat(services: Services, creator_id: int, alert_id: int) -> AlertView:
-    alert = await open_alert(creator_id, alert_id, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC)
+async def forget_chat(services: Services, alert_id: int) -> AlertView:
+    alert = await open_alert(alert_id, AlertKind.RIGHTS_LOST, AlertKind.CHAT_PUBLIC)
     await chats.forget(await Chat.get(id=alert.chat_id), services.now())
     return await alert_view(services, await Alert.get(id=alert_id))
 
 
-async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertView:
+async def dismiss(services: Services, alert_id: int) -> AlertView:
     """Only for alerts that ask for a judgement. The others stay until the problem is gone."""
     alert = await open_alert(
-        creator_id,
         alert_id,
         AlertKind.MODERATOR_BAN,
         AlertKind.STILL_OUTSIDE,
@@ -85,8 +85,8 @@ async def dismiss(services: Services, creator_id: int, alert_id: int) -> AlertVi
     return await alert_view(services, alert)
 
 
-async def open_alert(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert:
-    alert = await Alert.get_or_none(id=alert_id, creator_id=creator_id, kind__in=kinds)
+async def open_alert(alert_id: int, *kinds: AlertKind) -> Alert:
+    alert = await Alert.get_or_none(id=alert_id, kind__in=kinds)
     if alert is None:
         raise Denied(Why.NOT_FOUND)
     if alert.resolution:
@@ -95,11 +95,11 @@ async def open_alert(creator_id: int, alert_id: int, *kinds: AlertKind) -> Alert
 
 
 @asynccontextmanager
-async def answering(services: Services, creator_id: int, alert_id: int, *kinds: AlertKind) -> AsyncIterator[Alert]:
+async def answering(services: Services, alert_id: int, *kinds: AlertKind) -> AsyncIterator[Alert]:
     """Hold the lane of the alert's buyer, with the alert still open once we have it."""
-    alert = await open_alert(creator_id, alert_id, *kinds)
-    async with holding(services, buyer_lane(creator_id, alert.person_id or 0)):
-        yield await open_alert(creator_id, alert_id, *kinds)
+    alert = await open_alert(alert_id, *kinds)
+    async with holding(services, buyer_lane(walls.creator_id(), alert.person_id or 0)):
+        yield await open_alert(alert_id, *kinds)
 
 
 async def seat_of(alert: Alert) -> Seat:

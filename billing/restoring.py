@@ -32,7 +32,7 @@ async def revoke_links(now: datetime) -> Revoked:
     """Each is for one person, and may have been used or withdrawn since the backup."""
     for creator_id in await creators.all_ids():
         with walls.within(creator_id):
-            await unclaimed.replace_all_links(creator_id)
+            await unclaimed.replace_all_links()
             await tending.replace_all_links(now)
     with walls.lifted():
         return Revoked(
@@ -77,4 +77,4 @@ async def _hold(creator: Creator, backed_up_at: datetime, now: datetime) -> None
     await wake(Membership.filter(stripe_customer_id__isnull=False), now)
     await Seat.exclude(wanted=Wanted.UNMANAGED).update(restored=True)
     await wake(Seat.exclude(wanted=Wanted.UNMANAGED), now)
-    await holds.place(creator.id, HoldReason.RESTORED, now)
+    await holds.place(HoldReason.RESTORED, now)

@@ -72,8 +72,8 @@ class Evicted:
     refusal: Reason | None
 
 
-async def one(creator_id: int, alert_id: int) -> Stranger:
-    seat = await remedies.seat_of(await remedies.open_alert(creator_id, alert_id, AlertKind.STRANGER))
+async def one(alert_id: int) -> Stranger:
+    seat = await remedies.seat_of(await remedies.open_alert(alert_id, AlertKind.STRANGER))
     offer_ids = await _offer_ids(seat)
     unclaimed = await Adoptee.exists(offer_id__in=offer_ids, tie=Tie.UNCLAIMED)
     moving_in = unclaimed or await Membership.exists(offer_id__in=offer_ids, watching=True)
@@ -82,15 +82,13 @@ async def one(creator_id: int, alert_id: int) -> Stranger:
     )
 
 
-async def ask_to_subscribe(
-    services: Services, creator_id: int, alert_id: int, code: str, until: datetime, by: int
-) -> Asked:
+async def ask_to_subscribe(services: Services, alert_id: int, code: str, until: datetime, by: int) -> Asked:
     """They hold the offer until then, so they are reminded and leave as anyone does whose time is up."""
     if until < services.now() + SHORTEST_NOTICE:
         raise Denied(StrangerFault.TOO_SOON)
     if until > services.now() + LONGEST:
         raise Denied(StrangerFault.TOO_LATE)
-    async with _still_a_stranger(services, creator_id, alert_id) as seat:
+    async with _still_a_stranger(services, alert_id) as seat:
         membership, is_gift = await _give_until(seat, code, until, by, services.now())
         with suppress(TryLater):  # The time is theirs, and the worker sees it through.
             await review_now(services, membership)
@@ -100,12 +98,10 @@ async def ask_to_subscribe(
         return await _tell(services, membership)
 
 
-async def remove(services: Services, creator_id: int, alert_id: int, by: int) -> Evicted:
-    async with _still_a_stranger(services, creator_id, alert_id) as seat:
+async def remove(services: Services, alert_id: int, by: int) -> Evicted:
+    async with _still_a_stranger(services, alert_id) as seat:
         offer_ids = await _offer_ids(seat)
-        if any(
-            hold.offer_id in (None, *offer_ids) for hold in await Hold.filter(creator_id=creator_id, lifted_at=None)
-        ):
+        if any(hold.offer_id in (None, *offer_ids) for hold in await Hold.filter(lifted_at=None)):
             raise Denied(StrangerFault.ON_HOLD)
         await guests.evict(seat, by, services.now())
         await keep_now(services, seat)
@@ -113,9 +109,9 @@ async def remove(services: Services, creator_id: int, alert_id: int, by: int) ->
 
 
 @asynccontextmanager
-async def _still_a_stranger(services: Services, creator_id: int, alert_id: int) -> AsyncIterator[Seat]:
+async def _still_a_stranger(services: Services, alert_id: int) -> AsyncIterator[Seat]:
     """By fresh reads, since the news that they have left, paid or become an admin may have been lost."""
-    async with remedies.answering(services, creator_id, alert_id, AlertKind.STRANGER) as alert:
+    async with remedies.answering(services, alert_id, AlertKind.STRANGER) as alert:
         seat = await remedies.seat_of(alert)
         paying = await guests.is_paying(services, seat)
         if seat.wanted is Wanted.UNMANAGED:
@@ -132,7 +128,7 @@ async def _still_a_stranger(services: Services, creator_id: int, alert_id: int) 
 @atomic
 async def _give_until(seat: Seat, code: str, until: datetime, by: int, now: datetime) -> tuple[Membership, bool]:
     """Says whether it is a gift. Someone whose renewal is still being collected gets longer to pay it instead."""
-    offer = await offers.own(seat.chat.creator_id, code)
+    offer = await offers.own(code)
     if not (offer.is_open and offer.id in await _offer_ids(seat)):
         raise Denied(StrangerFault.NOTHING_ON_SALE)
     if await Cover.exists(offer=offer, chat__can_invite=False):

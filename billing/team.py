@@ -40,15 +40,15 @@ class Team:
     is_the_houses: bool
 
 
-async def of(creator_id: int, now: datetime) -> Team:
-    invitations, creator = await _open(creator_id, now).count(), await creators.in_hand()
+async def of(now: datetime) -> Team:
+    invitations, creator = await _open(now).count(), await creators.in_hand()
     return Team(await people.owners(), await people.assistants(), invitations, creator.is_house)
 
 
 @atomic
-async def invite(creator_id: int, by: int, now: datetime) -> tuple[str, datetime]:
+async def invite(by: int, now: datetime) -> tuple[str, datetime]:
     """A token, and when it expires."""
-    taken = await Owner.filter(creator_id=creator_id, assistant=True).count() + await _open(creator_id, now).count()
+    taken = await Owner.filter(assistant=True).count() + await _open(now).count()
     if taken >= MOST_ASSISTANTS:
         raise Denied(TeamRefusal.FULL)
     token, expires_at, inviter = new_token(), now + INVITATION_LASTS, await Person.get(telegram_id=by)
@@ -57,13 +57,13 @@ async def invite(creator_id: int, by: int, now: datetime) -> tuple[str, datetime
 
 
 @atomic
-async def withdraw_invitations(creator_id: int, now: datetime) -> None:
-    await _open(creator_id, now).update(expires_at=now)
+async def withdraw_invitations(now: datetime) -> None:
+    await _open(now).update(expires_at=now)
 
 
 @atomic
-async def accept(token: str, telegram_id: int, now: datetime) -> int:
-    """Gives the creator whose team they have joined. Someone who is on it already does not use the invitation up."""
+async def accept(token: str, telegram_id: int, now: datetime) -> None:
+    """Someone who is on the team already does not use the invitation up."""
     invitation = await Invitation.get_or_none(digest=digest(token), to_sell=False)
     if invitation is None:
         raise Denied(TeamRefusal.UNKNOWN_INVITATION)
@@ -74,33 +74,32 @@ async def accept(token: str, telegram_id: int, now: datetime) -> int:
         raise Denied(TeamRefusal.ON_ANOTHER_TEAM)
     if invitation.guest_id:
         raise Denied(TeamRefusal.USED)
-    if not await _open(invitation.creator_id, now).filter(id=invitation.id).exists():
+    if not await _open(now).filter(id=invitation.id).exists():
         raise Denied(TeamRefusal.EXPIRED)
     await change(invitation, guest_id=person.id, expires_at=now)
     await Owner.create(person=person, assistant=True)
-    return invitation.creator_id
 
 
-async def assistant(creator_id: int, telegram_id: int) -> Profile:
-    return people.profile_of((await _post(creator_id, telegram_id)).person)
+async def assistant(telegram_id: int) -> Profile:
+    return people.profile_of((await _post(telegram_id)).person)
 
 
 @atomic
-async def remove(creator_id: int, telegram_id: int) -> Profile:
-    post = await _post(creator_id, telegram_id)
+async def remove(telegram_id: int) -> Profile:
+    post = await _post(telegram_id)
     await post.delete()
     return people.profile_of(post.person)
 
 
-async def _post(creator_id: int, telegram_id: int) -> Owner:
-    posts = Owner.filter(creator_id=creator_id, person__telegram_id=telegram_id, assistant=True)
+async def _post(telegram_id: int) -> Owner:
+    posts = Owner.filter(person__telegram_id=telegram_id, assistant=True)
     post = await posts.select_related("person").first()
     if post is None:
         raise Denied(TeamRefusal.NOT_AN_ASSISTANT)
     return post
 
 
-def _open(creator_id: int, now: datetime) -> QuerySet[Invitation]:
+def _open(now: datetime) -> QuerySet[Invitation]:
     """An invitation dies when its sender stops being an owner."""
-    owners = Subquery(Owner.filter(creator_id=creator_id, assistant=False).values("person_id"))
+    owners = Subquery(Owner.filter(assistant=False).values("person_id"))
     return Invitation.filter(to_sell=False, guest_id=None, expires_at__gt=now, inviter_id__in=owners)

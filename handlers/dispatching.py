@@ -119,7 +119,7 @@ async def _introduce(handle: Handler, event: TelegramObject, data: dict[str, Any
     pressed = event if isinstance(event, CallbackQuery) else None
     data["talk"] = Talk(data["bot"], user.id, Voice(Words(language), services.links), pressed)
     data["office"] = Office(data["shared_bot"], services.links)
-    data["role"], data["creator_id"] = await people.post_of(user.id)
+    data["role"] = await people.role_of(user.id)
     data["is_owner"] = data["role"] is Role.OWNER
     with suppress(TelegramForbiddenError):  # They have blocked the bot since.
         await handle(event, data)

@@ -43,7 +43,7 @@ async def look(site: Site, request: web.Request) -> web.Response:
             if await people.role_of(visitor.telegram_id) is not people.Role.OWNER:
                 raise Denied(DashboardRefusal.NOT_AN_OWNER)
             services.throttle.count(visitor.telegram_id, services.now())
-            html = await _drawn(services, words, services.creator.id, Choice.model_validate_json(await request.read()))
+            html = await _drawn(services, words, Choice.model_validate_json(await request.read()))
     except Denied as denied:
         return web.json_response({"error": denied.why, "message": words.plain(denied.why)}, status=_STATUS[denied.why])
     except ValidationError:
@@ -51,8 +51,8 @@ async def look(site: Site, request: web.Request) -> web.Response:
     return web.json_response({"html": html, "language": words.language})
 
 
-async def _drawn(services: Services, words: Words, creator_id: int, choice: Choice) -> str:
-    figures = await report.figures(services, creator_id, choice.span.up_to(services.now().date()), choice.offer)
+async def _drawn(services: Services, words: Words, choice: Choice) -> str:
+    figures = await report.figures(services, choice.span.up_to(services.now().date()), choice.offer)
     return render(
         "dashboard/figures",
         words,
@@ -60,7 +60,7 @@ async def _drawn(services: Services, words: Words, creator_id: int, choice: Choi
         choice=choice,
         spans=Span,
         reaches=Reach,
-        offers=await report.offer_names(creator_id),
+        offers=await report.offer_names(),
         all_recovered=figures.all_recovered,
         sources_listed=SOURCES_LISTED,
         over_time=charts.over_time,

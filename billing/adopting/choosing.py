@@ -8,6 +8,7 @@ from billing.adopting.taking import UNDER_WAY
 from billing.adopting.values import AdoptionView, AdoptRefusal, OwnPrice, Stage, Unfit
 from billing.errors import Denied
 from billing.ports import KeyRejected
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Plan
 from billing.records.models.adopting import Adoption, lane_of
@@ -18,32 +19,34 @@ from billing.work.due import wake
 MOST_PRICES = 1000
 
 
-async def begin(services: Services, creator_id: int, offer_code: str, by: int) -> AdoptionView:
+async def begin(services: Services, offer_code: str, by: int) -> AdoptionView:
     """The prices are kept as they are listed now, so that a button can name one by its place."""
     services.throttle.count(by, services.now())
-    offer, prices = await offers.own(creator_id, offer_code), await _own_prices(services)
+    offer, prices = await offers.own(offer_code), await _own_prices(services)
     if not prices:
         raise Denied(AdoptRefusal.NO_PRICES)
     taken = await _taken(offer.id)
     prices = [replace(each, unfit=Unfit.TAKEN) if each.id in taken else each for each in prices]
     prices.sort(key=lambda each: (each.unfit is not None, each.archived, each.name.casefold()))
     adoption = await atomic(Adoption.create)(
-        offer=offer, actor_id=by, begun_at=services.now(), prices=to_json(prices), lane=lane_of(creator_id)
+        offer=offer, actor_id=by, begun_at=services.now(), prices=to_json(prices), lane=lane_of(walls.creator_id())
     )
     return await adoption_view(adoption)
 
 
-async def under_way(creator_id: int) -> list[AdoptionView]:
-    return [await adoption_view(each) for each in await Adoption.filter(creator_id=creator_id, stage__in=UNDER_WAY)]
+async def under_way() -> list[AdoptionView]:
+    return [
+        await adoption_view(each) for each in await Adoption.filter(creator_id=walls.creator_id(), stage__in=UNDER_WAY)
+    ]
 
 
-async def one(creator_id: int, adoption_id: int) -> AdoptionView:
-    return await adoption_view(await _open(creator_id, adoption_id))
+async def one(adoption_id: int) -> AdoptionView:
+    return await adoption_view(await _open(adoption_id))
 
 
 @atomic
-async def pick(creator_id: int, adoption_id: int, place: int, *, wanted: bool) -> AdoptionView:
-    adoption = await _open(creator_id, adoption_id)
+async def pick(adoption_id: int, place: int, *, wanted: bool) -> AdoptionView:
+    adoption = await _open(adoption_id)
     prices = prices_of(adoption)
     if place >= len(prices):
         raise Denied(AdoptRefusal.OUTDATED)
@@ -55,8 +58,8 @@ async def pick(creator_id: int, adoption_id: int, place: int, *, wanted: bool) -
 
 
 @atomic
-async def ask_for_preview(services: Services, creator_id: int, adoption_id: int, *, trusts_user_id: bool) -> None:
-    adoption = await _open(creator_id, adoption_id)
+async def ask_for_preview(services: Services, adoption_id: int, *, trusts_user_id: bool) -> None:
+    adoption = await _open(adoption_id)
     if not adoption.picked:
         raise Denied(AdoptRefusal.NOTHING_PICKED)
     await change(adoption, trusts_user_id=trusts_user_id, edition=adoption.edition + 1, tally={}, payers=[])
@@ -64,9 +67,9 @@ async def ask_for_preview(services: Services, creator_id: int, adoption_id: int,
 
 
 @atomic
-async def confirm(services: Services, creator_id: int, adoption_id: int, edition: int) -> None:
+async def confirm(services: Services, adoption_id: int, edition: int) -> None:
     """The plans exist before the scan begins, so a sale that the scan misses is caught by its event."""
-    adoption = await _open(creator_id, adoption_id)
+    adoption = await _open(adoption_id)
     if (adoption.stage, adoption.edition) != (Stage.PREVIEWED, edition):
         raise Denied(AdoptRefusal.OUTDATED)
     prices, taken = prices_of(adoption), await _taken(adoption.offer_id)
@@ -95,9 +98,9 @@ async def _taken(offer_id: int) -> set[str]:
     return {plan.stripe_price_id for plan in await Plan.filter(adopted=True).exclude(offer_id=offer_id)}
 
 
-async def _open(creator_id: int, adoption_id: int) -> Adoption:
+async def _open(adoption_id: int) -> Adoption:
     """One that its owner may still change."""
-    adoption = await Adoption.get_or_none(id=adoption_id, creator_id=creator_id)
+    adoption = await Adoption.get_or_none(id=adoption_id)
     if adoption is None:
         raise Denied(AdoptRefusal.OUTDATED)
     if adoption.stage not in (Stage.CHOOSING, Stage.PREVIEWED):

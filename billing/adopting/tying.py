@@ -17,10 +17,10 @@ from billing.records.models.adopting import Adoptee
 from billing.tokens import new_token
 
 
-async def find(creator_id: int, stripe_id: str) -> list[Adoptee]:
+async def find(stripe_id: str) -> list[Adoptee]:
     """By a subscription's or a customer's id, whether or not they are tied. The healthiest comes first."""
     named = Q(subscription_id=stripe_id) | Q(customer_id=stripe_id)
-    return best_first(await Adoptee.filter(named, creator_id=creator_id))
+    return best_first(await Adoptee.filter(named))
 
 
 def best_first(adoptees: Iterable[Adoptee]) -> list[Adoptee]:

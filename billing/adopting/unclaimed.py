@@ -18,42 +18,42 @@ BATCH = 200
 HEADING = "name", "email", "offer", "status", "stripe_id", "link"
 
 
-async def count(creator_id: int, tie: Tie) -> int:
-    return await _listed(creator_id, tie).count()
+async def count(tie: Tie) -> int:
+    return await _listed(tie).count()
 
 
-async def page(creator_id: int, tie: Tie, skip: int, limit: int) -> list[AdopteeView]:
-    rows = await _listed(creator_id, tie).order_by("name", "id").offset(skip).limit(limit)
+async def page(tie: Tie, skip: int, limit: int) -> list[AdopteeView]:
+    rows = await _listed(tie).order_by("name", "id").offset(skip).limit(limit)
     return [await adoptee_view(row) for row in rows]
 
 
-async def search(creator_id: int, text: str, limit: int) -> list[AdopteeView]:
+async def search(text: str, limit: int) -> list[AdopteeView]:
     """By a part of the name or the address, or a whole Stripe id."""
     matches = Q(name__icontains=text) | Q(email__icontains=text) | Q(subscription_id=text) | Q(customer_id=text)
-    rows = await _listed(creator_id, Tie.UNCLAIMED, Tie.DUPLICATE).filter(matches).order_by("name", "id").limit(limit)
+    rows = await _listed(Tie.UNCLAIMED, Tie.DUPLICATE).filter(matches).order_by("name", "id").limit(limit)
     return [await adoptee_view(row) for row in rows]
 
 
-async def one(creator_id: int, adoptee_id: int) -> AdopteeView:
-    return await adoptee_view(await _one(creator_id, adoptee_id))
+async def one(adoptee_id: int) -> AdopteeView:
+    return await adoptee_view(await _one(adoptee_id))
 
 
 @atomic
-async def replace_link(creator_id: int, adoptee_id: int) -> AdopteeView:
-    adoptee = await _one(creator_id, adoptee_id)
+async def replace_link(adoptee_id: int) -> AdopteeView:
+    adoptee = await _one(adoptee_id)
     await change(adoptee, token=new_token())
     return await adoptee_view(adoptee)
 
 
-async def replace_all_links(creator_id: int) -> None:
+async def replace_all_links() -> None:
     last_id: int | None = 0
     while last_id is not None:
-        last_id = await _replace_links_after(creator_id, last_id)
+        last_id = await _replace_links_after(last_id)
 
 
-async def sheet(creator_id: int, separator: Separator, link_for: Callable[[str], str]) -> tuple[bytes, int]:
+async def sheet(separator: Separator, link_for: Callable[[str], str]) -> tuple[bytes, int]:
     """A CSV file for a mail merge, and its number of rows."""
-    rows = _listed(creator_id, Tie.UNCLAIMED).order_by("id").limit(BATCH)
+    rows = _listed(Tie.UNCLAIMED).order_by("id").limit(BATCH)
     columns = "id", "name", "email", "offer__name", "health", "subscription_id", "token"
     parts, last_id, total = [spreadsheet.BYTE_ORDER_MARK, spreadsheet.lines([HEADING], separator)], 0, 0
     while batch := await rows.filter(id__gt=last_id).values_list(*columns):
@@ -63,18 +63,18 @@ async def sheet(creator_id: int, separator: Separator, link_for: Callable[[str],
 
 
 @atomic
-async def _replace_links_after(creator_id: int, last_id: int) -> int | None:
-    batch = await _listed(creator_id, Tie.UNCLAIMED, Tie.DUPLICATE).filter(id__gt=last_id).order_by("id").limit(BATCH)
+async def _replace_links_after(last_id: int) -> int | None:
+    batch = await _listed(Tie.UNCLAIMED, Tie.DUPLICATE).filter(id__gt=last_id).order_by("id").limit(BATCH)
     for adoptee in batch:
         await change(adoptee, token=new_token())
     return batch[-1].id if batch else None
 
 
-async def _one(creator_id: int, adoptee_id: int) -> Adoptee:
-    if adoptee := await _listed(creator_id, Tie.UNCLAIMED, Tie.DUPLICATE).get_or_none(id=adoptee_id):
+async def _one(adoptee_id: int) -> Adoptee:
+    if adoptee := await _listed(Tie.UNCLAIMED, Tie.DUPLICATE).get_or_none(id=adoptee_id):
         return adoptee
     raise Denied(ClaimRefusal.OFF_THE_LIST)
 
 
-def _listed(creator_id: int, *ties: Tie) -> QuerySet[Adoptee]:
-    return Adoptee.filter(creator_id=creator_id, tie__in=ties)
+def _listed(*ties: Tie) -> QuerySet[Adoptee]:
+    return Adoptee.filter(tie__in=ties)

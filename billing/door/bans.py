@@ -14,10 +14,10 @@ from billing.work.due import wake
 
 
 @atomic
-async def expel(creator_id: int, person_id: int, by: int, now: datetime) -> None:
+async def expel(person_id: int, by: int, now: datetime) -> None:
     """They can buy a seat in none of the creator's chats, and lose those that a membership gave them."""
-    for chat in await Chat.filter(creator_id=creator_id, forgotten=False).order_by("id"):
-        seat = await seat_in(chat.id, creator_id, person_id)
+    for chat in await Chat.filter(forgotten=False).order_by("id"):
+        seat = await seat_in(chat.id, person_id)
         await change(seat, expelled=True)
         bought = any(each.standing is not Standing.PENDING for each in await memberships_covering(seat))
         if bought and seat.wanted is not Wanted.OUT:

@@ -49,8 +49,8 @@ class Census:
         return self.total - sum(self.known.values())
 
 
-async def of_all_chats(services: Services, creator_id: int) -> dict[ChatView, Census | Refused]:
-    chats = await Chat.filter(creator_id=creator_id, forgotten=False).order_by("id")
+async def of_all_chats(services: Services) -> dict[ChatView, Census | Refused]:
+    chats = await Chat.filter(forgotten=False).order_by("id")
     return {chat_view(chat): await _take(services, chat) for chat in chats}
 
 

@@ -32,7 +32,7 @@ class Connected:
     """The owners of the creator who had it."""
 
 
-async def connect(services: Services, creator_id: int, telegram_id: int, by: int) -> Connected:
+async def connect(services: Services, telegram_id: int, by: int) -> Connected:
     """Anyone can name any chat, so to all but its admins another creator's is like one that the bot is not in."""
     holder = await _other_holder(telegram_id)
     if holder and not await services.door.is_run_by(telegram_id, by):
@@ -49,13 +49,13 @@ async def connect(services: Services, creator_id: int, telegram_id: int, by: int
     if not await services.door.is_run_by(telegram_id, by):
         raise Denied(Why.NOT_YOUR_CHAT)
     taken_from = await _require_lost(services, holder, telegram_id) if holder else []
-    chat = await _save(creator_id, telegram_id, info, services.now(), lost_by=holder)
+    chat = await _save(telegram_id, info, services.now(), lost_by=holder)
     leaks = info.discussion_id is not None and not await Chat.exists(telegram_id=info.discussion_id)
     return Connected(chat_view(chat), leaks, tuple(taken_from))
 
 
-async def all_of(creator_id: int) -> list[ChatView]:
-    return [chat_view(chat) for chat in await _connected(creator_id).order_by("id")]
+async def all_of() -> list[ChatView]:
+    return [chat_view(chat) for chat in await _connected().order_by("id")]
 
 
 @atomic
@@ -100,8 +100,8 @@ async def _let_go(chat: Chat, now: datetime) -> None:
 
 
 @atomic
-async def _save(creator_id: int, telegram_id: int, info: ChatInfo, now: datetime, lost_by: int | None) -> Chat:
-    if await _connected(creator_id).exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
+async def _save(telegram_id: int, info: ChatInfo, now: datetime, lost_by: int | None) -> Chat:
+    if await _connected().exclude(telegram_id=telegram_id).count() >= MOST_CONNECTED:
         raise Denied(Why.TOO_MANY_CHATS)
     if holder := await _other_holder(telegram_id):
         if holder != lost_by:
@@ -143,8 +143,8 @@ async def _other_holder(telegram_id: int) -> int | None:
     return None if holder == walls.creator_id() else holder
 
 
-def _connected(creator_id: int) -> QuerySet[Chat]:
-    return Chat.filter(creator_id=creator_id, forgotten=False)
+def _connected() -> QuerySet[Chat]:
+    return Chat.filter(forgotten=False)
 
 
 def _missing_right(info: ChatInfo) -> Refused | None:

@@ -96,7 +96,7 @@ async def evict(seat: Seat, by: int, now: datetime) -> None:
 
 @atomic
 async def _note_entry(chat: Chat, person: Person, entrance: Entrance, exempt: bool, now: datetime) -> None:
-    seat = await seat_in(chat.id, chat.creator_id, person.id)
+    seat = await seat_in(chat.id, person.id)
     if seat.wanted is not Wanted.UNMANAGED:
         await change(seat, guest=Guest.EXEMPT if exempt else seat.guest)
     elif seat.guest in (None, Guest.EXEMPT, Guest.EVICTED):
@@ -108,7 +108,7 @@ async def _judge(services: Services, seat: Seat) -> datetime | None:
     exempt = await services.door.is_exempt(seat.chat.telegram_id, seat.person.telegram_id)
     if isinstance(exempt, Refused):
         return services.now() + WHILE_UNSURE
-    if exempt or await Owner.exists(creator_id=seat.chat.creator_id, person_id=seat.person_id):
+    if exempt or await Owner.exists(person_id=seat.person_id):
         await _settle(seat, Guest.EXEMPT, Resolution.EXEMPT, services.now())
     elif seat.guest is not Guest.REPORTED:
         if await is_paying(services, seat):

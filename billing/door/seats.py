@@ -64,7 +64,7 @@ async def keep_now(services: Services, seat: Seat) -> None:
 
 async def look_at(services: Services, seat: Seat) -> Seat | None:
     """The seat as Telegram has it now, or nothing if the bot may not look."""
-    seat = await seat_in(seat.chat_id, seat.chat.creator_id, seat.person_id)
+    seat = await seat_in(seat.chat_id, seat.person_id)
     before = seat.presence
     if await read(services, seat):
         return None
@@ -93,7 +93,7 @@ async def moved(services: Services, chat_telegram_id: int, telegram_id: int, mov
 
 @atomic
 async def _note_request(chat: Chat, person: Person, now: datetime) -> Seat:
-    seat = await seat_in(chat.id, chat.creator_id, person.id)
+    seat = await seat_in(chat.id, person.id)
     await change(seat, requested_at=now)
     await timeline.note(seat, now, "asked to join", by=person.telegram_id)
     if seat.wanted is Wanted.IN:

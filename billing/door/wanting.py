@@ -6,6 +6,7 @@ from datetime import datetime
 from billing import timeline
 from billing.messages import alerts
 from billing.ports import Reason
+from billing.records import walls
 from billing.records.database import change
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Person, Seat
@@ -21,8 +22,8 @@ MAYBE_BANNED = None, Reason.OTHER
 """With these problems a ban of ours may have worked, although Telegram still shows a member."""
 
 
-async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
-    lane = buyer_lane(creator_id, person_id)
+async def update_seats(person_id: int, now: datetime) -> None:
+    lane = buyer_lane(walls.creator_id(), person_id)
     standings: dict[int, list[Standing]] = defaultdict(list)
     for membership in await find(Membership, lane=lane):
         for cover in await find(Cover, offer_id=membership.offer_id):
@@ -36,7 +37,7 @@ async def update_seats(creator_id: int, person_id: int, now: datetime) -> None:
         before = known.get(chat_id, Wanted.UNMANAGED)
         if (wanted := wanted_for(standings[chat_id], before)) is not before:
             resolution = _why_in(standings[chat_id]) if wanted is Wanted.IN else Resolution.ENDED
-            await want(await seat_in(chat_id, creator_id, person_id), wanted, resolution, now)
+            await want(await seat_in(chat_id, person_id), wanted, resolution, now)
 
 
 def _why_in(standings: list[Standing]) -> Resolution:
@@ -62,9 +63,9 @@ async def want(seat: Seat, wanted: Wanted, resolution: Resolution, now: datetime
     await wake(Seat.filter(id=seat.id), now)
 
 
-async def seat_in(chat_id: int, creator_id: int, person_id: int) -> Seat:
+async def seat_in(chat_id: int, person_id: int) -> Seat:
     if not (seats := await find(Seat, chat_id=chat_id, person_id=person_id)):
-        lane = buyer_lane(creator_id, person_id)
+        lane = buyer_lane(walls.creator_id(), person_id)
         expelled = any(seat.expelled for seat in await find(Seat, lane=lane))
         seats = [await Seat.create(chat_id=chat_id, person_id=person_id, lane=lane, expelled=expelled)]
     await load_related(seats[0])

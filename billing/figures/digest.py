@@ -24,18 +24,18 @@ async def send_digests(services: Services) -> None:
     for owner in await people.owners():
         if not await _seen_to(owner, monday):
             with suppress(LaneBusy):  # Another process has it in hand.
-                await _send(services, services.creator.id, owner, monday)
+                await _send(services, owner, monday)
 
 
-async def _send(services: Services, creator_id: int, owner: Profile, monday: date) -> None:
+async def _send(services: Services, owner: Profile, monday: date) -> None:
     """An owner who has blocked the bot goes without, and is not tried again."""
     async with holding(services, f"digest:{owner.telegram_id}", patience=timedelta()):
         if await _seen_to(owner, monday):
             return
-        figures = await report.figures(services, creator_id, Span.WEEK.up_to(monday - timedelta(1)))
+        figures = await report.figures(services, Span.WEEK.up_to(monday - timedelta(1)))
         if figures.eventful:
             await services.reporter.send_digest(figures, owner)
-        await turning_on.remind(services, creator_id, owner)
+        await turning_on.remind(services, owner)
         await _note_seen_to(owner, monday)
 
 

@@ -13,9 +13,9 @@ from billing.services import Services
 from billing.urgency import urgency
 
 
-async def figures(services: Services, creator_id: int, period: Period, offer_code: str = "") -> Figures:
+async def figures(services: Services, period: Period, offer_code: str = "") -> Figures:
     """Of one offer, or with no code of them all."""
-    if offer_code and offer_code not in await offer_names(creator_id):
+    if offer_code and offer_code not in await offer_names():
         raise Denied(Why.NOT_FOUND)
     scope = Scope(offer_code, period)
     with urgency(False):  # Other work gets a turn between any two statements.
@@ -32,9 +32,9 @@ async def figures(services: Services, creator_id: int, period: Period, offer_cod
         )
 
 
-async def offer_names(creator_id: int) -> dict[str, str]:
+async def offer_names() -> dict[str, str]:
     """By their codes."""
-    return {offer.code: offer.name for offer in await find(Offer, creator_id=creator_id)}
+    return {offer.code: offer.name for offer in await find(Offer)}
 
 
 def _sources(*tables: list[Row]) -> list[Source]:

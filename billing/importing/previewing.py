@@ -73,12 +73,10 @@ class Preview:
         return [Target(offer.code, offer.name, offer.watching) for offer in offers.values()]
 
 
-async def preview(
-    creator_id: int, reading: Reading, code: str | None, now: datetime, progress: Progress = unwatched
-) -> Preview:
+async def preview(reading: Reading, code: str | None, now: datetime, progress: Progress = unwatched) -> Preview:
     """`code` is the offer for rows that name none."""
-    offers = await Offer.filter(creator_id=creator_id).order_by("id")
-    plans = await Plan.filter(offer__creator_id=creator_id, discounted=False).order_by("-id")
+    offers = await Offer.all().order_by("id")
+    plans = await Plan.filter(discounted=False).order_by("-id")
     judge, seen = _Judge(offers, plans, code, now), Preview(list(reading.problems), reading.unknown_columns)
     for rows, share in slices(reading.rows):
         known = await Known.about(rows)

@@ -50,7 +50,7 @@ async def adopt(services: Services, stray: Marked) -> bool:
 async def _claim_seats(membership: Membership, now: datetime) -> None:
     """We may have let them in. The review that follows wants them in if they pay, and lets go if they never did."""
     for cover in await Cover.filter(offer_id=membership.offer_id):
-        seat = await seat_in(cover.chat_id, membership.creator_id, membership.person_id)
+        seat = await seat_in(cover.chat_id, membership.person_id)
         if seat.wanted is Wanted.UNMANAGED:
             await change(seat, wanted=Wanted.OUT, restored=True)
             await wake(Seat.filter(id=seat.id), now)

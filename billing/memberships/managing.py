@@ -27,7 +27,6 @@ from billing.work.lease import holding
 
 @dataclass(frozen=True)
 class Order:
-    creator_id: int
     membership_id: int
     by: int
     key: str
@@ -105,7 +104,7 @@ async def lift_bar(services: Services, order: Order) -> MembershipView:
 
 @asynccontextmanager
 async def _managing(services: Services, order: Order) -> AsyncIterator[Membership]:
-    membership = await store.own_membership(order.creator_id, order.membership_id)
+    membership = await store.own_membership(order.membership_id)
     async with holding(services, membership.lane):
         await membership.refresh_from_db()
         yield membership
@@ -161,7 +160,7 @@ async def _cut_short(membership: Membership, ledger: Ledger, by: int, now: datet
 @atomic
 async def _bar(membership: Membership, ledgers: list[tuple[Membership, Ledger]], order: Order, now: datetime) -> None:
     await timeline.note(membership, now, "barred", by=order.by, key=order.key)
-    await bans.expel(order.creator_id, membership.person_id, order.by, now)
+    await bans.expel(membership.person_id, order.by, now)
     for each, ledger in ledgers:
         if each.standing not in (Standing.PENDING, Standing.ENDED) or each.pending:
             await _cut_short(each, ledger, order.by, now)

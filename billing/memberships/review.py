@@ -65,7 +65,7 @@ async def review(services: Services, membership: Membership) -> Decision:
             await errands.send(ErrandKind.CHECK_ACCOUNT, services.now())
             raise
         except KeyRejected:
-            await holds.place(membership.creator_id, HoldReason.KEY_REJECTED, services.now())
+            await holds.place(HoldReason.KEY_REJECTED, services.now())
             raise
         decision = decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
         await _commit(membership, facts, decision, services.now())
@@ -140,7 +140,7 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
     ):
         await change(membership, stripe_setup_id=None)
     if membership.person.on_telegram:
-        await wanting.update_seats(membership.creator_id, membership.person_id, now)
+        await wanting.update_seats(membership.person_id, now)
     await notices.queue(membership, after, decision.notices, now)
     await concerns.update(membership, decision, now)
 

@@ -23,8 +23,8 @@ from billing.services import Services
 from billing.work.due import wake
 
 
-async def own_membership(creator_id: int, membership_id: int) -> Membership:
-    if membership := await Membership.get_or_none(id=membership_id, creator_id=creator_id):
+async def own_membership(membership_id: int) -> Membership:
+    if membership := await Membership.get_or_none(id=membership_id):
         return membership
     raise Denied(Why.NOT_FOUND)
 

@@ -45,9 +45,9 @@ class Preview:
     on_hold: bool
 
 
-async def preview(creator_id: int, offer_id: int, now: datetime) -> Preview:
+async def preview(offer_id: int, now: datetime) -> Preview:
     last_line = await timeline.last_line()
-    report = next((each for each in await watching.report(creator_id, now) if each.offer_id == offer_id), None)
+    report = next((each for each in await watching.report(now) if each.offer_id == offer_id), None)
     if report is None:
         raise Denied(WatchFault.NOT_WATCHED)
     tally = Tally(**{would.value: report.would[would].count for would in Would}, unread=report.unread)
@@ -56,17 +56,17 @@ async def preview(creator_id: int, offer_id: int, now: datetime) -> Preview:
 
 
 @atomic
-async def unless_worse(creator_id: int, offer_id: int, seen: Tally, last_line: int, now: datetime) -> int | None:
+async def unless_worse(offer_id: int, seen: Tally, last_line: int, now: datetime) -> int | None:
     """Gives how many were watched, or None if it was refused."""
     fallen = TimelineEntry.filter(id__gt=last_line, what__in=_FALLS, membership__offer_id=offer_id)
     fallen = fallen.filter(membership__watching=True, membership__would__isnull=False)
-    if (await preview(creator_id, offer_id, now)).tally.exceeds(seen) or await fallen.exists():
+    if (await preview(offer_id, now)).tally.exceeds(seen) or await fallen.exists():
         return None
-    return await watching.turn_on(offer_id, creator_id, now)
+    return await watching.turn_on(offer_id, now)
 
 
-async def remind(services: Services, creator_id: int, owner: Profile) -> None:
+async def remind(services: Services, owner: Profile) -> None:
     """A watch that is forgotten gives access away for good."""
-    if reports := await watching.report(creator_id, services.now()):
+    if reports := await watching.report(services.now()):
         unpaid = sum(each.would[would].count for each in reports for would in (Would.WARN, Would.REMOVE))
         await services.reporter.remind_of_watching(sum(each.watched for each in reports), unpaid, owner)

@@ -40,15 +40,15 @@ class OfferReport:
     would: Mapping[Would, Affected]
 
 
-async def report(creator_id: int, now: datetime) -> list[OfferReport]:
-    offers = await Offer.filter(creator_id=creator_id, watching=True).order_by("id")
+async def report(now: datetime) -> list[OfferReport]:
+    offers = await Offer.filter(watching=True).order_by("id")
     return [await _report(offer, now) for offer in offers if await _watched(offer).exists()]
 
 
 @atomic
-async def turn_on(offer_id: int, creator_id: int, now: datetime) -> int:
+async def turn_on(offer_id: int, now: datetime) -> int:
     """Grace and collection start now. The removals in the report have been seen, so the brake lets them through."""
-    offer = await Offer.get_or_none(id=offer_id, creator_id=creator_id)
+    offer = await Offer.get_or_none(id=offer_id)
     if offer is None:
         raise Denied(Why.NOT_FOUND)
     await change(offer, watching=False)

@@ -28,7 +28,7 @@ async def send_alert(services: Services, alert: Alert) -> datetime | None:
     if alert.group_id:
         if any(_is_owed(alert, reader) for reader in team):
             await _fold_if_many(alert, alert.group_id, services.now())
-        later = await _show_groups(services, alert.creator_id, team)
+        later = await _show_groups(services, team)
     if alert.folded < alert.announcements:
         await _show_alone(services, alert, team)
     elif later is None:
@@ -83,12 +83,10 @@ async def _fold_if_many(alert: Alert, group_id: int, now: datetime) -> None:
     await groups.note_change(group_id)
 
 
-async def _show_groups(services: Services, creator_id: int, team: list[Profile]) -> datetime | None:
+async def _show_groups(services: Services, team: list[Profile]) -> datetime | None:
     """All that have changed, since an alert can leave one for another. Gives when to return for any that must wait."""
     waits = []
-    for group in await AlertGroup.filter(
-        creator_id=creator_id, announced_at__isnull=False, changes__gt=F("changes_shown")
-    ).order_by("id"):
+    for group in await AlertGroup.filter(announced_at__isnull=False, changes__gt=F("changes_shown")).order_by("id"):
         if group.shown_at and services.now() < group.shown_at + PAUSE:
             waits.append(group.shown_at + PAUSE)
         else:

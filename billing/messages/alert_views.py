@@ -13,6 +13,7 @@ from billing.links import Grant, Purpose
 from billing.messages import groups
 from billing.people import profile_of
 from billing.ports import Refused
+from billing.records import walls
 from billing.records.models import Alert, Membership, Notice, Seat
 from billing.records.models.messages import AlertGroup
 from billing.rules.guests import Entrance
@@ -52,11 +53,9 @@ class GroupView:
     gifts_of_time: int
 
 
-async def all_open(
-    services: Services, creator_id: int, skip: int, limit: int
-) -> tuple[list[AlertView | GroupView], int]:
+async def all_open(services: Services, skip: int, limit: int) -> tuple[list[AlertView | GroupView], int]:
     """A page of them, groups first and then oldest first, and how many there are with each group as one."""
-    rows = Alert.filter(creator_id=creator_id, resolution=None)
+    rows = Alert.filter(creator_id=walls.creator_id(), resolution=None)
     sizes = await rows.annotate(size=Count("id")).group_by("group_id").values("group_id", "size")
     many = sorted(each["group_id"] for each in sizes if each["group_id"] and each["size"] >= groups.MANY)
     page: list[AlertView | GroupView] = [
@@ -68,18 +67,16 @@ async def all_open(
     return page[:limit], len(many) + await alone.count()
 
 
-async def open_in_group(
-    services: Services, creator_id: int, group_id: int, after_id: int, limit: int
-) -> tuple[list[AlertView], int]:
+async def open_in_group(services: Services, group_id: int, after_id: int, limit: int) -> tuple[list[AlertView], int]:
     """A page of them, and how many follow it."""
-    rows = groups.open_in(group_id).filter(creator_id=creator_id)
+    rows = groups.open_in(group_id)
     page = await rows.filter(id__gt=after_id).order_by("id").limit(limit)
     left = await rows.filter(id__gt=page[-1].id).count() if page else 0
     return [await alert_view(services, alert) for alert in page], left
 
 
-async def of_dispute(services: Services, creator_id: int, alert_id: int) -> DisputeView:
-    alert = await Alert.get_or_none(id=alert_id, creator_id=creator_id)
+async def of_dispute(services: Services, alert_id: int) -> DisputeView:
+    alert = await Alert.get_or_none(id=alert_id)
     view = alert and await alert_view(services, alert)
     if not isinstance(view, DisputeView):
         raise Denied(Why.NOT_FOUND)

@@ -46,8 +46,8 @@ async def note_change(group_id: int | None) -> None:
         await AlertGroup.filter(id=group_id).update(changes=F("changes") + 1)
 
 
-async def show_all_again(creator_id: int) -> None:
-    await AlertGroup.filter(creator_id=creator_id).update(changes=F("changes") + 1)
+async def show_all_again() -> None:
+    await AlertGroup.all().update(changes=F("changes") + 1)
 
 
 def open_in(group_id: int) -> QuerySet[Alert]:

@@ -8,7 +8,6 @@ from billing.errors import Denied, Why
 from billing.platform import errands, overseeing
 from billing.platform.values import AccountInfo, AccountState, CreatorView, ErrandKind
 from billing.ports import Refused
-from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Offer
 from billing.services import Services
@@ -118,7 +117,7 @@ def _state_of(info: AccountInfo | None, before: AccountState) -> AccountState:
 
 async def _hold_while(state: AccountState, now: datetime) -> None:
     for cause, reason in _HOLDS.items():
-        await holds.keep_cut_off(walls.creator_id(), reason, now, while_=state is cause)
+        await holds.keep_cut_off(reason, now, while_=state is cause)
 
 
 @atomic

@@ -123,7 +123,7 @@ async def _move_to(bot: OwnBot | None, now: datetime, *, works: bool) -> None:
 @atomic
 async def _note_token(creator: Creator, now: datetime, *, works: bool) -> None:
     await change(creator, token_revoked=not works)
-    await holds.keep_cut_off(creator.id, HoldReason.TOKEN_REVOKED, now, while_=not works)
+    await holds.keep_cut_off(HoldReason.TOKEN_REVOKED, now, while_=not works)
 
 
 async def _tell_members(now: datetime) -> None:

@@ -6,6 +6,7 @@ from billing.errors import Denied, Why
 from billing.memberships.store import labels_for
 from billing.offer_views import OfferView
 from billing.ports import Refused
+from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person
 from billing.records.models.rehearsals import Rehearsal
@@ -19,34 +20,34 @@ from billing.work.due import wake
 from billing.work.lease import buyer_lane, holding
 
 
-async def under_way(creator_id: int) -> RehearsalView | None:
-    rehearsal = await Rehearsal.get_or_none(lane=_lane(creator_id))
+async def under_way() -> RehearsalView | None:
+    rehearsal = await Rehearsal.get_or_none(lane=_lane())
     return await view_of(rehearsal) if rehearsal else None
 
 
-async def candidates(creator_id: int) -> list[OfferView]:
+async def candidates() -> list[OfferView]:
     """The offers that have a renewal to fail."""
     if (await Installation.get()).live:
         raise Denied(RehearsalRefusal.LIVE_KEYS)
-    if found := [offer for offer in await offers.all_of(creator_id) if offer.is_open and offer.subscriptions]:
+    if found := [offer for offer in await offers.all_of() if offer.is_open and offer.subscriptions]:
         return found
     raise Denied(RehearsalRefusal.NO_SUBSCRIPTION)
 
 
-async def inspected(services: Services, creator_id: int, code: str) -> OfferView:
+async def inspected(services: Services, code: str) -> OfferView:
     """The offer, with the bot's rights as Telegram has them now."""
-    if code not in [offer.code for offer in await candidates(creator_id)]:
+    if code not in [offer.code for offer in await candidates()]:
         raise Denied(Why.NOT_FOUND)
-    for chat in await _chats_of(await offers.own(creator_id, code)):
+    for chat in await _chats_of(await offers.own(code)):
         await chats.check(services, chat.telegram_id)
-    return await offers.one(creator_id, code)
+    return await offers.one(code)
 
 
-async def start(services: Services, creator_id: int, code: str, by: int) -> RehearsalView:
+async def start(services: Services, code: str, by: int) -> RehearsalView:
     """Gives the one that is under way, if there is one."""
-    offer, lane = await offers.own(creator_id, code), _lane(creator_id)
+    offer, lane = await offers.own(code), _lane()
     async with holding(services, lane):
-        if running := await under_way(creator_id):
+        if running := await under_way():
             return running
         now, owner = services.now(), await Person.get(telegram_id=by)
         clock_id = await services.test_clocks.create("Doorkeep rehearsal", now)
@@ -56,10 +57,10 @@ async def start(services: Services, creator_id: int, code: str, by: int) -> Rehe
         return await view_of(rehearsal)
 
 
-async def stop(services: Services, creator_id: int, rehearsal_id: int) -> bool:
+async def stop(services: Services, rehearsal_id: int) -> bool:
     """Says whether it was still under way."""
-    async with holding(services, _lane(creator_id)):
-        rows = Rehearsal.filter(id=rehearsal_id, lane=_lane(creator_id))
+    async with holding(services, _lane()):
+        rows = Rehearsal.filter(id=rehearsal_id, lane=_lane())
         await wake(rows, services.now())
         await rows.filter(finale=None).update(finale=Finale.STOPPED, since=services.now())
         return await rows.exists()
@@ -94,7 +95,7 @@ async def _require_outsider(services: Services, offer: Offer, person: Person) ->
     """An earlier test membership of this offer that is over makes way, with our ban."""
     if await people.role_of(person.telegram_id) is not people.Role.BUYER:
         raise Denied(RehearsalRefusal.ON_THE_TEAM)
-    theirs = await Membership.filter(creator_id=offer.creator_id, person=person)
+    theirs = await Membership.filter(person=person)
     if any(each.standing not in AT_REST or each.pending for each in theirs):
         raise Denied(RehearsalRefusal.IS_MEMBER)
     earlier = next((each for each in theirs if each.offer_id == offer.id), None)
@@ -129,5 +130,5 @@ async def _chats_of(offer: Offer) -> list[Chat]:
     return [cover.chat for cover in await Cover.filter(offer=offer).order_by("id").select_related("chat")]
 
 
-def _lane(creator_id: int) -> str:
-    return f"rehearsal:{creator_id}"
+def _lane() -> str:
+    return f"rehearsal:{walls.creator_id()}"

@@ -40,7 +40,7 @@ async def erase(services: Services, membership: Membership) -> None:
     seats = await _own_seats(membership)
     chat_ids = [seat.chat_id for seat in seats]
     async with holding(services, f"creator:{membership.creator_id}"):
-        for alert in await Alert.filter(person_id=membership.person_id, creator_id=membership.creator_id):
+        for alert in await Alert.filter(person_id=membership.person_id):
             if (alert.membership_id == membership.id or alert.chat_id in chat_ids) and alert.resolution is None:
                 await alerts.close(alert, Resolution.ENDED, services.now())
                 await send_alert(services, alert)

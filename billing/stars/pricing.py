@@ -10,7 +10,6 @@ from tortoise.queryset import QuerySet
 from billing import offers, plans
 from billing.errors import Denied, Why
 from billing.offer_views import OfferView, offer_view
-from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer
 from billing.rules.ledger import Basis
@@ -49,7 +48,7 @@ def payout(stars: Money) -> Money:
 @atomic
 async def set_ways(services: Services, code: str, ways: Ways) -> OfferView:
     """Subscriptions that are running go on, whichever way they are paid."""
-    offer = await offers.own(walls.creator_id(), code)
+    offer = await offers.own(code)
     if ways.takes_stars:
         if not (services.creator.is_house or services.creator.bot):  # Stars go to the bot's owner.
             raise Denied(WaysRefusal.SHARED_BOT)
@@ -65,7 +64,7 @@ async def set_ways(services: Services, code: str, ways: Ways) -> OfferView:
 @atomic
 async def set_price(code: str, term_key: str, stars: int | None) -> OfferView:
     """For new purchases. None takes the plan out of Stars."""
-    offer = await offers.own(walls.creator_id(), code)
+    offer = await offers.own(code)
     if not any(plan.term.key == term_key and can_be_in_stars(plan.term) for plan in await plans.on_sale(offer)):
         raise Denied(Why.PLAN_GONE)
     if stars is None and offer.ways.takes_stars and await _priced_terms(offer) == {term_key}:
@@ -77,7 +76,7 @@ async def set_price(code: str, term_key: str, stars: int | None) -> OfferView:
 
 
 async def card_members(code: str) -> CardMembers:
-    members = _by_card(await offers.own(walls.creator_id(), code))
+    members = _by_card(await offers.own(code))
     return CardMembers(await members.count(), await members.filter(person__email__isnull=True).count())
 
 

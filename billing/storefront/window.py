@@ -34,7 +34,7 @@ async def go_on(services: Services, link: Link, typed: str, language: str, netwo
     await _pitch(services, link)
     address, now = address_in(typed), services.now()
     await limits.count(Act.START, link.offer_code, network, address, now)
-    offer, placeholder_id = await offers.own(services.creator.id, link.offer_code), placeholders.new_id()
+    offer, placeholder_id = await offers.own(link.offer_code), placeholders.new_id()
     membership = await placeholders.make(offer, placeholder_id, address, language, now)
     await arrivals.arrive(link, placeholder_id, now)
     grant = Grant(Purpose.CHECKOUT, offer.code, placeholder_id, membership.link_serial)

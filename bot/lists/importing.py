@@ -79,19 +79,19 @@ async def _preview(services: Services, reading: Reading, named: str | None, may_
         raise BadSettings(ENGLISH.plain("import.no_offers"))
     code = _named(offers, named) if named else None
     try:
-        return await _looked_at(services, offers, reading, code)
+        return await _looked_at(services, reading, code)
     except WhichOffer:
         if not may_ask:
             raise BadSettings(f"Say which offer these members have, with --offer:\n{_listed(offers)}") from None
     numbers = [str(number) for number in range(1, len(offers) + 1)]
     print(_listed(offers))
     chosen = IntPrompt.ask("Which offer do these members have?", choices=numbers)
-    return await _looked_at(services, offers, reading, offers[chosen - 1].code)
+    return await _looked_at(services, reading, offers[chosen - 1].code)
 
 
-async def _looked_at(services: Services, offers: list[Offer], reading: Reading, code: str | None) -> Preview:
+async def _looked_at(services: Services, reading: Reading, code: str | None) -> Preview:
     with progress_bar("Comparing") as progress:
-        return await previewing.preview(offers[0].creator_id, reading, code, services.now(), progress)
+        return await previewing.preview(reading, code, services.now(), progress)
 
 
 def _named(offers: list[Offer], named: str) -> str:

@@ -6,6 +6,7 @@ from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
 from billing import directory, gifts, people
+from billing.people import Role
 from billing.services import Services
 from billing.views import Profile
 from handlers.buttons.members import ClaimGift
@@ -21,13 +22,13 @@ def router() -> Router:
     return router
 
 
-async def followed_link(_: object, command: CommandObject, talk: Talk, creator_id: int | None) -> None:
+async def followed_link(_: object, command: CommandObject, talk: Talk, role: Role) -> None:
     token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
     gift = await gifts.look_at(token, talk.user_id)
     if gift.membership_id:
         return await talk.say("gift.already_yours", offer=gift.offer_name)
-    held = await directory.membership_of(gift.creator_id, gift.offer_code, talk.user_id)
-    return await talk.send(screens.offered(talk.voice, gift, held, to_staff=creator_id == gift.creator_id))
+    held = await directory.membership_of(gift.offer_code, talk.user_id)
+    return await talk.send(screens.offered(talk.voice, gift, held, to_staff=role is not Role.BUYER))
 
 
 async def claim(_: object, callback_data: ClaimGift, talk: Talk, services: Services, office: Office) -> None:
@@ -40,7 +41,6 @@ async def claim(_: object, callback_data: ClaimGift, talk: Talk, services: Servi
 async def _who_hears_of(claimed: gifts.Claim) -> list[Profile]:
     """Its giver. The owners hear instead if the giver has left the team, or took it for themselves."""
     gift, taker_id = claimed.gift, claimed.membership.member.telegram_id
-    _, team_id = await people.post_of(gift.giver.telegram_id)
-    if team_id == gift.creator_id and gift.giver.telegram_id != taker_id:
+    if await people.role_of(gift.giver.telegram_id) is not Role.BUYER and gift.giver.telegram_id != taker_id:
         return [gift.giver]
     return [owner for owner in await people.owners() if owner.telegram_id != taker_id]

@@ -8,6 +8,7 @@ from aiogram.types import Message
 from billing import people
 from billing.adopting import claiming, codes
 from billing.adopting.values import Tie
+from billing.people import Role
 from billing.platform.reception import Caller
 from billing.services import Services
 from handlers.buttons.adopting import ClaimAdoptee
@@ -33,12 +34,12 @@ async def hint(talk: Talk, offer_code: str) -> str:
     return talk.words("claim.hint") if await claiming.any_unclaimed(offer_code) else ""
 
 
-async def followed_link(_: object, command: CommandObject, talk: Talk, creator_id: int | None) -> None:
+async def followed_link(_: object, command: CommandObject, talk: Talk, role: Role) -> None:
     token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
     adoptee = await claiming.behind_link(token, talk.user_id)
     if adoptee.tie is Tie.TIED:
         return await talk.say("claim.already_yours", offer=adoptee.offer_name)
-    return await talk.send(screens.offered(talk.voice, adoptee, to_staff=creator_id is not None))
+    return await talk.send(screens.offered(talk.voice, adoptee, to_staff=role is not Role.BUYER))
 
 
 async def claim(_: object, callback_data: ClaimAdoptee, talk: Talk, services: Services) -> None:

@@ -3,6 +3,7 @@
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
+from billing.people import Role
 from billing.services import Services
 from billing.storefront import claiming
 from handlers.buttons.storefront import ClaimPurchase
@@ -17,10 +18,10 @@ def router() -> Router:
     return router
 
 
-async def followed_link(_: object, command: CommandObject, talk: Talk, creator_id: int | None) -> None:
+async def followed_link(_: object, command: CommandObject, talk: Talk, role: Role) -> None:
     token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
     purchase = await claiming.behind_link(token, talk.user_id)
-    await talk.send(screens.purchase(talk.voice, purchase, to_staff=creator_id is not None))
+    await talk.send(screens.purchase(talk.voice, purchase, to_staff=role is not Role.BUYER))
 
 
 async def claim(_: object, callback_data: ClaimPurchase, talk: Talk, services: Services) -> None:

@@ -1,1 +1,1 @@
-"""What only a creator can ask. Every handler here is given the `creator_id` of whoever is asking."""
+"""What only a creator can ask. Every handler here runs within the walls of whoever is asking."""

@@ -23,38 +23,38 @@ def router() -> Router:
     return router
 
 
-async def begin(event: object, talk: Talk, services: Services, creator_id: int) -> None:
-    for adoption in await choosing.under_way(creator_id):
+async def begin(event: object, talk: Talk, services: Services) -> None:
+    for adoption in await choosing.under_way():
         await talk.send(screens.under_way(talk.voice, adoption))
-    match await offers.all_of(creator_id):
+    match await offers.all_of():
         case []:
             await talk.say("adopt.no_offers")
         case [only]:
-            await chose_offer(event, AdoptInto(code=only.code), talk, services, creator_id)
+            await chose_offer(event, AdoptInto(code=only.code), talk, services)
         case several:
             await talk.send(screens.which_offer(talk.voice, several))
 
 
-async def chose_offer(_: object, callback_data: AdoptInto, talk: Talk, services: Services, creator_id: int) -> None:
-    adoption = await choosing.begin(services, creator_id, callback_data.code, talk.user_id)
+async def chose_offer(_: object, callback_data: AdoptInto, talk: Talk, services: Services) -> None:
+    adoption = await choosing.begin(services, callback_data.code, talk.user_id)
     await talk.show(screens.prices(talk.voice, adoption, 0))
 
 
-async def list_prices(_: object, callback_data: ListPrices, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.prices(talk.voice, await choosing.one(creator_id, callback_data.id), callback_data.skip))
+async def list_prices(_: object, callback_data: ListPrices, talk: Talk) -> None:
+    await talk.show(screens.prices(talk.voice, await choosing.one(callback_data.id), callback_data.skip))
 
 
-async def pick(_: object, callback_data: PickPrice, talk: Talk, creator_id: int) -> None:
+async def pick(_: object, callback_data: PickPrice, talk: Talk) -> None:
     place = callback_data.place
-    adoption = await choosing.pick(creator_id, callback_data.id, place, wanted=callback_data.wanted)
+    adoption = await choosing.pick(callback_data.id, place, wanted=callback_data.wanted)
     await talk.show(screens.prices(talk.voice, adoption, place - place % screens.PAGE))
 
 
-async def preview(_: object, callback_data: PreviewAdoption, talk: Talk, services: Services, creator_id: int) -> None:
-    await choosing.ask_for_preview(services, creator_id, callback_data.id, trusts_user_id=callback_data.trusts_user_id)
+async def preview(_: object, callback_data: PreviewAdoption, talk: Talk, services: Services) -> None:
+    await choosing.ask_for_preview(services, callback_data.id, trusts_user_id=callback_data.trusts_user_id)
     await talk.show(Screen(talk.words("adopt.counting")))
 
 
-async def confirm(_: object, callback_data: ConfirmAdoption, talk: Talk, services: Services, creator_id: int) -> None:
-    await choosing.confirm(services, creator_id, callback_data.id, callback_data.edition)
+async def confirm(_: object, callback_data: ConfirmAdoption, talk: Talk, services: Services) -> None:
+    await choosing.confirm(services, callback_data.id, callback_data.edition)
     await talk.show(Screen(talk.words("adopt.started")))

@@ -45,11 +45,9 @@ def router() -> Router:
     return router
 
 
-async def list_alerts(
-    _: object, talk: Talk, services: Services, creator_id: int, callback_data: ListAlerts | None = None
-) -> None:
+async def list_alerts(_: object, talk: Talk, services: Services, callback_data: ListAlerts | None = None) -> None:
     skip = callback_data.skip if callback_data else 0
-    alerts, total = await alert_views.all_open(services, creator_id, skip, PAGE)
+    alerts, total = await alert_views.all_open(services, skip, PAGE)
     for alert in alerts:
         await talk.send(alert_screen(talk.voice, alert))
     if (left := total - skip - PAGE) > 0 or (total and not alerts):
@@ -58,9 +56,9 @@ async def list_alerts(
         await talk.say("alerts.none")
 
 
-async def one_by_one(_: object, callback_data: OneByOne, talk: Talk, services: Services, creator_id: int) -> None:
+async def one_by_one(_: object, callback_data: OneByOne, talk: Talk, services: Services) -> None:
     group_id = callback_data.group_id
-    alerts, left = await alert_views.open_in_group(services, creator_id, group_id, callback_data.after_id, PAGE)
+    alerts, left = await alert_views.open_in_group(services, group_id, callback_data.after_id, PAGE)
     for alert in alerts:
         await talk.send(alert_screen(talk.voice, alert))
     if left:
@@ -73,20 +71,20 @@ async def _offer_more(talk: Talk, count: int, more: CallbackData) -> None:
     await talk.send(Screen(talk.words("alerts.more", count=count), rows=[[talk.voice.press(more, "button.more")]]))
 
 
-async def remedy(_: object, callback_data: AboutAlert, talk: Talk, services: Services, creator_id: int) -> None:
+async def remedy(_: object, callback_data: AboutAlert, talk: Talk, services: Services) -> None:
     match callback_data.remedy:
         case Remedy.TRY_AGAIN:
-            alert = await remedies.try_again(services, creator_id, callback_data.id)
+            alert = await remedies.try_again(services, callback_data.id)
         case Remedy.LET_STAY:
-            alert = await remedies.let_stay(services, creator_id, callback_data.id, by=talk.user_id)
+            alert = await remedies.let_stay(services, callback_data.id, by=talk.user_id)
         case Remedy.LIFT_BAN:
-            alert = await remedies.lift_ban(services, creator_id, callback_data.id, by=talk.user_id)
+            alert = await remedies.lift_ban(services, callback_data.id, by=talk.user_id)
         case Remedy.REFUSE_TIME:
-            alert = await remedies.refuse_time(services, creator_id, callback_data.id)
+            alert = await remedies.refuse_time(services, callback_data.id)
         case Remedy.FORGET_CHAT:
-            alert = await remedies.forget_chat(services, creator_id, callback_data.id)
+            alert = await remedies.forget_chat(services, callback_data.id)
         case Remedy.DISMISS:
-            alert = await remedies.dismiss(services, creator_id, callback_data.id)
+            alert = await remedies.dismiss(services, callback_data.id)
         case _:
             assert_never(callback_data.remedy)
     await talk.show(alert_screen(talk.voice, alert))
@@ -94,37 +92,34 @@ async def remedy(_: object, callback_data: AboutAlert, talk: Talk, services: Ser
         await talk.remark("alert.still_open")
 
 
-async def give_time(_: object, callback_data: GiveTime, talk: Talk, services: Services, creator_id: int) -> None:
+async def give_time(_: object, callback_data: GiveTime, talk: Talk, services: Services) -> None:
     beyond = datetime.fromtimestamp(callback_data.beyond_unix, UTC) if callback_data.beyond_unix else None
     extra = timedelta(days=callback_data.days)
-    alert = await remedies.give_time(
-        services, creator_id, callback_data.alert_id, extra, beyond=beyond, by=talk.user_id
-    )
+    alert = await remedies.give_time(services, callback_data.alert_id, extra, beyond=beyond, by=talk.user_id)
     await talk.show(alert_screen(talk.voice, alert))
     await talk.remark("alert.time_given", until=alert.membership and alert.membership.state.access_until)
 
 
-async def remedy_all(_: object, callback_data: AboutGroup, talk: Talk, services: Services, creator_id: int) -> None:
+async def remedy_all(_: object, callback_data: AboutGroup, talk: Talk, services: Services) -> None:
     match callback_data.remedy:
         case GroupRemedy.TRY_AGAIN:
-            await group_remedies.try_again(services, creator_id, callback_data.id)
+            await group_remedies.try_again(services, callback_data.id)
             await talk.remark("alerts.trying_again")
         case GroupRemedy.DISMISS:
-            group = await group_remedies.dismiss(services, creator_id, callback_data.id, up_to=callback_data.up_to)
+            group = await group_remedies.dismiss(services, callback_data.id, up_to=callback_data.up_to)
             await talk.show(alert_screen(talk.voice, group))
         case GroupRemedy.LET_STAY:
             up_to, by = callback_data.up_to, talk.user_id
-            group = await group_remedies.let_stay(services, creator_id, callback_data.id, up_to=up_to, by=by)
+            group = await group_remedies.let_stay(services, callback_data.id, up_to=up_to, by=by)
             await talk.show(alert_screen(talk.voice, group))
         case _:
             assert_never(callback_data.remedy)
 
 
-async def give_all_time(_: object, callback_data: GiveAllTime, talk: Talk, services: Services, creator_id: int) -> None:
+async def give_all_time(_: object, callback_data: GiveAllTime, talk: Talk, services: Services) -> None:
     extra = timedelta(days=callback_data.days)
     group, count = await group_remedies.give_time(
         services,
-        creator_id,
         callback_data.group_id,
         extra,
         up_to=callback_data.up_to,
@@ -135,8 +130,6 @@ async def give_all_time(_: object, callback_data: GiveAllTime, talk: Talk, servi
     await talk.remark("alerts.time_given" if count else "alerts.time_given_before", count=count, span=extra)
 
 
-async def send_evidence(
-    _: object, callback_data: SendEvidence, talk: Talk, services: Services, creator_id: int
-) -> None:
-    text = disputes.evidence(await alert_views.of_dispute(services, creator_id, callback_data.alert_id))
+async def send_evidence(_: object, callback_data: SendEvidence, talk: Talk, services: Services) -> None:
+    text = disputes.evidence(await alert_views.of_dispute(services, callback_data.alert_id))
     await talk.bot.send_document(talk.user_id, BufferedInputFile(text.encode(), "access-history.txt"))

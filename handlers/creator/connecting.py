@@ -57,11 +57,11 @@ async def connect(_: object, talk: Talk, services: Services, state: FSMContext) 
 
 
 async def picked(
-    _: object, shared: ChatShared, talk: Talk, services: Services, creator_id: int, state: FSMContext, office: Office
+    _: object, shared: ChatShared, talk: Talk, services: Services, state: FSMContext, office: Office
 ) -> None:
     chat = ConnectAgain(telegram_id=shared.chat_id, is_channel=shared.request_id == CHANNEL)
     try:
-        await check_again(_, chat, talk, services, creator_id, state, office)
+        await check_again(_, chat, talk, services, state, office)
     except Denied as denied:
         if denied.why not in (Why.BOT_NOT_ADMIN, Why.NO_INVITE_RIGHT, Why.NO_BAN_RIGHT):
             raise
@@ -74,11 +74,10 @@ async def check_again(
     callback_data: ConnectAgain,
     talk: Talk,
     services: Services,
-    creator_id: int,
     state: FSMContext,
     office: Office,
 ) -> None:
-    connected = await chats.connect(services, creator_id, callback_data.telegram_id, by=talk.user_id)
+    connected = await chats.connect(services, callback_data.telegram_id, by=talk.user_id)
     await state.clear()
     await talk.set_keyboard(talk.words("connect.done", chat=connected.chat), None)
     if connected.leaks:

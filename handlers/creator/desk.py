@@ -33,15 +33,14 @@ class Desk:
 
     talk: Talk
     services: Services
-    creator_id: int
     is_owner: bool
 
     async def card(self, membership_id: int) -> MemberCard:
-        return await directory.card(self.services, self.creator_id, membership_id)
+        return await directory.card(self.services, membership_id)
 
     async def screen(self, membership_id: int, lead: str = "") -> Screen:
         card = await self.card(membership_id)
-        events = await directory.events(self.creator_id, membership_id, 0, timeline.LATEST + 1, timeline.NOISE)
+        events = await directory.events(membership_id, 0, timeline.LATEST + 1, timeline.NOISE)
         return member_card.card(self.talk.voice, card, events, self.services.now(), is_owner=self.is_owner, lead=lead)
 
     async def report(self, membership_id: int, key: str) -> None:
@@ -59,7 +58,7 @@ class Desk:
             raise Denied(CardRefusal.CHANGED)
 
     def order(self, membership_id: int, key: str) -> managing.Order:
-        return managing.Order(self.creator_id, membership_id, self.talk.user_id, key)
+        return managing.Order(membership_id, self.talk.user_id, key)
 
     def payment(self, card: MemberCard, payment_id: int) -> PaymentView:
         """One that this person may take back."""
@@ -72,6 +71,4 @@ class Desk:
 
 
 async def provide(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:
-    return await handle(
-        event, data | {"desk": Desk(data["talk"], data["services"], data["creator_id"], data["is_owner"])}
-    )
+    return await handle(event, data | {"desk": Desk(data["talk"], data["services"], data["is_owner"])})

@@ -45,12 +45,12 @@ def router() -> Router:
     return router
 
 
-async def overview(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.overview(talk.voice, await offers.one(creator_id, callback_data.code)))
+async def overview(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await talk.show(screens.overview(talk.voice, await offers.one(callback_data.code)))
 
 
 async def show_or_ask(_: object, callback_data: AboutDetail, talk: Talk, state: FSMContext, desk: Desk) -> None:
-    offer, detail = await offers.one(desk.creator_id, callback_data.code), callback_data.detail
+    offer, detail = await offers.one(callback_data.code), callback_data.detail
     if callback_data.step is DetailStep.SHOW and getattr(offer.presentation, detail):
         return await talk.show(screens.present(talk.voice, offer, detail))
     if detail is Detail.PICTURE and talk.bot.id != desk.services.bot_id:
@@ -59,9 +59,9 @@ async def show_or_ask(_: object, callback_data: AboutDetail, talk: Talk, state: 
     return await talk.send(screens.question(talk.voice, detail))
 
 
-async def clear(_: object, callback_data: AboutDetail, talk: Talk, creator_id: int) -> None:
+async def clear(_: object, callback_data: AboutDetail, talk: Talk) -> None:
     """The answer is a new message, so that the old text can still be copied."""
-    offer = await offers.set_detail(creator_id, callback_data.code, callback_data.detail, "")
+    offer = await offers.set_detail(callback_data.code, callback_data.detail, "")
     await talk.send(screens.overview(talk.voice, offer))
 
 
@@ -83,6 +83,6 @@ async def decided(_: object, callback_data: InDetailDialog, talk: Talk, state: F
         return await talk.remark("details.over")
     draft = dialog.form
     if callback_data.choice is Choice.SAVE:
-        await offers.set_detail(desk.creator_id, draft.code, draft.detail, draft.value)
+        await offers.set_detail(draft.code, draft.detail, draft.value)
     await state.clear()
-    return await talk.show(screens.overview(talk.voice, await offers.one(desk.creator_id, draft.code)))
+    return await talk.show(screens.overview(talk.voice, await offers.one(draft.code)))

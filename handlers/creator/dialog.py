@@ -46,10 +46,6 @@ class Dialog(ABC, Generic[FormT]):
     def talk(self) -> Talk:
         return self.desk.talk
 
-    @property
-    def creator_id(self) -> int:
-        return self.desk.creator_id
-
     async def remember(self) -> None:
         await self.state.set_data(self.form.model_dump(mode="json"))
         await self.state.set_state(self.name)

@@ -16,6 +16,6 @@ def router() -> Router:
     return router
 
 
-async def stats(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    figures = await report.figures(services, creator_id, Span.MONTH.up_to(services.now().date()))
+async def stats(_: object, talk: Talk, services: Services) -> None:
+    figures = await report.figures(services, Span.MONTH.up_to(services.now().date()))
     await talk.send(screens.stats(talk.voice, figures))

@@ -31,43 +31,43 @@ def router() -> Router:
     return router
 
 
-async def begin(_: object, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    match await offers.all_of(creator_id):
+async def begin(_: object, talk: Talk, state: FSMContext) -> None:
+    match await offers.all_of():
         case []:
             await talk.say("gift.no_offers")
         case [only]:
-            await _ask_length(talk, state, creator_id, only)
+            await _ask_length(talk, state, only)
         case several:
-            await talk.send(screens.which_offer(talk.voice, several, await gifts.count_unclaimed(creator_id)))
+            await talk.send(screens.which_offer(talk.voice, several, await gifts.count_unclaimed()))
 
 
-async def chose_offer(_: object, callback_data: GiftOffer, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    await _ask_length(talk, state, creator_id, await offers.one(creator_id, callback_data.code))
+async def chose_offer(_: object, callback_data: GiftOffer, talk: Talk, state: FSMContext) -> None:
+    await _ask_length(talk, state, await offers.one(callback_data.code))
 
 
-async def typed(message: Message, talk: Talk, state: FSMContext, services: Services, creator_id: int) -> None:
+async def typed(message: Message, talk: Talk, state: FSMContext, services: Services) -> None:
     hours = None if means(message.text or "", "endless") else typed_span(message) // timedelta(hours=1)
-    await chose_length(message, MakeGift(hours=hours, **await state.get_data()), talk, services, creator_id)
+    await chose_length(message, MakeGift(hours=hours, **await state.get_data()), talk, services)
     await state.clear()
 
 
-async def chose_length(_: object, callback_data: MakeGift, talk: Talk, services: Services, creator_id: int) -> None:
+async def chose_length(_: object, callback_data: MakeGift, talk: Talk, services: Services) -> None:
     span = timedelta(hours=callback_data.hours) if callback_data.hours else None
-    gift = await gifts.make(services, creator_id, callback_data.code, span, by=talk.user_id, key=callback_data.key)
+    gift = await gifts.make(services, callback_data.code, span, by=talk.user_id, key=callback_data.key)
     await talk.show(screens.link(talk.voice, gift))
 
 
-async def list_gifts(_: object, callback_data: ListGifts, talk: Talk, creator_id: int) -> None:
-    await talk.show(await _listing(talk, creator_id, callback_data.skip))
+async def list_gifts(_: object, callback_data: ListGifts, talk: Talk) -> None:
+    await talk.show(await _listing(talk, callback_data.skip))
 
 
-async def show(_: object, callback_data: AboutGift, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.link(talk.voice, await gifts.one(creator_id, callback_data.id)))
+async def show(_: object, callback_data: AboutGift, talk: Talk) -> None:
+    await talk.show(screens.link(talk.voice, await gifts.one(callback_data.id)))
 
 
-async def revoke(_: object, callback_data: AboutGift, talk: Talk, services: Services, creator_id: int) -> None:
-    await gifts.revoke(services, creator_id, callback_data.id)
-    await talk.show(await _listing(talk, creator_id, 0, lead=talk.words("gift.revoked")))
+async def revoke(_: object, callback_data: AboutGift, talk: Talk, services: Services) -> None:
+    await gifts.revoke(services, callback_data.id)
+    await talk.show(await _listing(talk, 0, lead=talk.words("gift.revoked")))
 
 
 def typed_span(message: Message) -> timedelta:
@@ -80,13 +80,13 @@ def typed_span(message: Message) -> timedelta:
     return span
 
 
-async def _ask_length(talk: Talk, state: FSMContext, creator_id: int, offer: OfferView) -> None:
+async def _ask_length(talk: Talk, state: FSMContext, offer: OfferView) -> None:
     key = new_key()
     await state.set_data({"code": offer.code, "key": key})
     await state.set_state(Prompt.GIFT)
-    await talk.show(screens.how_long(talk.voice, offer, key, await gifts.count_unclaimed(creator_id)))
+    await talk.show(screens.how_long(talk.voice, offer, key, await gifts.count_unclaimed()))
 
 
-async def _listing(talk: Talk, creator_id: int, skip: int, *, lead: str = "") -> Screen:
-    page = await gifts.unclaimed(creator_id, skip, screens.PAGE)
-    return screens.listing(talk.voice, page, skip, await gifts.count_unclaimed(creator_id), lead)
+async def _listing(talk: Talk, skip: int, *, lead: str = "") -> Screen:
+    page = await gifts.unclaimed(skip, screens.PAGE)
+    return screens.listing(talk.voice, page, skip, await gifts.count_unclaimed(), lead)

@@ -20,29 +20,29 @@ def router() -> Router:
     return router
 
 
-async def show(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    await talk.send(await _as_it_stands(talk, services, creator_id))
+async def show(_: object, talk: Talk, services: Services) -> None:
+    await talk.send(await _as_it_stands(talk, services))
 
 
-async def place(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    await holds.place(creator_id, HoldReason.BY_HAND, services.now())
+async def place(_: object, talk: Talk, services: Services) -> None:
+    await holds.place(HoldReason.BY_HAND, services.now())
     await talk.show(Screen(talk.words("hold.placed")))
 
 
-async def lift(_: object, callback_data: LiftHolds, talk: Talk, services: Services, creator_id: int) -> None:
-    if await holds.lift_all(creator_id, services.now(), up_to=callback_data.up_to, last_line=callback_data.last_line):
-        await talk.show(Screen(talk.words("hold.another" if await holds.newest(creator_id) else "hold.lifted")))
+async def lift(_: object, callback_data: LiftHolds, talk: Talk, services: Services) -> None:
+    if await holds.lift_all(services.now(), up_to=callback_data.up_to, last_line=callback_data.last_line):
+        await talk.show(Screen(talk.words("hold.another" if await holds.newest() else "hold.lifted")))
     else:
-        await talk.show(await _as_it_stands(talk, services, creator_id, lead=talk.words("hold.worse")))
+        await talk.show(await _as_it_stands(talk, services, lead=talk.words("hold.worse")))
 
 
-async def _as_it_stands(talk: Talk, services: Services, creator_id: int, lead: str = "") -> Screen:
-    words, newest = talk.words, await holds.newest(creator_id)
+async def _as_it_stands(talk: Talk, services: Services, lead: str = "") -> Screen:
+    words, newest = talk.words, await holds.newest()
     if newest is None:
         return Screen(words("hold.none"), rows=[[talk.voice.press(PlaceHold(), "button.hold")]])
     if cause := await holds.is_cut_off():
         return Screen(words("hold.cut_off", hold=cause))
-    waiting = await holds.preview(creator_id, services.now())
+    waiting = await holds.preview(services.now())
     return Screen(
         lead,
         words("hold.preview", removals=waiting.removals, unpaid=waiting.unpaid),

@@ -44,31 +44,27 @@ async def explain(_: object, talk: Talk, state: FSMContext) -> None:
     await talk.say("import.how")
 
 
-async def sent(
-    _: object, document: Document, talk: Talk, state: FSMContext, services: Services, creator_id: int
-) -> None:
+async def sent(_: object, document: Document, talk: Talk, state: FSMContext, services: Services) -> None:
     if (document.file_size or 0) > MOST_BYTES:
         return await talk.send(screens.problems(talk.words, [Problem(ListFault.TOO_LARGE)]))
     reading = await _read(talk, document.file_id)
     if reading.problems:
         return await talk.send(screens.problems(talk.words, reading.problems))
-    if not (choices := await offers.all_of(creator_id)):
+    if not (choices := await offers.all_of()):
         return await talk.say("import.no_offers")
     key = new_key()
     await state.set_state(IMPORTING)
     await state.set_data({"list": key, "file_id": document.file_id})
     try:
-        preview = await previewing.preview(creator_id, reading, None, services.now())
+        preview = await previewing.preview(reading, None, services.now())
     except WhichOffer:
         return await talk.send(screens.which_offer(talk.voice, choices, key))
     return await talk.send(screens.preview(talk.voice, preview, key, None))
 
 
-async def chose_offer(
-    _: object, callback_data: ListOffer, file_id: str, talk: Talk, services: Services, creator_id: int
-) -> None:
-    offer = await offers.one(creator_id, callback_data.code)
-    preview = await previewing.preview(creator_id, await _read(talk, file_id), offer.code, services.now())
+async def chose_offer(_: object, callback_data: ListOffer, file_id: str, talk: Talk, services: Services) -> None:
+    offer = await offers.one(callback_data.code)
+    preview = await previewing.preview(await _read(talk, file_id), offer.code, services.now())
     await talk.show(screens.preview(talk.voice, preview, callback_data.key, offer.code))
 
 
@@ -79,13 +75,12 @@ async def confirmed(
     talk: Talk,
     state: FSMContext,
     services: Services,
-    creator_id: int,
 ) -> None:
     await talk.acknowledge()
     try:
-        preview = await previewing.preview(creator_id, await _read(talk, file_id), callback_data.code, services.now())
+        preview = await previewing.preview(await _read(talk, file_id), callback_data.code, services.now())
     except WhichOffer:  # They have made a second one since.
-        return await talk.show(screens.which_offer(talk.voice, await offers.all_of(creator_id), callback_data.key))
+        return await talk.show(screens.which_offer(talk.voice, await offers.all_of(), callback_data.key))
     if preview.problems or not preview.changes:
         return await talk.show(screens.preview(talk.voice, preview, callback_data.key, callback_data.code))
     await applying.accept(preview, by=talk.user_id)

@@ -61,7 +61,7 @@ async def back_to_card(_: object, callback_data: AboutMember, talk: Talk, desk: 
 
 async def earlier(_: object, callback_data: ShowTimeline, talk: Talk, desk: Desk) -> None:
     membership, skip = (await desk.card(callback_data.id)).membership, callback_data.skip
-    events = await directory.events(desk.creator_id, membership.id, skip, timeline.PAGE + 1, timeline.NOISE)
+    events = await directory.events(membership.id, skip, timeline.PAGE + 1, timeline.NOISE)
     await talk.show(timeline.page(talk.voice, membership, events, skip))
 
 

@@ -42,14 +42,14 @@ async def named(message: Message, talk: Talk, state: FSMContext, desk: Desk) -> 
     return await talk.send(await _results(desk, who))
 
 
-async def turn_page(_: object, callback_data: ListMembers, talk: Talk, creator_id: int) -> None:
+async def turn_page(_: object, callback_data: ListMembers, talk: Talk) -> None:
     page = callback_data.model_copy(update={"text": search_text(callback_data.text)})
-    await talk.show(member_list.listing(talk.voice, page, await _find(creator_id, page)))
+    await talk.show(member_list.listing(talk.voice, page, await _find(page)))
 
 
 async def _results(desk: Desk, who: Named) -> Screen:
     page = ListMembers(text=who.text)
-    found = await _find(desk.creator_id, page)
+    found = await _find(page)
     if who.text and len(found.page) == 1:
         return await desk.screen(found.page[0].membership_id)
     if who.profile and not found.page:
@@ -57,5 +57,5 @@ async def _results(desk: Desk, who: Named) -> Screen:
     return member_list.listing(desk.talk.voice, page, found)
 
 
-async def _find(creator_id: int, page: ListMembers) -> finding.Found:
-    return await finding.search(creator_id, page.text, page.standing, page.skip, member_list.PAGE)
+async def _find(page: ListMembers) -> finding.Found:
+    return await finding.search(page.text, page.standing, page.skip, member_list.PAGE)

@@ -41,7 +41,7 @@ def router() -> Router:
 
 async def new_offer(_: object, state: FSMContext, desk: Desk) -> None:
     accounts.require(desk.services.creator)
-    connected = await chats.all_of(desk.creator_id)
+    connected = await chats.all_of()
     if not any(chat.can_invite for chat in connected):
         return await desk.talk.say("dialog.no_chats")
     form = Form(chat_ids=[connected[0].id], chats_done=True) if len(connected) == 1 else Form()
@@ -49,27 +49,27 @@ async def new_offer(_: object, state: FSMContext, desk: Desk) -> None:
 
 
 async def edit_offer(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
-    offer = await offers.one(desk.creator_id, callback_data.code)
+    offer = await offers.one(callback_data.code)
     form = Form.to_edit(offer, name=None) if callback_data.edit is Edit.NAME else Form.to_edit(offer, chats_done=False)
     await OfferDialog(desk, state, form).go_on()
 
 
 async def change_price(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
-    offer = await offers.one(desk.creator_id, callback_data.code)
+    offer = await offers.one(callback_data.code)
     if len(offer.plans) > 1:
         return await desk.talk.show(plan_screens.listing(desk.talk.voice, offer))
     return await OfferDialog(desk, state, Form.for_plan(offer, instead_of=offer.plans[0].id)).go_on()
 
 
 async def add_plan(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
-    offer = await offers.one(desk.creator_id, callback_data.code)
+    offer = await offers.one(callback_data.code)
     if len(offer.plans) >= plans.MOST_ON_SALE:
         raise Denied(plans.PlanFault.TOO_MANY)
     await OfferDialog(desk, state, Form.for_plan(offer)).go_on()
 
 
 async def reprice(_: object, callback_data: Reprice, state: FSMContext, desk: Desk) -> None:
-    offer = await offers.one(desk.creator_id, callback_data.code)
+    offer = await offers.one(callback_data.code)
     plan = next((plan for plan in offer.plans if plan.id == callback_data.plan_id), None)
     if plan is None:
         raise Denied(plans.PlanFault.OFF_SALE)
@@ -124,7 +124,7 @@ class OfferDialog(Dialog[Form]):
             case Choice.TYPE, Question.CURRENCY | Question.INTERVAL | Question.DAYS:
                 await self.answer(button.value)
             case Choice.CHAT, Question.CHATS:
-                connected = await chats.all_of(self.creator_id)
+                connected = await chats.all_of()
                 self.form.chat_ids = [
                     chat.id for chat in connected if (chat.id in self.form.chat_ids) != (str(chat.id) == button.value)
                 ]
@@ -135,9 +135,9 @@ class OfferDialog(Dialog[Form]):
                 self.form.chats_done = True
                 await self.go_on()
             case Choice.SAVE, offers.Draft() as draft:
-                offer = await offers.save(self.desk.services, self.creator_id, draft)
+                offer = await offers.save(self.desk.services, draft)
                 await self.state.clear()
-                await show(self.talk, self.creator_id, offer)
+                await show(self.talk, offer)
             case Choice.DISCARD, _:
                 await self.discard()
             case _:
@@ -166,7 +166,7 @@ class OfferDialog(Dialog[Form]):
             case Question.NAME | Question.AMOUNT:
                 return Screen(voice.words(f"dialog.{step}"))
             case Question.CHATS:
-                return questions.chats(voice, form.code, await chats.all_of(self.creator_id), form.chat_ids)
+                return questions.chats(voice, form.code, await chats.all_of(), form.chat_ids)
             case Question.CURRENCY:
                 return questions.currency(voice, form.code)
             case Question.INTERVAL:
@@ -174,7 +174,7 @@ class OfferDialog(Dialog[Form]):
             case Question.DAYS:
                 return questions.days(voice, form.code)
             case offers.Draft():
-                before = await offers.one(self.creator_id, form.code) if form.is_edit else None
-                return questions.confirm(voice, step, await chats.all_of(self.creator_id), before)
+                before = await offers.one(form.code) if form.is_edit else None
+                return questions.confirm(voice, step, await chats.all_of(), before)
             case _:
                 assert_never(step)

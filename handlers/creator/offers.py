@@ -26,30 +26,28 @@ def router() -> Router:
     return router
 
 
-async def list_offers(_: object, talk: Talk, creator_id: int, callback_data: ListOffers | None = None) -> None:
+async def list_offers(_: object, talk: Talk, callback_data: ListOffers | None = None) -> None:
     page = callback_data or ListOffers()
-    await talk.show(screens.listing(talk.voice, await offers.all_of(creator_id), page.skip, page.then))
+    await talk.show(screens.listing(talk.voice, await offers.all_of(), page.skip, page.then))
 
 
-async def chose(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await show(talk, creator_id, await offers.one(creator_id, callback_data.code))
+async def chose(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await show(talk, await offers.one(callback_data.code))
 
 
-async def switch(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await show(
-        talk, creator_id, await offers.set_open(creator_id, callback_data.code, callback_data.edit is Edit.REOPEN)
-    )
+async def switch(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await show(talk, await offers.set_open(callback_data.code, callback_data.edit is Edit.REOPEN))
 
 
-async def debits(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await talk.show(policies.debits(talk.voice, await offers.one(creator_id, callback_data.code)))
+async def debits(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await talk.show(policies.debits(talk.voice, await offers.one(callback_data.code)))
 
 
-async def set_debits(_: object, callback_data: SetDebits, talk: Talk, creator_id: int) -> None:
-    offer = await offers.set_debits(creator_id, callback_data.code, callback_data.debits)
+async def set_debits(_: object, callback_data: SetDebits, talk: Talk) -> None:
+    offer = await offers.set_debits(callback_data.code, callback_data.debits)
     await talk.show(policies.debits(talk.voice, offer))
 
 
-async def show(talk: Talk, creator_id: int, offer: OfferView) -> None:
-    members, creator = await offers.member_count(creator_id, offer.code), await creators.in_hand()
+async def show(talk: Talk, offer: OfferView) -> None:
+    members, creator = await offers.member_count(offer.code), await creators.in_hand()
     await talk.show(screens.for_creator(talk.voice, offer, members, creator.closed))

@@ -48,7 +48,7 @@ def router() -> Router:
 
 
 async def begin(_: object, talk: Talk, state: FSMContext, desk: Desk) -> None:
-    match await offers.all_of(desk.creator_id):
+    match await offers.all_of():
         case []:
             await talk.say("outside.no_offers")
         case [only]:
@@ -152,7 +152,7 @@ class OutsideDialog(Dialog[Form]):
         return await self.go_on()
 
     async def _take_amount(self, text: str) -> None:
-        offer = await offers.one(self.creator_id, self.form.code)
+        offer = await offers.one(self.form.code)
         amount = read_amount(text, offer.currency)
         if isinstance(amount, AmountFault):
             raise Denied(amount)
@@ -163,7 +163,7 @@ class OutsideDialog(Dialog[Form]):
         desk = self.desk
         await desk.require_unchanged(await self._confirmation(person, until), mark)
         contact = await finding.contact(desk.services, person)
-        membership_id = await directory.enrol(desk.creator_id, self.form.code, person)
+        membership_id = await directory.enrol(self.form.code, person)
         order = desk.order(membership_id, self.form.key)
         await managing.record_outside(desk.services, order, end_of(until), self.form.amount)
         await self.state.clear()
@@ -171,7 +171,7 @@ class OutsideDialog(Dialog[Form]):
 
     async def _question(self) -> Screen:
         voice, form = self.talk.voice, self.form
-        offer = await offers.one(self.creator_id, form.code)
+        offer = await offers.one(form.code)
         if form.person is None:
             return screens.who(voice, form.key, offer)
         if form.until is None:
@@ -181,12 +181,12 @@ class OutsideDialog(Dialog[Form]):
         return await self._confirmation(form.person, form.until)
 
     async def _confirmation(self, person: Profile, until: date) -> Confirmation:
-        offer, held = await offers.one(self.creator_id, self.form.code), await self._held_by(person)
+        offer, held = await offers.one(self.form.code), await self._held_by(person)
         contact = await finding.contact(self.desk.services, person)
         return screens.confirm(self.talk.voice, self.key, offer, contact, held, until, self.form.amount)
 
     async def _held_by(self, person: Profile) -> MembershipView | None:
-        return await directory.membership_of(self.creator_id, self.form.code, person.telegram_id)
+        return await directory.membership_of(self.form.code, person.telegram_id)
 
 
 def _known_only_by(telegram_id: int) -> Profile:

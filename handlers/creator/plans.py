@@ -25,21 +25,21 @@ def router() -> Router:
     return router
 
 
-async def list_plans(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.listing(talk.voice, await offers.one(creator_id, callback_data.code)))
+async def list_plans(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await talk.show(screens.listing(talk.voice, await offers.one(callback_data.code)))
 
 
-async def withdraw(_: object, callback_data: Withdraw, talk: Talk, creator_id: int) -> None:
-    offer = await offers.withdraw_plan(creator_id, callback_data.code, callback_data.plan_id)
+async def withdraw(_: object, callback_data: Withdraw, talk: Talk) -> None:
+    offer = await offers.withdraw_plan(callback_data.code, callback_data.plan_id)
     await talk.show(screens.listing(talk.voice, offer))
 
 
-async def trial(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.trial(talk.voice, await offers.one(creator_id, callback_data.code)))
+async def trial(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await talk.show(screens.trial(talk.voice, await offers.one(callback_data.code)))
 
 
-async def chose_trial(_: object, callback_data: SetTrial, talk: Talk, creator_id: int) -> None:
-    offer = await offers.set_trial(creator_id, callback_data.code, callback_data.days)
+async def chose_trial(_: object, callback_data: SetTrial, talk: Talk) -> None:
+    offer = await offers.set_trial(callback_data.code, callback_data.days)
     await talk.show(screens.trial(talk.voice, offer))
 
 
@@ -49,11 +49,11 @@ async def ask_for_trial(_: object, callback_data: AboutOffer, talk: Talk, state:
     await talk.say("dialog.how_many_days", most=offers.LONGEST_TRIAL_DAYS)
 
 
-async def typed_trial(message: Message, talk: Talk, state: FSMContext, creator_id: int) -> None:
+async def typed_trial(message: Message, talk: Talk, state: FSMContext) -> None:
     text = (message.text or "").strip()
     days = 0 if text == "0" or means(text, "none") else read_days(text, most=offers.LONGEST_TRIAL_DAYS)
     if days is None:
         return await talk.say("dialog.how_many_days", most=offers.LONGEST_TRIAL_DAYS)
-    offer = await offers.set_trial(creator_id, (await state.get_data())["code"], days)
+    offer = await offers.set_trial((await state.get_data())["code"], days)
     await state.clear()
     return await talk.send(screens.trial(talk.voice, offer))

@@ -50,7 +50,7 @@ def router() -> Router:
 
 
 async def policy(_: object, state: FSMContext, desk: Desk) -> None:
-    match await offers.all_of(desk.creator_id):
+    match await offers.all_of():
         case [only]:
             await _begin(desk, state, only)
         case several:
@@ -58,7 +58,7 @@ async def policy(_: object, state: FSMContext, desk: Desk) -> None:
 
 
 async def chose_offer(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
-    await _begin(desk, state, await offers.one(desk.creator_id, callback_data.code))
+    await _begin(desk, state, await offers.one(callback_data.code))
 
 
 async def typed(message: Message, state: FSMContext, desk: Desk) -> None:
@@ -113,7 +113,7 @@ class PolicyDialog(Dialog[Draft]):
             return await self.talk.say(value)
         changes: dict[str, Any] = {self.form.asked: value}
         changed = replace(self.form.policy, **changes)
-        interval = screens.interval_for(await offers.one(self.creator_id, self.form.code), self.form.term)
+        interval = screens.interval_for(await offers.one(self.form.code), self.form.term)
         # The defaults are simply capped on a weekly plan, but a time that was typed has to fit it.
         if interval is not Interval.WEEK or self.form.asked not in (Setting.GRACE, Setting.RETRIES):
             interval = self.form.term
@@ -126,11 +126,11 @@ class PolicyDialog(Dialog[Draft]):
     async def show(self) -> None:
         self.form.asked = None
         await self.remember()
-        offer = await offers.one(self.creator_id, self.form.code)
+        offer = await offers.one(self.form.code)
         await self.talk.show(screens.draft(self.talk.voice, offer, self.form.policies, self.form.term))
 
     async def _save(self) -> None:
-        offer = await offers.set_policies(self.creator_id, self.form.code, self.form.policies)
+        offer = await offers.set_policies(self.form.code, self.form.policies)
         await self.state.clear()
         timeline = screens.in_words(self.talk.words, offer, self.form.policy, self.form.term)
         await self.talk.show(Screen(timeline, self.talk.words("policy.saved")))

@@ -38,7 +38,7 @@ def router() -> Router:
 
 
 async def begin(_: object, callback_data: AboutOffer, state: FSMContext, desk: Desk) -> None:
-    offer = await offers.one(desk.creator_id, callback_data.code)
+    offer = await offers.one(callback_data.code)
     questions = [each for each in Question if offer.subscriptions or each is not Question.DURATION]
     await PromoDialog(desk, state, Form(offer_code=offer.code, unanswered=questions)).go_on()
 
@@ -75,9 +75,9 @@ class PromoDialog(Dialog[Form]):
             case Choice.TYPE, Question() as question if button.value in question.answers:
                 await self.answer(button.value)
             case Choice.SAVE, campaigns.Campaign() as draft:
-                campaign = await campaigns.start(self.creator_id, draft, self.desk.services.now())
+                campaign = await campaigns.start(draft, self.desk.services.now())
                 await self.state.clear()
-                await show(self.talk, self.creator_id, campaign)
+                await show(self.talk, campaign)
             case Choice.DISCARD, _:
                 await self.discard()
             case _:
@@ -111,7 +111,7 @@ class PromoDialog(Dialog[Form]):
     async def _take_code(self, text: str) -> str | None:
         if (code := read_code(text)) is None:
             return self.talk.words("promos.bad_code", most=LONGEST_CODE)
-        await campaigns.require_free(self.creator_id, self.form.offer_code, code, self.desk.services.now())
+        await campaigns.require_free(self.form.offer_code, code, self.desk.services.now())
         self.form.code = code
         return None
 
@@ -141,4 +141,4 @@ class PromoDialog(Dialog[Form]):
         return None
 
     async def _offer(self) -> OfferView:
-        return await offers.one(self.creator_id, self.form.offer_code)
+        return await offers.one(self.form.offer_code)

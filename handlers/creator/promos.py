@@ -21,31 +21,31 @@ def router() -> Router:
     return router
 
 
-async def promo(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    match await offers.all_of(creator_id):
+async def promo(_: object, talk: Talk, services: Services) -> None:
+    match await offers.all_of():
         case [only]:
-            await list_codes(_, ListPromos(code=only.code), talk, services, creator_id)
+            await list_codes(_, ListPromos(code=only.code), talk, services)
         case several:
             await talk.show(offer_screens.listing(talk.voice, several, skip=0, then=Edit.PROMOS))
 
 
-async def chose_offer(_: object, callback_data: AboutOffer, talk: Talk, services: Services, creator_id: int) -> None:
-    await list_codes(_, ListPromos(code=callback_data.code), talk, services, creator_id)
+async def chose_offer(_: object, callback_data: AboutOffer, talk: Talk, services: Services) -> None:
+    await list_codes(_, ListPromos(code=callback_data.code), talk, services)
 
 
-async def list_codes(_: object, callback_data: ListPromos, talk: Talk, services: Services, creator_id: int) -> None:
-    offer, skip = await offers.one(creator_id, callback_data.code), callback_data.skip
-    found = await campaigns.of_offer(creator_id, offer.code, services.now(), skip=skip, most=offer_screens.PAGE + 1)
+async def list_codes(_: object, callback_data: ListPromos, talk: Talk, services: Services) -> None:
+    offer, skip = await offers.one(callback_data.code), callback_data.skip
+    found = await campaigns.of_offer(offer.code, services.now(), skip=skip, most=offer_screens.PAGE + 1)
     await talk.show(screens.listing(talk.voice, offer, found, skip))
 
 
-async def chose_code(_: object, callback_data: ShowPromo, talk: Talk, services: Services, creator_id: int) -> None:
-    await show(talk, creator_id, await campaigns.one(creator_id, callback_data.key, services.now()))
+async def chose_code(_: object, callback_data: ShowPromo, talk: Talk, services: Services) -> None:
+    await show(talk, await campaigns.one(callback_data.key, services.now()))
 
 
-async def end(_: object, callback_data: EndPromo, talk: Talk, services: Services, creator_id: int) -> None:
-    await show(talk, creator_id, await campaigns.end(creator_id, callback_data.key, services.now()))
+async def end(_: object, callback_data: EndPromo, talk: Talk, services: Services) -> None:
+    await show(talk, await campaigns.end(callback_data.key, services.now()))
 
 
-async def show(talk: Talk, creator_id: int, campaign: campaigns.Campaign) -> None:
-    await talk.show(screens.card(talk.voice, await offers.one(creator_id, campaign.offer_code), campaign))
+async def show(talk: Talk, campaign: campaigns.Campaign) -> None:
+    await talk.show(screens.card(talk.voice, await offers.one(campaign.offer_code), campaign))

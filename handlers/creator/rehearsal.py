@@ -32,27 +32,27 @@ def invitations() -> Router:
     return router
 
 
-async def show(_: object, talk: Talk, creator_id: int, callback_data: ListRehearsals | None = None) -> None:
-    if running := await casting.under_way(creator_id):
+async def show(_: object, talk: Talk, callback_data: ListRehearsals | None = None) -> None:
+    if running := await casting.under_way():
         return await talk.send(screens.status(talk.voice, running))
     skip = callback_data.skip if callback_data else 0
-    screen = screens.choice(talk.voice, await casting.candidates(creator_id), skip)
+    screen = screens.choice(talk.voice, await casting.candidates(), skip)
     return await (talk.show if skip else talk.send)(screen)
 
 
-async def start(_: object, callback_data: Rehearse, talk: Talk, services: Services, creator_id: int) -> None:
-    offer = await casting.inspected(services, creator_id, callback_data.code)
+async def start(_: object, callback_data: Rehearse, talk: Talk, services: Services) -> None:
+    offer = await casting.inspected(services, callback_data.code)
     if lacking := [chat for chat in offer.chats if not (chat.can_invite and chat.can_ban)]:
         return await talk.send(screens.no_rights(talk.voice, offer, lacking))
     try:
-        rehearsal = await casting.start(services, creator_id, offer.code, talk.user_id)
+        rehearsal = await casting.start(services, offer.code, talk.user_id)
     except TryLater as silence:
         return await talk.send(screens.no_clock(talk.voice, offer, str(silence)))
-    return await talk.send(screens.status(talk.voice, rehearsal, on_hold=await holds.newest(creator_id) is not None))
+    return await talk.send(screens.status(talk.voice, rehearsal, on_hold=await holds.newest() is not None))
 
 
-async def stop(_: object, callback_data: StopRehearsal, talk: Talk, services: Services, creator_id: int) -> None:
-    if await casting.stop(services, creator_id, callback_data.id):
+async def stop(_: object, callback_data: StopRehearsal, talk: Talk, services: Services) -> None:
+    if await casting.stop(services, callback_data.id):
         await talk.remark("rehearsal.clearing")
     else:
         await talk.remark("rehearsal.over")

@@ -35,12 +35,12 @@ def router() -> Router:
     return router
 
 
-async def show(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    await talk.send(screens.counts(talk.voice, await census.of_all_chats(services, creator_id)))
+async def show(_: object, talk: Talk, services: Services) -> None:
+    await talk.send(screens.counts(talk.voice, await census.of_all_chats(services)))
 
 
-async def ask(_: object, callback_data: AskStranger, talk: Talk, creator_id: int, state: FSMContext) -> None:
-    stranger = await strangers.one(creator_id, callback_data.alert_id)
+async def ask(_: object, callback_data: AskStranger, talk: Talk, state: FSMContext) -> None:
+    stranger = await strangers.one(callback_data.alert_id)
     match [offer for offer in stranger.on_sale if callback_data.code in (None, offer.code)]:
         case []:
             raise Denied(StrangerFault.NOTHING_ON_SALE)
@@ -52,21 +52,19 @@ async def ask(_: object, callback_data: AskStranger, talk: Talk, creator_id: int
             await talk.send(screens.which_offer(talk.voice, stranger))
 
 
-async def chose_days(
-    _: object, callback_data: AskStranger, talk: Talk, services: Services, creator_id: int, state: FSMContext
-) -> None:
+async def chose_days(_: object, callback_data: AskStranger, talk: Talk, services: Services, state: FSMContext) -> None:
     day = services.now().date() + timedelta(callback_data.days or 0)
     await _stop_listening(state)
-    await _ask_by(day, callback_data, talk, services, creator_id)
+    await _ask_by(day, callback_data, talk, services)
 
 
-async def typed_day(_: object, text: str, talk: Talk, services: Services, creator_id: int, state: FSMContext) -> None:
+async def typed_day(_: object, text: str, talk: Talk, services: Services, state: FSMContext) -> None:
     """A day that is refused leaves the question open."""
     day = read_date(text, services.now().date(), talk.words.language)
     if isinstance(day, DateFault):
         raise Denied(day)
     try:
-        await _ask_by(day, AskStranger(**await state.get_data()), talk, services, creator_id)
+        await _ask_by(day, AskStranger(**await state.get_data()), talk, services)
     except Denied as denied:
         if denied.why not in (StrangerFault.TOO_SOON, StrangerFault.TOO_LATE):
             await state.clear()
@@ -74,12 +72,12 @@ async def typed_day(_: object, text: str, talk: Talk, services: Services, creato
     await state.clear()
 
 
-async def confirm_removal(_: object, callback_data: RemoveStranger, talk: Talk, creator_id: int) -> None:
-    await talk.send(screens.confirm_removal(talk.voice, await strangers.one(creator_id, callback_data.alert_id)))
+async def confirm_removal(_: object, callback_data: RemoveStranger, talk: Talk) -> None:
+    await talk.send(screens.confirm_removal(talk.voice, await strangers.one(callback_data.alert_id)))
 
 
-async def remove(_: object, callback_data: RemoveStranger, talk: Talk, services: Services, creator_id: int) -> None:
-    outcome = await strangers.remove(services, creator_id, callback_data.alert_id, by=talk.user_id)
+async def remove(_: object, callback_data: RemoveStranger, talk: Talk, services: Services) -> None:
+    outcome = await strangers.remove(services, callback_data.alert_id, by=talk.user_id)
     await talk.show(screens.removed(talk.voice, outcome))
 
 
@@ -88,9 +86,9 @@ async def leave_open(_: object, talk: Talk, state: FSMContext) -> None:
     await talk.show(Screen(talk.words("stranger.undecided")))
 
 
-async def _ask_by(day: date, chosen: AskStranger, talk: Talk, services: Services, creator_id: int) -> None:
+async def _ask_by(day: date, chosen: AskStranger, talk: Talk, services: Services) -> None:
     outcome = await strangers.ask_to_subscribe(
-        services, creator_id, chosen.alert_id, chosen.code or "", end_of(day), by=talk.user_id
+        services, chosen.alert_id, chosen.code or "", end_of(day), by=talk.user_id
     )
     await talk.show(screens.asked(talk.voice, outcome, day))
 

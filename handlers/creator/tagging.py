@@ -21,8 +21,8 @@ def router() -> Router:
     return router
 
 
-async def ask(_: object, callback_data: TagLink, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    offer = await offers.one(creator_id, callback_data.code)
+async def ask(_: object, callback_data: TagLink, talk: Talk, state: FSMContext) -> None:
+    offer = await offers.one(callback_data.code)
     await state.set_data(callback_data.model_dump())
     await state.set_state(Prompt.TAG)
     await talk.send(Screen(talk.words("tags.ask", offer=offer.name), talk.words("dialog.way_out")))

@@ -39,37 +39,37 @@ def invitations() -> Router:
     return router
 
 
-async def show(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    await talk.show(screens.overview(talk.voice, await team.of(creator_id, services.now())))
+async def show(_: object, talk: Talk, services: Services) -> None:
+    await talk.show(screens.overview(talk.voice, await team.of(services.now())))
 
 
-async def invite(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    token, expires_at = await team.invite(creator_id, talk.user_id, services.now())
+async def invite(_: object, talk: Talk, services: Services) -> None:
+    token, expires_at = await team.invite(talk.user_id, services.now())
     await talk.send(screens.invitation(talk.voice, services.links.shared_bot(screens.LINK_PREFIX + token), expires_at))
 
 
-async def withdraw(_: object, talk: Talk, services: Services, creator_id: int) -> None:
-    await team.withdraw_invitations(creator_id, services.now())
+async def withdraw(_: object, talk: Talk, services: Services) -> None:
+    await team.withdraw_invitations(services.now())
     lead = talk.words("team.withdrawn")
-    await talk.show(screens.overview(talk.voice, await team.of(creator_id, services.now()), lead))
+    await talk.show(screens.overview(talk.voice, await team.of(services.now()), lead))
 
 
 async def accept(_: object, command: CommandObject, talk: Talk, services: Services, office: Office) -> None:
     token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
-    creator_id = await team.accept(token, talk.user_id, services.now())
-    assistant = await team.assistant(creator_id, talk.user_id)
+    await team.accept(token, talk.user_id, services.now())
+    assistant = await team.assistant(talk.user_id)
     await office.tell(await people.owners(), lambda voice: screens.joined(voice, assistant))
     await talk.send(Screen(talk.words("team.welcome"), talk.words("help.assistant")))
     await menus.publish_for(services, talk.bot, talk.user_id, talk.words)
 
 
-async def ask_to_remove(_: object, callback_data: RemoveAssistant, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.confirm_removal(talk.voice, await team.assistant(creator_id, callback_data.telegram_id)))
+async def ask_to_remove(_: object, callback_data: RemoveAssistant, talk: Talk) -> None:
+    await talk.show(screens.confirm_removal(talk.voice, await team.assistant(callback_data.telegram_id)))
 
 
 async def remove(_: object, callback_data: RemoveAssistant, desk: Desk, office: Office, state: FSMContext) -> None:
-    talk, services, creator_id = desk.talk, desk.services, desk.creator_id
-    gone = await team.remove(creator_id, callback_data.telegram_id)
+    talk, services = desk.talk, desk.services
+    gone = await team.remove(callback_data.telegram_id)
     for bot in {talk.bot, office.bot}:
         theirs = replace(state.key, bot_id=bot.id, chat_id=gone.telegram_id, user_id=gone.telegram_id)
         await FSMContext(state.storage, theirs).clear()
@@ -77,4 +77,4 @@ async def remove(_: object, callback_data: RemoveAssistant, desk: Desk, office: 
             await menus.publish_for(services, bot, gone.telegram_id, Words(gone.language))
     await office.say([gone], "team.farewell")
     lead = talk.words("team.removed", person=gone)
-    await talk.show(screens.overview(talk.voice, await team.of(creator_id, services.now()), lead))
+    await talk.show(screens.overview(talk.voice, await team.of(services.now()), lead))

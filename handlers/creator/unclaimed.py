@@ -29,12 +29,10 @@ def router() -> Router:
     return router
 
 
-async def show_list(
-    _: object, talk: Talk, services: Services, creator_id: int, callback_data: ListAdoptees | None = None
-) -> None:
+async def show_list(_: object, talk: Talk, services: Services, callback_data: ListAdoptees | None = None) -> None:
     asked = callback_data or ListAdoptees()
-    skip, totals = asked.skip or 0, {tie: await unclaimed.count(creator_id, tie) for tie in Tie}
-    page = await unclaimed.page(creator_id, Tie.DUPLICATE if asked.duplicates else Tie.UNCLAIMED, skip, screens.PAGE)
+    skip, totals = asked.skip or 0, {tie: await unclaimed.count(tie) for tie in Tie}
+    page = await unclaimed.page(Tie.DUPLICATE if asked.duplicates else Tie.UNCLAIMED, skip, screens.PAGE)
     if asked.duplicates:
         screen = screens.duplicates(talk.voice, page, skip, totals)
     else:
@@ -42,24 +40,24 @@ async def show_list(
     await (talk.send if asked.skip is None else talk.show)(screen)
 
 
-async def search(_: object, command: CommandObject, talk: Talk, creator_id: int) -> None:
-    matches = await unclaimed.search(creator_id, (command.args or "").strip(), screens.PAGE + 1)
+async def search(_: object, command: CommandObject, talk: Talk) -> None:
+    matches = await unclaimed.search((command.args or "").strip(), screens.PAGE + 1)
     await talk.send(screens.found(talk.voice, matches))
 
 
-async def show(_: object, callback_data: AboutAdoptee, talk: Talk, creator_id: int) -> None:
-    await talk.send(screens.card(talk.voice, await unclaimed.one(creator_id, callback_data.id)))
+async def show(_: object, callback_data: AboutAdoptee, talk: Talk) -> None:
+    await talk.send(screens.card(talk.voice, await unclaimed.one(callback_data.id)))
 
 
-async def replace_link(_: object, callback_data: AboutAdoptee, talk: Talk, creator_id: int) -> None:
-    adoptee = await unclaimed.replace_link(creator_id, callback_data.id)
+async def replace_link(_: object, callback_data: AboutAdoptee, talk: Talk) -> None:
+    adoptee = await unclaimed.replace_link(callback_data.id)
     await talk.show(screens.card(talk.voice, adoptee, talk.words("unclaimed.replaced")))
 
 
-async def send_links(_: object, talk: Talk, services: Services, creator_id: int) -> None:
+async def send_links(_: object, talk: Talk, services: Services) -> None:
     """With commas in every language, since it is for a mailing service."""
     await talk.acknowledge()
-    content, rows = await unclaimed.sheet(creator_id, Separator.COMMA, partial(screens.link_to, services.links))
+    content, rows = await unclaimed.sheet(Separator.COMMA, partial(screens.link_to, services.links))
     if not rows:
         return await talk.say("unclaimed.none")
     file = BufferedInputFile(content, f"claim-links-{services.now().date()}.csv")
@@ -72,6 +70,6 @@ async def ask_to_replace_all(_: object, talk: Talk) -> None:
     await talk.show(screens.confirm_replacing(talk.voice))
 
 
-async def replace_all(_: object, talk: Talk, creator_id: int) -> None:
-    await unclaimed.replace_all_links(creator_id)
+async def replace_all(_: object, talk: Talk) -> None:
+    await unclaimed.replace_all_links()
     await talk.show(screens.all_replaced(talk.voice))

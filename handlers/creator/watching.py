@@ -22,27 +22,27 @@ def router() -> Router:
     return router
 
 
-async def show(_: object, talk: Talk, services: Services, creator_id: int, is_owner: bool) -> None:
-    reports = await watching.report(creator_id, services.now())
+async def show(_: object, talk: Talk, services: Services, is_owner: bool) -> None:
+    reports = await watching.report(services.now())
     for report in reports:
         await talk.send(screens.report(talk.voice, report, is_owner=is_owner))
     if not reports:
         await talk.say("watch.none")
 
 
-async def ask(_: object, callback_data: AskTurnOn, talk: Talk, services: Services, creator_id: int) -> None:
-    preview = await turning_on.preview(creator_id, callback_data.offer_id, services.now())
+async def ask(_: object, callback_data: AskTurnOn, talk: Talk, services: Services) -> None:
+    preview = await turning_on.preview(callback_data.offer_id, services.now())
     await talk.show(screens.question(talk.voice, preview))
 
 
-async def turn_on(_: object, callback_data: TurnOn, talk: Talk, services: Services, creator_id: int) -> None:
+async def turn_on(_: object, callback_data: TurnOn, talk: Talk, services: Services) -> None:
     offer_id, seen = (
         callback_data.offer_id,
         turning_on.Tally(**callback_data.model_dump(exclude={"offer_id", "last_line"})),
     )
-    count = await turning_on.unless_worse(creator_id, offer_id, seen, callback_data.last_line, services.now())
+    count = await turning_on.unless_worse(offer_id, seen, callback_data.last_line, services.now())
     if count is None:
-        preview = await turning_on.preview(creator_id, offer_id, services.now())
+        preview = await turning_on.preview(offer_id, services.now())
         await talk.show(screens.question(talk.voice, preview, lead=talk.words("watch.worse")))
     else:
         services.work_arrived.set()

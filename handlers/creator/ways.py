@@ -32,25 +32,25 @@ def router() -> Router:
     return router
 
 
-async def show(_: object, callback_data: AboutOffer, talk: Talk, creator_id: int) -> None:
-    await talk.show(screens.choice(talk.voice, await offers.one(creator_id, callback_data.code)))
+async def show(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await talk.show(screens.choice(talk.voice, await offers.one(callback_data.code)))
 
 
-async def web_page(_: object, callback_data: AboutOffer, talk: Talk, services: Services, creator_id: int) -> None:
-    offer = await offers.one(creator_id, callback_data.code)
+async def web_page(_: object, callback_data: AboutOffer, talk: Talk, services: Services) -> None:
+    offer = await offers.one(callback_data.code)
     await talk.show(screens.web_page(talk.voice, offer, has_email=services.mailer is not None))
 
 
-async def chose(_: object, callback_data: SetWays, talk: Talk, services: Services, creator_id: int) -> None:
-    offer, members = await offers.one(creator_id, callback_data.code), await pricing.card_members(callback_data.code)
+async def chose(_: object, callback_data: SetWays, talk: Talk, services: Services) -> None:
+    offer, members = await offers.one(callback_data.code), await pricing.card_members(callback_data.code)
     takes_cards_away = callback_data.ways is Ways.STARS and offer.ways.takes_cards and members.count
     if takes_cards_away and services.mailer and not callback_data.sure:
         return await talk.show(screens.confirm_stars_only(talk.voice, offer, members))
     return await talk.show(screens.choice(talk.voice, await pricing.set_ways(services, offer.code, callback_data.ways)))
 
 
-async def ask_for_price(_: object, callback_data: PriceInStars, talk: Talk, state: FSMContext, creator_id: int) -> None:
-    await offers.one(creator_id, callback_data.code)
+async def ask_for_price(_: object, callback_data: PriceInStars, talk: Talk, state: FSMContext) -> None:
+    await offers.one(callback_data.code)
     await state.set_data(callback_data.model_dump())
     await state.set_state(Prompt.STARS)
     await talk.say("ways.how_many", most=pricing.MOST_STARS)

@@ -60,7 +60,7 @@ class Club:
     async def turns_on(self):
         async def turn_on():
             offer = await Offer.get(name="Chess Lab")
-            await watching.turn_on(offer.id, offer.creator_id, self.world.clock.now())
+            await watching.turn_on(offer.id, self.world.clock.now())
 
         await self.world.process.inside(turn_on())
         await self.world.settle()

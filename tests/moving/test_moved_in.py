@@ -46,10 +46,10 @@ class Move:
         await self._do(bring_in)
 
     async def turn_on(self):
-        await self._do(lambda offer, _, now: watching.turn_on(offer.id, offer.creator_id, now))
+        await self._do(lambda offer, _, now: watching.turn_on(offer.id, now))
 
     async def would(self):
-        [report] = await self._do(lambda offer, _, now: watching.report(offer.creator_id, now))
+        [report] = await self._do(lambda offer, _, now: watching.report(now))
         return {would for would, affected in report.would.items() if affected.count}
 
     async def _do(self, step):
