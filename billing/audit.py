@@ -43,7 +43,8 @@ class Problem(StrEnum):
 @dataclass(frozen=True)
 class Finding:
     problem: Problem
-    telegram_id: int
+    telegram_id: int | None
+    """None for a web buyer who has not claimed their purchase."""
     name: str
     where: str
     """The offer or the chat."""
@@ -178,9 +179,13 @@ async def _about_door(services: Services, seat: Seat, *, entitled: bool) -> list
 
 def _finding(problem: Problem, membership: Membership, detail: str) -> Finding:
     person = profile_of(membership.person)
-    return Finding(problem, person.telegram_id, person.name, membership.offer.name, detail)
+    return Finding(problem, _on_telegram(person.telegram_id), person.name, membership.offer.name, detail)
 
 
 def _unknown(stray: Marked) -> Finding:
     detail = f"Stripe's customer {stray.customer_id}"
-    return Finding(Problem.UNKNOWN_SUBSCRIPTION, stray.telegram_id, stray.name, stray.offer_code, detail)
+    return Finding(Problem.UNKNOWN_SUBSCRIPTION, _on_telegram(stray.telegram_id), stray.name, stray.offer_code, detail)
+
+
+def _on_telegram(telegram_id: int) -> int | None:
+    return telegram_id if telegram_id > 0 else None

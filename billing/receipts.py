@@ -14,15 +14,16 @@ class Receipt:
     payment: PaymentView
 
 
-async def of(telegram_id: int, offer_code: str | None) -> list[Receipt]:
+async def of(telegram_id: int, offer_code: str | None, *, on_the_web: bool = False) -> list[Receipt]:
     """A gift or an outside payment that was undone was a mistake, and is left out.
 
-    An offer that takes only Stars leads to no page of Stripe's.
+    In Telegram, an offer that takes only Stars leads to no page of Stripe's.
     """
     memberships = Membership.filter(person__telegram_id=telegram_id).select_related("offer")
     return [
         Receipt(
-            membership.offer.name, payment if membership.offer.ways.takes_cards else replace(payment, receipt_url=None)
+            membership.offer.name,
+            payment if on_the_web or membership.offer.ways.takes_cards else replace(payment, receipt_url=None),
         )
         for membership in await memberships
         if offer_code in (None, membership.offer.code)

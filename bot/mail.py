@@ -39,6 +39,8 @@ class SmtpMailer:
         if links.claim and notice.kind in _ABOUT_CLAIMING:
             subject = "email.subject.unclaimed" if notice.kind is NoticeKind.UNCLAIMED else "email.subject.bought"
             news = [_plain(about(words, "notice.unclaimed", membership))]
+        elif notice.kind is NoticeKind.REFUNDED and membership.state.unclaimed and not links.claim:
+            subject, news = "email.subject", [words.plain("email.never_claimed", offer=membership.offer_name)]
         else:
             screen = self._screen(notice)
             subject = "email.subject.unpaid" if links.repair else "email.subject"

@@ -37,7 +37,7 @@ async def adopt(services: Services, stray: Marked) -> bool:
         # Which subscription they had claimed is lost, but not that the customer is someone else's.
         await change(membership, adopted_id=stray.customer_id, moved_in_at=now)
     if stray.telegram_id > 0:
-        await _claim_seats(membership, now)
+        await claim_seats(membership, now)
     else:
         await WebPurchase.filter(membership_id=membership.id).update(restored=True)
         await wake(WebPurchase.filter(membership_id=membership.id), now)
@@ -47,7 +47,7 @@ async def adopt(services: Services, stray: Marked) -> bool:
     return True
 
 
-async def _claim_seats(membership: Membership, now: datetime) -> None:
+async def claim_seats(membership: Membership, now: datetime) -> None:
     """We may have let them in. The review that follows wants them in if they pay, and lets go if they never did."""
     for cover in await Cover.filter(offer_id=membership.offer_id):
         seat = await seat_in(cover.chat_id, membership.creator_id, membership.person_id)

@@ -13,11 +13,12 @@ from billing.platform.values import ErrandKind
 from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
+from billing.records.models.storefront import WebPurchase
 from billing.rules.actions import Action, Cancel, Charge, Subscribe, UseCard, Void
 from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Basis, Ledger, Subscription
 from billing.rules.money import Interval, Money, Term
-from billing.rules.state import Ending, Facts, State
+from billing.rules.state import Ending, Facts, Standing, State
 from billing.services import Services
 from billing.stars.reading import with_stars
 from billing.stars.writing import is_in_stars
@@ -123,6 +124,8 @@ async def _commit(membership: Membership, facts: Facts, decision: Decision, now:
         await recording.record(membership, before, after, now)
     elif after.paid_through and not before.paid_through:
         await limits.excuse(membership.offer.code, membership.person.email or "")
+    elif after.standing is Standing.ENDED and before.standing is not Standing.ENDED:
+        await wake(WebPurchase.filter(membership_id=membership.id), now)
     just_stopped = after.end_reason not in (None, Ending.UNPAID) and before.end_reason is None
     if after.paid_through != before.paid_through or just_stopped:
         await change(membership, link_serial=membership.link_serial + 1)

@@ -25,12 +25,13 @@ async def under_way(creator_id: int) -> RehearsalView | None:
 
 
 async def candidates(creator_id: int) -> list[OfferView]:
-    """The offers that have a renewal to fail."""
+    """The offers that have a renewal to fail, on a card in Telegram."""
     if (await Installation.get()).live:
         raise Denied(RehearsalRefusal.LIVE_KEYS)
-    if found := [offer for offer in await offers.all_of(creator_id) if offer.is_open and offer.subscriptions]:
+    renewing = [offer for offer in await offers.all_of(creator_id) if offer.is_open and offer.subscriptions]
+    if found := [offer for offer in renewing if offer.ways.takes_cards]:
         return found
-    raise Denied(RehearsalRefusal.NO_SUBSCRIPTION)
+    raise Denied(RehearsalRefusal.STARS_ONLY if renewing else RehearsalRefusal.NO_SUBSCRIPTION)
 
 
 async def inspected(services: Services, creator_id: int, code: str) -> OfferView:

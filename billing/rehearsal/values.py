@@ -73,6 +73,7 @@ class Finale(StrEnum):
 class RehearsalRefusal(StrEnum):
     LIVE_KEYS = auto()
     NO_SUBSCRIPTION = auto()
+    STARS_ONLY = auto()
     DEAD_LINK = auto()
     ON_THE_TEAM = auto()
     IS_ADMIN = auto()

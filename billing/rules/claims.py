@@ -39,7 +39,7 @@ def time_left(own: State, now: datetime) -> timedelta:
     return held_until - now.replace(microsecond=0) if held_until and held_until > now else timedelta()
 
 
-def continued(own: State, ledger: Ledger, older: Iterable[str], bought: State) -> State:
+def continued(own: State, ledger: Ledger, older: Iterable[str], bought: State, now: datetime) -> State:
     """What they had gives way, or it would make a duplicate of the purchase. Its `time_left` is to follow that.
 
     A lifetime needs no room. `older` names the payments that the ledger may no longer show.
@@ -51,7 +51,7 @@ def continued(own: State, ledger: Ledger, older: Iterable[str], bought: State) -
         unwanted=tuple(sorted({*own.unwanted, *bought.unwanted, *(each.id for each in ledger.invoices if each.owed)})),
         credited_until=bought.credited_until,
         wish=bought.wish,
-        wished_at=bought.wished_at,
+        wished_at=bought.wished_at and now,  # Or it would refund the renewals that they have had since.
         wished_by_creator=bought.wished_by_creator,
         renewal_held=bought.renewal_held,
         wanted_price_id=None,
@@ -66,3 +66,10 @@ def turned_away(bought: State, ledger: Ledger, now: datetime) -> State:
     stopped = endings.cut_short(bought, ledger, (each.id for each in ledger.subscriptions), now)
     unwanted = {*stopped.unwanted, *(each.id for each in ledger.invoices if each.collected)}
     return replace(stopped, unwanted=tuple(sorted(unwanted)), wished_by_creator=False, unclaimed=False)
+
+
+def never_used(bought: State, ledger: Ledger) -> set[str]:
+    """The payments whose time ran out unclaimed. What the creator or a bank has ruled on is left to them."""
+    if not (bought.unclaimed and bought.standing is Standing.ENDED):
+        return set()
+    return {each.id for each in ledger.invoices if each.refundable and not each.dispute} - {*bought.forfeited}

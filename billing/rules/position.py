@@ -90,7 +90,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
     outside = not endless and _pays_outside(purchases, ledger, state, now)
     subscription = None if endless or outside else _the_one_that_counts(ledger, twice, state, now)
 
-    revoked, dispute = _revoked(sales, subscription), _pressing_dispute(ledger)
+    revoked, dispute = _revoked(sales, subscription, state), _pressing_dispute(ledger)
     is_reversed = subscription is not None and any(
         each.state is InvoiceState.REVERSED for each in ledger.invoices_of(subscription)
     )
@@ -186,8 +186,10 @@ def _pays_outside(purchases: list[Invoice], ledger: Ledger, state: State, now: d
     return any(goes_on or now < each.period_end for each in latest)
 
 
-def _revoked(sales: list[Invoice], subscription: Subscription | None) -> Invoice | None:
-    """A subscription that was started afterwards is a fresh start."""
+def _revoked(sales: list[Invoice], subscription: Subscription | None, state: State) -> Invoice | None:
+    """A subscription that was started afterwards is a fresh start, as is one that took its place in a claim."""
+    if subscription and subscription.live:
+        sales = [each for each in sales if each.id not in state.forfeited or each.subscription_id == subscription.id]
     match [each for each in sales if each.basis is not Basis.GIFT][-1:]:
         case [Invoice(collected=True, revoked=True, taken_back_at=datetime() as at) as latest]:
             return None if subscription and subscription.created_at and subscription.created_at > at else latest

@@ -31,6 +31,8 @@ Dated = tuple[datetime, NoticeKind]
 
 def due(facts: Facts, state: State, now: datetime) -> Iterator[Notice]:
     """Each has a key, so it goes once. Of a kind, only the latest is due: a backlog is never sent."""
+    if state.unclaimed and not (state.card or any(each.price.amount_minor for each in facts.ledger.purchases)):
+        return  # With a code that makes it free, anyone can have typed anyone's address.
     latest = {kind: at for at, kind in _calendar(facts, state) if at <= now}
     if state.recovery and not state.end_reason:
         yield from _requests_for_payment(state.recovery, facts, latest, now)

@@ -53,7 +53,7 @@ async def look(services: Services, offer_code: str, holder_id: int) -> AccountVi
 
     return AccountView(
         membership=view,
-        receipts=receipts.newest_first(await receipts.of(holder_id, offer_code)),
+        receipts=receipts.newest_first(await receipts.of(holder_id, offer_code, on_the_web=True)),
         claim_link=await enclosures.claim_link(services, membership),
         card_link=page(Purpose.CARD),
         checkout_link=page(Purpose.CHECKOUT) if view.member.on_telegram else services.links.storefront(offer_code),

@@ -55,11 +55,14 @@ async def claim(services: Services, token: str, telegram_id: int) -> PurchaseVie
     return await behind_link(token, telegram_id)
 
 
-async def tie(services: Services, purchase: WebPurchase, person: Person) -> None:
-    """Hold the placeholder's lane."""
+async def tie(services: Services, purchase: WebPurchase, person: Person, *, made_before: bool = False) -> Membership:
+    """Gives the person's own membership. Hold the placeholder's lane.
+
+    A claim that was `made_before` a restore stands, whatever has become of the purchase since.
+    """
     web = await get(Membership, purchase.membership_id)
     bought = await review_now(services, web)
-    if not bought.state.standing.owes_nothing:
+    if not (bought.state.standing.owes_nothing or made_before):
         raise Denied(ClaimingRefusal.OVER)
     own = await offers.membership_in(web.offer, person)
     async with holding(services, own.lane):
@@ -76,9 +79,10 @@ async def tie(services: Services, purchase: WebPurchase, person: Person) -> None
         if verdict is Verdict.CONTINUES:
             await handover.take_over(purchase, web, bought, own, held, now)
             await wishes.see_through(services, own)
-            return
+            return own
     await handover.turn_away(purchase, web, bought, person, verdict, now)
     await wishes.see_through(services, web)
+    return own
 
 
 async def _open_to(token: str, telegram_id: int) -> WebPurchase:

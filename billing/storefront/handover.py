@@ -24,12 +24,15 @@ async def take_over(
     purchase: WebPurchase, web: Membership, bought: Decision, own: Membership, held: Decision, now: datetime
 ) -> None:
     customer_id, ends_at = web.stripe_customer_id or "", bought.state.paid_through or now
-    await store.save_state(own, claims.continued(held.state, held.ledger, await periods.references(own), bought.state))
+    older = await periods.references(own)
+    await store.save_state(own, claims.continued(held.state, held.ledger, older, bought.state, now))
     if (left := claims.time_left(held.state, now)) and not bought.state.endless:
         nothing = Money(0, web.plan.currency)
         await periods.add(own, Basis.GIFT, f"carried:{purchase.id}", nothing, ends_at, ends_at + left, now)
     await store.change_customer(own, customer_id)
     await promos.release(own)
+    for each in (web, own):  # News of a refund or a dispute waits for no lane.
+        await each.refresh_from_db(fields=["watched"])
     await change(
         own,
         plan_id=web.plan_id,

@@ -1,4 +1,4 @@
-"""What a web purchase needs besides reviews: naming its claimant to Stripe, a restore, and being forgotten."""
+"""What a web purchase needs besides reviews: naming its claimant to Stripe, a restore, a refund, and erasure."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from billing import offers, people
 from billing.errors import Denied
-from billing.memberships import wishes
+from billing.memberships import adoption, wishes
 from billing.memberships.review import review_now
 from billing.memberships.store import account_of, load_related
 from billing.privacy import erasing
@@ -15,6 +15,7 @@ from billing.records.lookups import get
 from billing.records.models import Membership, Person
 from billing.records.models.storefront import WebPurchase
 from billing.records.tables import children_first
+from billing.rules import claims
 from billing.rules.claims import Verdict
 from billing.rules.state import Standing
 from billing.services import Services
@@ -37,6 +38,8 @@ async def tend(services: Services, purchase: WebPurchase) -> datetime | None:
     if web.standing is Standing.PENDING:
         due_at = purchase.begun_at + placeholders.UNPAID_KEPT
         return due_at if now < due_at else await _prune(services, web)
+    if web.unclaimed and web.standing is Standing.ENDED and await _give_back(services, web):
+        return now + ADDRESS_KEPT / 4
     if web.standing is not Standing.ENDED or now < (web.access_until or purchase.begun_at) + ADDRESS_KEPT:
         return now + ADDRESS_KEPT / 4
     outcome = await erasing.erase_in_lane(services, web.person)
@@ -57,10 +60,22 @@ async def _after_restore(services: Services, purchase: WebPurchase) -> None:
             # The hold was lifted then, so a subscription that is ending now is one that they cancelled.
             await change(web, renewal_held=False)
             with suppress(Denied):
-                await claiming.tie(services, purchase, await _recalled(*claimant))
+                own = await claiming.tie(services, purchase, await _recalled(*claimant), made_before=True)
+                await atomic(adoption.claim_seats)(own, services.now())
         elif (await review_now(services, web)).state.standing.owes_nothing:
             await wishes.invite(services, web)
     await change(purchase, restored=False)
+
+
+async def _give_back(services: Services, web: Membership) -> bool:
+    """Says whether anything was owed. Stripe is asked about a claim, since a restore can have lost one."""
+    decision = await review_now(services, web)
+    unused = claims.never_used(decision.state, decision.ledger)
+    if not unused or await services.collector.claimant_of(await account_of(services, web)):
+        return False
+    await change(web, unwanted=sorted({*web.unwanted, *unused}))
+    await review_now(services, web)
+    return True
 
 
 @atomic

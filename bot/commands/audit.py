@@ -69,6 +69,7 @@ def _in_words(report: Report) -> str:
     for problem, heading in HEADINGS.items():
         if found := [finding for finding in report.findings if finding.problem == problem]:
             # A name is whatever its owner typed, so it is quoted, control characters and all.
-            lines += [heading, *(f"  {f.name!r} ({f.telegram_id}) in {f.where!r}: {f.detail}" for f in found), ""]
+            each = (f"  {f.name!r} ({f.telegram_id or 'on the web'}) in {f.where!r}: {f.detail}" for f in found)
+            lines += [heading, *each, ""]
     counts = f"Memberships checked: {report.checked}. Findings: {len(report.findings)}. Fixed: {len(report.fixed)}."
     return "\n".join([*lines, counts])

@@ -44,9 +44,8 @@ def evidence(view: DisputeView) -> str:
 def _lines(view: DisputeView) -> list[str]:
     """In English whoever reads the alert, since it is written for a bank."""
     words, offer = Words(DEFAULT), view.membership and view.membership.offer_name
-    heading = words.plain(
-        "evidence.heading", person=view.person, telegram_id=view.person and view.person.telegram_id, offer=offer
-    )
+    key = "evidence.heading.web" if view.person and not view.person.on_telegram else "evidence.heading"
+    heading = words.plain(key, person=view.person, telegram_id=view.person and view.person.telegram_id, offer=offer)
     return [heading, *(_line(words, each) for each in view.history)]
 
 

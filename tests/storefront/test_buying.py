@@ -4,8 +4,10 @@ import pytest
 
 from sandbox.world import PageRefused, Shop, days, hours, storefront_of
 from tests.month.figures_reading import dashboard, exported, rows_of
-from tests.month.selling_steps import adds_plan, opens_offer
+from tests.month.members_acts import presses
+from tests.month.selling_steps import adds_plan, makes_code, opens_offer
 from tests.operations.test_audit import audit
+from tests.platform.operating import sets_fee
 from tests.storefront.steps import everything_stored, kept, opens_card
 
 
@@ -74,12 +76,34 @@ async def test_closed_tab_loses_nothing_and_what_is_unclaimed_does_not_renew(wor
 
     await world.pass_time(days(33))
 
-    assert kept(ann) == [900]
-    assert [(email.at - ann.emails[0].at).days for email in ann.emails] == [0, 1, 1, 3, 7, 29, 31]
-    assert "has ended" in ann.emails[-1].text
+    assert kept(ann) == [0]
+    assert [(email.at - ann.emails[0].at).days for email in ann.emails] == [0, 1, 1, 3, 7, 29, 31, 31]
+    assert "so I have refunded your payment" in ann.emails[-1].text
+    assert (await audit(world))[0] == []
     assert await creator.open_alerts() == []
     await buyer.opens(ann.claim_link)
     assert "has run out" in buyer.last.text
+
+
+@pytest.mark.thorough
+async def test_short_pass_that_nobody_claimed_is_refunded_as_it_ends(world, creator, ann, shop):
+    await adds_plan(creator, "€5", "Pass", "1")
+    await ann.buys(shop, "€5")
+
+    await world.pass_time(hours(23))
+    assert kept(ann) == [500]
+    await world.pass_time(hours(2))
+    assert kept(ann) == [0]
+
+
+@pytest.mark.thorough
+async def test_purchase_that_the_creator_ended_is_theirs_to_refund_or_revive(world, creator, ann, buyer, bought):
+    await opens_card(creator, ann)
+    await presses(creator, creator.last, "Cancel membership", "Cancel now")
+
+    await world.pass_time(days(33))
+
+    assert (kept(ann), ann.subscription["status"]) == ([900], "canceled")
 
     await opens_card(creator, ann)
     await creator.presses("Give more time")
@@ -88,6 +112,29 @@ async def test_closed_tab_loses_nothing_and_what_is_unclaimed_does_not_renew(wor
     await ann.claims_as(buyer)
     await buyer.opens_latest_invite()
     assert buyer in world.channel
+
+
+@pytest.mark.thorough
+async def test_address_that_no_card_came_with_is_not_reminded(world, creator, link, ann):
+    await (
+        await ann.opens_checkout(storefront_of(world, await makes_code(creator, "FREE", "100%", "For ever")))
+    ).begin()
+
+    await world.pass_time(days(30))
+
+    assert [email.subject for email in ann.emails] == ["Your way into Chess Lab"]
+
+
+@pytest.mark.thorough
+async def test_bank_and_audit_are_given_no_made_up_telegram_id(world, creator, ann, bought):
+    world.stripe.webhooks.drop = True
+    world.stripe.bank.dispute(ann.payments[0]["id"])
+    _, report = await audit(world)
+    await world.pass_time(hours(1))
+
+    assert [(each.name, each.telegram_id) for each in report.findings] == [(ann.address, None)]
+    assert creator.told("on the web by ann@example.com, which no Telegram account")
+    assert not creator.told("Telegram id -")
 
 
 @pytest.mark.thorough
@@ -230,3 +277,17 @@ class TestOnAPlatform:
 
         assert buyer.told("Here is your way")
         assert ann.subscription["cancel_at_period_end"]
+
+    @pytest.mark.thorough
+    async def test_fee_goes_back_with_a_purchase_that_runs_out_as_its_creator_leaves(self, world, creator, ann):
+        await sets_fee(creator, "10")
+        yoga = await Shop.opened(world.add_creator("Yuki"), "Yoga Club", own_bot=False)
+        ann.stripe = yoga.stripe
+        await ann.buys(storefront_of(world, yoga.link))
+        await yoga.creator.says("/leave")
+        await yoga.creator.presses("Yes")
+
+        await world.pass_time(days(33))
+
+        assert kept(ann) == [0]
+        assert [(fee["amount"], fee["amount_refunded"]) for fee in world.stripe.all("application_fee")] == [(90, 90)]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from billing.memberships import store
+from billing.storefront import handover
 from sandbox.world import days, hours, storefront_of
 from tests.month.members_acts import bars, claims, gift_link, lifts_ban, records_outside, refunds
 from tests.month.selling_steps import adds_plan, makes_code, opens_offer
@@ -41,6 +43,7 @@ async def test_purchase_takes_the_place_of_an_unpaid_renewal(world, member, ann,
     assert (await audit(world))[0] == []
 
 
+@pytest.mark.thorough
 async def test_time_left_on_a_cancelled_membership_follows_the_new_period(world, member, ann, shop):
     await member.cancels()
     await world.pass_time(days(10))
@@ -177,6 +180,53 @@ class TestCorners:
         assert (kept(ann), member in world.channel) == ([0], True)
         await world.pass_time(days(0.2))
         assert member not in world.channel
+
+    async def test_later_purchase_that_was_refunded_does_not_stop_it(self, world, creator, buyer, link, ann, bought):
+        await world.pass_time(hours(2))
+        await buyer.joins(link)
+        await refunds(creator, buyer)
+
+        await ann.claims_as(buyer)
+        await world.pass_time(days(32))
+
+        assert kept(ann) == [900, 900]
+
+    async def test_cancelling_it_first_refunds_no_renewal_of_theirs(self, world, creator, member, ann, shop):
+        await adds_plan(creator, "€5", "Pass", "10")
+        await world.pass_time(days(29))
+        await ann.buys(shop, "€5")
+        await (await ann.opens_account()).ask("cancel")
+        await world.pass_time(days(3))
+        await member.cancels()
+
+        await ann.claims_as(member)
+
+        assert kept(member) == [900, 500, 900]
+
+    async def test_refund_that_is_heard_of_during_the_claim_counts(self, world, buyer, ann, bought, monkeypatch):
+        take_over, (payment,) = handover.take_over, ann.payments
+
+        async def after_the_news(*arguments):
+            world.stripe.dashboard.refund(ann.at_stripe("invoice")[0]["id"])
+            await store.watch(payment["customer"], payment["id"], world.clock.now())
+            await take_over(*arguments)
+
+        world.stripe.webhooks.drop = True
+        monkeypatch.setattr(handover, "take_over", after_the_news)
+        await ann.claims_as(buyer)
+
+        assert (running(world), buyer.told("Here is your way")) == ([], [])
+
+    async def test_two_who_press_at_once_get_one_membership(self, world, buyer, ann, bought):
+        both = buyer, world.add_buyer("Tom")
+        for person in both:
+            await person.opens(ann.claim_link)
+
+        for person in both:
+            person.user.press("It is mine")
+        await world.settle()
+
+        assert sorted(len(person.told("Here is your way")) for person in both) == [0, 1]
 
     async def test_stripes_silence_leaves_the_link_unspent(self, world, buyer, ann, bought):
         world.stripe.faults.add("GET", "/v1/invoices", status=500)

@@ -62,3 +62,31 @@ async def test_takeover_since_the_backup_is_made_again(world, creator, member, a
     await world.pass_time(days(32))
 
     assert (kept(ann), running(world), member in world.channel) == ([900, 900], [ann.subscription], True)
+
+
+async def test_claim_since_the_backup_stands_though_its_renewal_has_failed(world, creator, ann, buyer, bought):
+    file = await back_up(world)
+    await ann.claims_as(buyer)
+    await buyer.opens_latest_invite()
+    ann.card.declines()
+    await world.pass_time(days(32))
+
+    await restore(world, file)
+    await lift(creator)
+    assert buyer in world.channel
+    await world.pass_time(days(45))
+
+    assert (kept(ann), running(world), buyer in world.channel) == ([900], [], False)
+
+
+async def test_purchase_that_was_claimed_and_used_since_the_backup_is_not_refunded(world, creator, ann, buyer, bought):
+    file = await back_up(world)
+    await ann.claims_as(buyer)
+    await buyer.opens_latest_invite()
+    await buyer.cancels()
+    await world.pass_time(days(32))
+
+    await restore(world, file)
+    await lift(creator)
+    await world.pass_time(days(1))
+    assert (kept(ann), buyer in world.channel) == ([900], False)

@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.world import Card, PageRefused, days, hours
-from tests.storefront.steps import kept
+from tests.storefront.steps import kept, next_charge
 
 
 @pytest.fixture
@@ -37,7 +37,9 @@ async def test_member_who_pays_by_card_gets_the_way_to_repair_it_by_email(world,
 
     assert by_card.told("€9.00 renewal")
     assert ann.emails[-1].subject == "Your Chess Lab renewal is unpaid"
-    assert "cannot message you" not in ann.emails[-1].text
+    assert by_card.told("no cards here")
+    assert not any("cannot message you" in email.text or "no cards here" in email.text for email in ann.emails)
+    assert (await ann.opens_account()).links["Receipt from Stripe"]
     assert await (await ann.opens(ann.emails[-1].link("/repair/"))).pay(Card(world).number)
     assert kept(ann) == [900, 900]
 
@@ -71,3 +73,22 @@ async def test_purchase_takes_the_place_of_stars_that_failed(world, ann, in_star
     await world.pass_time(days(33))
 
     assert (kept(ann), in_stars.user.stars, in_stars in world.channel) == ([900, 900], 500, True)
+
+
+@pytest.mark.thorough
+async def test_days_left_in_stars_follow_the_purchase(world, ann, in_stars, shop):
+    await in_stars.cancels()
+    await world.pass_time(days(10))
+    await ann.buys(shop)
+    bought_until = next_charge(ann.subscription)
+
+    await ann.claims_as(in_stars)
+
+    assert next_charge(ann.subscription) == bought_until + days(20)
+
+
+@pytest.mark.thorough
+async def test_rehearsal_says_at_once_that_it_needs_cards(creator, link):
+    await creator.takes_stars("500", "Stars only")
+
+    assert "you take only Stars" in await creator.says("/rehearse")
