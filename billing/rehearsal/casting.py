@@ -26,12 +26,13 @@ async def under_way() -> RehearsalView | None:
 
 
 async def candidates() -> list[OfferView]:
-    """The offers that have a renewal to fail."""
+    """The offers that have a renewal to fail, on a card in Telegram."""
     if (await Installation.get()).live:
         raise Denied(RehearsalRefusal.LIVE_KEYS)
-    if found := [offer for offer in await offers.all_of() if offer.is_open and offer.subscriptions]:
+    renewing = [offer for offer in await offers.all_of() if offer.is_open and offer.subscriptions]
+    if found := [offer for offer in renewing if offer.ways.takes_cards]:
         return found
-    raise Denied(RehearsalRefusal.NO_SUBSCRIPTION)
+    raise Denied(RehearsalRefusal.STARS_ONLY if renewing else RehearsalRefusal.NO_SUBSCRIPTION)
 
 
 async def inspected(services: Services, code: str) -> OfferView:
