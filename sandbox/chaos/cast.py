@@ -42,7 +42,8 @@ async def open_shops(backdrop: Backdrop, *, on_a_platform: bool) -> None:
     tenants, house_sells = dice.choice([(2, False), (2, True), (3, False)]) if on_a_platform else (0, True)
     if house_sells:
         await _open_shop(backdrop, world.creator, world.stripe, world.telegram.bot, HOUSE)
-    for (name, trade), own_bot in zip(list(TENANTS.items())[:tenants], (True, False, backdrop.chance(0.5))):  # noqa: B905
+    own_bots = (True, False, backdrop.chance(0.5))[:tenants]
+    for (name, trade), own_bot in zip(TENANTS.items(), own_bots, strict=False):
         creator = world.add_creator(name)
         await creator.enrols()
         account = await creator.opens_stripe_account()
