@@ -23,12 +23,11 @@ _DECLINES = {
     "authentication_required": 2,
     "processing": 1,
 }
-_REPAIRS = "Pay now", "Confirm the payment", "Use another card", "Change card"
 _WAYS_TO_PAY = {
     "a year": 1,
     "Buy": 1.5,
     **dict.fromkeys(["Subscribe", "Stay longer", "Keep my membership"], 10),
-    **dict.fromkeys(_REPAIRS, 10),
+    **dict.fromkeys(["Pay now", "Confirm the payment", "Use another card", "Change card"], 10),
 }
 """How likely a button is to be pressed, by the first of these that it says."""
 KNOCKS_EVERY = 3 * 3600
@@ -216,12 +215,12 @@ class Member:
         if way == "Keep my membership":
             await self.buyer.presses(way, screen)
             return
-        if way not in _REPAIRS:
-            self._sets_out_to_buy()
         tabs = [await self.buyer.opens_page(way, screen) for _ in range(2 if self._scene.chance(0.25) else 1)]
         if "Have a promo code?" in tabs[0].text and self._scene.chance(0.15):
             await tabs[0].uses_code(self.offer.code.name.lower())
         if form := tabs[0].scene["form"]:
+            if tabs[0].scene["task"] not in ("repair", "change_card"):  # An old notice's button can lead to a sale.
+                self._sets_out_to_buy()
             saved = way in ("Pay now", "Confirm the payment")
             number = None if saved else self._new_way_to_pay(tabs[0]) if form["elements"] else self._number
             await asyncio.gather(*map(partial(self._submits, number), tabs))
