@@ -56,7 +56,8 @@ def _move(backdrop: Backdrop, move: Move) -> None:
 
 def _message(backdrop: Backdrop, message: Message) -> None:
     verb = "rewrites for" if message.edited_at else "tells"
-    backdrop.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {_gist(message.text)}")
+    text = _gist(message.text).replace(backdrop.world.url, "")  # No seed decides the port.
+    backdrop.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {text}")
 
 
 def _gist(text: str) -> str:
