@@ -22,6 +22,7 @@ NOW = datetime(2027, 3, 10, 12, tzinfo=UTC)
 HEADER = Header(NOW, ["0001_initial"])
 ROW = {
     "id": 7,
+    "till_read": 0,
     **dict.fromkeys(["joined_at", "events_read_at"], NOW.isoformat()),
     **dict.fromkeys(["name", "bot_username", "sealed_token"], ""),
     **dict.fromkeys(["account_state", "account_state_told"], "none"),

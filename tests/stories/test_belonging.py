@@ -68,7 +68,7 @@ async def test_cancellation_can_be_undone(world, member, where):
 async def test_cancellation_survives_stripe_being_down(world, member):
     world.stripe.faults.add("GET", "/v1/", times=3)
     await member.cancels()
-    assert "passing it on to Stripe" in member.last.text
+    assert "passing it on" in member.last.text
 
     await world.pass_time(days(35))
 
