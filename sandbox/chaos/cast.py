@@ -1,13 +1,16 @@
 """The shops, the offers and the people of a run."""
 
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from sandbox.chaos import switches
 from sandbox.chaos.checker import Code, Deeds, Offer, Shop
 from sandbox.chaos.checker.evidence import DAY
+from sandbox.chaos.checker.market.purses import PASS_DAYS
 from sandbox.chaos.members import Member
 from sandbox.chaos.scene import Backdrop, Scene
 from sandbox.stripe.views import AccountView
+from sandbox.telegram import Chat
 from sandbox.telegram.bots import Bot
 from sandbox.world import Creator, hours
 
@@ -31,17 +34,22 @@ GUESTS = "Noor", "Pavel", "Quinn"
 BUYERS_IN_A_SHOP = {1: 7, 2: 4, 3: 4}
 """By the number of shops. Any two have a buyer in common."""
 TRIAL_DAYS = 7
-_MORE_PLANS = {90: ("Yearly",), 7: ("Pass", "6"), 200: ("Lifetime",)}
+_MORE_PLANS = {90: ("Yearly",), 7: ("Pass", str(PASS_DAYS)), 200: ("Lifetime",)}
 """By their price in dollars, with the answers that make them."""
+_POLICIES = "Weave", "Fixed", "Stripe only"
 _CODES = [(off, lasting) for off in ("50%", "100%") for lasting in ("First payment", "For ever")]
 
 
-async def open_shops(backdrop: Backdrop, *, on_a_platform: bool) -> None:
-    """A platform has creators on the shared bot and on their own, and its operator sometimes sells too."""
+async def open_shops(backdrop: Backdrop, *, on_a_platform: bool, with_a_market: bool) -> None:
+    """A platform has creators on the shared bot and on their own, and its operator sometimes sells too.
+
+    The first shop is the market, since its bot is always its creator's own.
+    """
     world, dice = backdrop.world, backdrop.dice
     tenants, house_sells = dice.choice([(2, False), (2, True), (3, False)]) if on_a_platform else (0, True)
+    openers = chain([_open_market] if with_a_market else [], repeat(_open_shop))
     if house_sells:
-        await _open_shop(backdrop, world.creator, world.stripe, world.telegram.bot, HOUSE)
+        await next(openers)(backdrop, world.creator, world.stripe, world.telegram.bot, HOUSE)
     own_bots = (True, False, backdrop.chance(0.5))[:tenants]
     for (name, trade), own_bot in zip(TENANTS.items(), own_bots, strict=False):
         creator = world.add_creator(name)
@@ -50,25 +58,20 @@ async def open_shops(backdrop: Backdrop, *, on_a_platform: bool) -> None:
         await world.pass_time(hours(1))  # For Stripe's review.
         backdrop.timeline.note("Stripe", f"for {name}: {', '.join(switches.flip(account.switches, dice))}")
         bot = await creator.brings_bot(trade.channel) if own_bot else world.telegram.bot
-        await _open_shop(backdrop, creator, account, bot, trade)
+        await next(openers)(backdrop, creator, account, bot, trade)
 
 
 async def _open_shop(backdrop: Backdrop, creator: Creator, stripe: AccountView, bot: Bot, trade: Trade) -> None:
     """Three offers over two chats, one under each policy. The account also sells something else."""
-    world, dice = backdrop.world, backdrop.dice
-    channel = world.channel if trade is HOUSE else world.telegram.add_chat(trade.channel, owner=creator.user)
-    group = world.telegram.add_chat(trade.group, owner=creator.user, kind="supergroup")
-    shop = Shop(creator.user, stripe, bot, [channel, group])
-    scene = Scene(**vars(backdrop), creator=creator, shop=shop, deeds=Deeds(not_knocking=backdrop.away))
-    backdrop.scenes.append(scene)
-    for chat in shop.chats:
-        await creator.at(bot).connects(chat)
+    dice, channel = backdrop.dice, _channel(backdrop, creator, trade)
+    group = backdrop.world.telegram.add_chat(trade.group, owner=creator.user, kind="supergroup")
+    scene = await _set_scene(backdrop, creator, Shop(creator.user, stripe, bot, [channel, group]))
     stripe.dashboard.sell_something_else()
     for name, chats, interval, policy, debits, (off, lasting), trial in zip(
         trade.offers,
         [(channel,), (group,), (channel, group)],
         dice.sample(["Weekly", "Monthly", "Monthly"], 3),
-        dice.sample(["Weave", "Fixed", "Stripe only"], 3),
+        dice.sample(_POLICIES, 3),
         dice.sample(["Cards only", "once it clears", "at once"], 3),
         dice.sample(_CODES, 3),
         dice.sample([True, False, False], 3),
@@ -86,6 +89,33 @@ async def _open_shop(backdrop: Backdrop, creator: Creator, stripe: AccountView, 
         scene.offers.append(Offer(name, chats, link, cents, code, TRIAL_DAYS * DAY if trial else 0))
         terms = f"{interval}, {policy}, debits: {debits}, trial: {trial}, code: {off} {lasting} for {code.limit}"
         scene.timeline.note(str(creator), f"sells {name}: {terms}, also at {prices}")
+
+
+async def _open_market(backdrop: Backdrop, creator: Creator, stripe: AccountView, bot: Bot, trade: Trade) -> None:
+    """One offer, by the month or as a pass."""
+    channel, name = _channel(backdrop, creator, trade), trade.offers[0]
+    scene = await _set_scene(backdrop, creator, Shop(creator.user, stripe, bot, [channel], is_a_market=True))
+    policy, ways = scene.dice.choice(_POLICIES), scene.dice.choice(["Both", "Both", "Stars only"])
+    link = await creator.sells(name, channel, price="9 usd")
+    await creator.takes_stars("500", "Both", name)
+    await _adds_plans(creator, name, [7])
+    await creator.takes_stars("100", ways, name)
+    await creator.chooses_policy(policy, name)
+    scene.offers.append(Offer(name, (channel,), link, (900, 700), Code("", link, limit=0), trial_length=0))
+    scene.timeline.note(str(creator), f"sells {name}: {policy}, {ways}")
+
+
+def _channel(backdrop: Backdrop, creator: Creator, trade: Trade) -> Chat:
+    world = backdrop.world
+    return world.channel if trade is HOUSE else world.telegram.add_chat(trade.channel, owner=creator.user)
+
+
+async def _set_scene(backdrop: Backdrop, creator: Creator, shop: Shop) -> Scene:
+    scene = Scene(**vars(backdrop), creator=creator, shop=shop, deeds=Deeds(not_knocking=backdrop.away))
+    backdrop.scenes.append(scene)
+    for chat in shop.chats:
+        await creator.at(shop.bot).connects(chat)
+    return scene
 
 
 async def _gives_a_trial(creator: Creator, offer: str) -> None:

@@ -16,6 +16,7 @@ def seeded(seed: int, loop: SimulatedLoop, after_commit: Callable[[], None]) -> 
     replacements = {
         "secrets.token_bytes": Random(f"secrets {seed}").randbytes,
         "aiohttp.connector.monotonic": loop.time,
+        "socket.getfqdn": lambda: "localhost",
         "aiosqlite.core.Thread": Mock(),
         "aiosqlite.core.SimpleQueue": lambda: _AtOnce(after_commit),
         # So that an offer of five members can trip the brake.

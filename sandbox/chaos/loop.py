@@ -35,9 +35,10 @@ class SimulatedLoop(asyncio.SelectorEventLoop):
     async def sock_connect(self, sock: socket.socket, address: Any) -> None:
         self._dialled[sock] = address[1]
 
-    async def create_connection(self, factory: ProtocolFactory, *, sock: socket.socket, **_: Any) -> Any:  # type: ignore[override]
-        sock.close()
-        end = self.network.connect(self._dialled.pop(sock), factory)
+    async def create_connection(self, factory: ProtocolFactory, *, port: int = 0, sock: Any = None, **_: Any) -> Any:  # type: ignore[override]
+        if sock:
+            sock.close()
+        end = self.network.connect(port or self._dialled.pop(sock), factory)
         return end, end.protocol
 
     def _skip(self, seconds: float) -> None:

@@ -53,6 +53,10 @@ class Member:
         return self._scene.books.of(self.buyer.id, self.offer.name)
 
     @property
+    def has_paid(self) -> bool:
+        return self.holding.covers(self._scene.now)
+
+    @property
     def is_about(self) -> bool:
         return self.buyer.id not in self._scene.deeds.not_knocking
 
@@ -173,7 +177,7 @@ class Member:
         outside = [chat for chat in self.offer.chats if self.buyer not in chat]
         invites = self.buyer.told("Here is your way") if outside and self.is_about else []
         knocked_at, known = self._knocked
-        impatient = self.holding.covers(self._scene.now) and self._scene.now > knocked_at + KNOCKS_EVERY
+        impatient = bool(outside) and self._scene.now > knocked_at + KNOCKS_EVERY and self.has_paid
         links = {button["text"]: button["url"] for invite in invites for (button,) in invite.buttons}
         if (
             self.would_ask

@@ -7,6 +7,8 @@ from sandbox.chaos.scene import Backdrop
 from sandbox.stripe import RequestRecord
 from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Message, Move
+from sandbox.telegram.stars.till import Transaction
+from sandbox.world.mail import Email
 
 _WORTH_TELLING = {
     "charge.refunded",
@@ -27,6 +29,9 @@ def narrate(backdrop: Backdrop) -> None:
     backdrop.world.stripe.on_request(partial(_request, backdrop))
     backdrop.world.telegram.on_move(partial(_move, backdrop))
     backdrop.world.telegram.on_message(partial(_message, backdrop))
+    backdrop.world.mail.listeners.append(partial(_email, backdrop))
+    for bot in backdrop.world.telegram.bots:
+        bot.till.listeners.append(partial(_transaction, backdrop))
 
 
 def _event(backdrop: Backdrop, event: Event) -> None:
@@ -57,6 +62,15 @@ def _move(backdrop: Backdrop, move: Move) -> None:
 def _message(backdrop: Backdrop, message: Message) -> None:
     verb = "rewrites for" if message.edited_at else "tells"
     backdrop.timeline.note("Doorkeep", f"{verb} {message.chat['first_name']}: {_gist(message.text)}")
+
+
+def _email(backdrop: Backdrop, email: Email) -> None:
+    backdrop.timeline.note("Doorkeep", f"emails {email.to}: {re.sub(r'http[^ ]+', '…', ' '.join(email.text.split()))}")
+
+
+def _transaction(backdrop: Backdrop, transaction: Transaction) -> None:
+    name, bill = transaction.partner["user"]["first_name"], transaction.partner["invoice_payload"][-6:]
+    backdrop.timeline.note("Telegram", f"{transaction.stars:+} Stars from {name}, on bill {bill}")
 
 
 def _gist(text: str) -> str:

@@ -53,7 +53,7 @@ class End(asyncio.Transport):
     peer: End
 
     def __init__(self, protocol: Any, context: contextvars.Context) -> None:
-        super().__init__()
+        super().__init__({"peername": ("127.0.0.1", 0)})
         self.protocol = protocol
         self._context = context
         self._closed = False
@@ -83,7 +83,7 @@ class End(asyncio.Transport):
 
 
 class Listener:
-    """As much of `asyncio.Server` as aiohttp uses."""
+    """As much of `asyncio.Server` as aiohttp and the mail server use."""
 
     sockets = ()
 

@@ -22,6 +22,7 @@ from sandbox.chaos import cast, switches
 from sandbox.chaos.checker import Checker, Promise, Violation
 from sandbox.chaos.determinism import seeded
 from sandbox.chaos.loop import SimulatedLoop
+from sandbox.chaos.market.plot import MarketPlot
 from sandbox.chaos.narration import narrate
 from sandbox.chaos.overseer import Overseer
 from sandbox.chaos.plot import Plot
@@ -34,6 +35,8 @@ from sandbox.chaos.wire import Call, Wire
 from sandbox.world import days, hours
 
 DAYS = 45
+MARKET_STRETCH = 2
+"""A market that is alone runs this many times as long, since Stars renew only every 30 days."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,14 @@ def is_on_a_platform(seed: int) -> bool:
     return seed % 3 == 0
 
 
+def has_a_market(seed: int) -> bool:
+    return seed % 5 == 0
+
+
 def simulate(template: Path, length_days: int, seed: int) -> Report:
     loop, settings = SimulatedLoop(), {"platform": "anyone"} if is_on_a_platform(seed) else {}
     with TemporaryDirectory() as folder:
-        run = Run(Stage(Path(folder), template, seed, loop, **settings), seed)
+        run = Run(Stage(Path(folder), template, seed, loop, mail=has_a_market(seed), **settings), seed)
         with (
             seeded(seed, loop, run.wire.after_commit),
             run.reading_the_log(),
@@ -83,7 +90,8 @@ class Run:
         self.wire = Wire(self.backdrop, self._race)
         self._world = world
         self._on_a_platform = is_on_a_platform(seed)
-        self._plots: list[Plot] = []
+        self._has_a_market = has_a_market(seed)
+        self._plots: list[Plot | MarketPlot] = []
         self._checkers: list[Checker] = []
 
     async def play(self, length_days: int) -> None:
@@ -91,10 +99,16 @@ class Run:
         backdrop.timeline.note("Stripe", ", ".join(switches.flip(world.stripe.switches, backdrop.dice)))
         for of_telegram in (world.telegram.switches, world.telegram.token_switches):
             backdrop.timeline.note("Telegram", ", ".join(switches.flip(of_telegram, backdrop.dice)))
+        if self._has_a_market:
+            backdrop.timeline.note("Telegram", ", ".join(switches.flip(world.telegram.star_switches, backdrop.dice)))
+            length_days *= 1 if self._on_a_platform else MARKET_STRETCH
         async with world.running():
-            await cast.open_shops(backdrop, on_a_platform=self._on_a_platform)
+            await cast.open_shops(backdrop, on_a_platform=self._on_a_platform, with_a_market=self._has_a_market)
             moving_in = backdrop.dice.choice(backdrop.scenes)
-            self._plots = [Plot(scene, moves_in=scene is moving_in) for scene in backdrop.scenes]
+            self._plots = [
+                MarketPlot(scene) if scene.shop.is_a_market else Plot(scene, moves_in=scene is moving_in)
+                for scene in backdrop.scenes
+            ]
             narrate(backdrop)
             self._checkers = list(map(self._checker_of, backdrop.scenes))
             weather = Weather(backdrop, self.wire)
@@ -112,7 +126,7 @@ class Run:
             await overseer.sets_the_usual_fee()
             overseer.plan(length_days)
             for scene in tenants:
-                Tenant(scene).plan(length_days, may_go=scene is going)
+                Tenant(scene).plan(length_days, may_go=scene is going and not scene.shop.is_a_market)
         for plot in self._plots:
             plot.write(length_days)
         weather.plan(length_days)
@@ -160,7 +174,15 @@ class Run:
         world, others = self._world, [each.shop for each in scene.scenes if each is not scene]
         operator = world.creator.user
         return Checker(
-            world.clock, world.stripe, world.telegram, operator, scene.shop, others, scene.deeds, self._report
+            world.clock,
+            world.stripe,
+            world.telegram,
+            world.mail,
+            operator,
+            scene.shop,
+            others,
+            scene.deeds,
+            self._report,
         )
 
     def _race(self, call: Call) -> bool:

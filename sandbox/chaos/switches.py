@@ -15,6 +15,11 @@ _POSITIONS: dict[str, Sequence[object]] = {
     "accounts_v2_access_blocked": [False],  # No creator could open an account.
     "review_minutes": [0, 30],
     "stale_reads_after_ban": [timedelta(), timedelta(seconds=3), timedelta(minutes=1)],
+    "highest_single_price": [2500, 10_000],
+    "charge_delay": [timedelta(), timedelta(seconds=2), timedelta(seconds=30)],
+    "listing_delay": [timedelta(), timedelta(minutes=1), timedelta(hours=1)],
+    "renewal_delay": [timedelta(), timedelta(hours=-20), timedelta(hours=1), timedelta(hours=20)],
+    "renewal_retries": [0, 3, 10],
 }
 
 

@@ -45,6 +45,9 @@ class Weather:
                 for chat in scene.chats
             },
         }
+        if any(scene.shop.is_a_market for scene in backdrop.scenes):
+            self._spells["mail server down"] = partial(patch.object, world.mail, "down", True), 4, 72
+            self._spells["Stars not listed"] = partial(_failing, wire, "getStarTransactions", 1), 4, 48
         self._own_spells: list[Spells] = [
             {
                 f"{scene.creator}'s {kind} dead": (partial(_failing, wire, party, 1), 4, 24),

@@ -20,7 +20,10 @@ SLOW_SECONDS = 3, 15
 LONGER_THAN_A_LEASE = timedelta(minutes=3)
 MOST_CRASHES = 4
 """A start costs as much as twenty reviews."""
-_DELICATE = re.compile(r"POST /v1/(invoices|subscriptions|refunds)|DELETE |(un)?banChatMember|approveChat")
+_DELICATE = re.compile(
+    r"POST /v1/(invoices|subscriptions|refunds)|DELETE |(un)?banChatMember|approveChat"
+    r"|refundStarPayment|editUserStarSubscription|answerPreCheckoutQuery"
+)
 _MISHAPS = {"429": 2, "500": 3, "cut connection": 1, "timeout": 3, "crash": 2, "expired lease": 2}
 _STOPS_EVERYONE = "crash", "expired lease", "rejected key"
 _STATUSES = {"429": 429, "500": 500, "cut connection": 0, "timeout": 504, "crash": 504, "rejected key": 401}
@@ -41,7 +44,7 @@ class Wire:
     def __init__(self, backdrop: Backdrop, race: Callable[[Call], bool]) -> None:
         self.calm = True
         self.rates = defaultdict[str, float](float)
-        """The share of a service's or a party's calls that fail, on top of the usual mishaps."""
+        """The share of a service's, a party's or a method's calls that fail, on top of the usual mishaps."""
         self.slow: set[str] = set()
         self.key_rejected = False
         self._backdrop = backdrop
@@ -92,7 +95,7 @@ class Wire:
         backdrop = self._backdrop
         if self.key_rejected and call.service == "Stripe":
             return "rejected key"
-        if backdrop.chance(self.rates[call.service] + self.rates[call.party]):
+        if backdrop.chance(self.rates[call.service] + self.rates[call.party] + self.rates[call.name]):
             return backdrop.dice.choice(["429", "500", "cut connection", "timeout"])
         if not backdrop.chance(0.7 if raced else 0.25 if _DELICATE.match(call.name) else 0.004):
             return None

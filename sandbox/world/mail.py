@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import datetime
 from email import message_from_bytes
@@ -13,6 +13,7 @@ from email.policy import default
 from aiosmtpd.smtp import SMTP, Envelope
 
 from sandbox.clock import MovableClock
+from sandbox.loopback import reserve
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class MailServer:
         self.turned_away = 0
         self.unknown: set[str] = set()
         """The addresses that it refuses for good."""
+        self.listeners: list[Callable[[Email], None]] = []
         self._clock = clock
 
     def to(self, address: str) -> list[Email]:
@@ -49,9 +51,9 @@ class MailServer:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[str]:
         """Gives its SMTP_URL."""
-        server = await asyncio.get_running_loop().create_server(lambda: SMTP(self, hostname="mail"), "127.0.0.1", 0)
-        async with server:
-            yield f"smtp://127.0.0.1:{server.sockets[0].getsockname()[1]}?from=bot@example.com"
+        port = reserve()
+        with closing(await asyncio.get_running_loop().create_server(lambda: SMTP(self, hostname="mail"), sock=port)):
+            yield f"smtp://127.0.0.1:{port.getsockname()[1]}?from=bot@example.com"
 
     async def handle_RCPT(self, _server: SMTP, _session: object, envelope: Envelope, address: str, _: object) -> str:
         if address.lower() in self.unknown:
@@ -66,5 +68,8 @@ class MailServer:
         sent = message_from_bytes(envelope.original_content or b"", policy=default)
         (sender,), text = sent["From"].addresses, sent.get_content().replace("\r\n", "\n")
         subject, language = str(sent["Subject"]), str(sent["Content-Language"])
-        self.emails += [Email(self._clock.now(), sender, to, subject, text, language) for to in envelope.rcpt_tos]
+        for to in envelope.rcpt_tos:
+            self.emails.append(Email(self._clock.now(), sender, to, subject, text, language))
+            for listener in self.listeners:
+                listener(self.emails[-1])
         return "250 OK"

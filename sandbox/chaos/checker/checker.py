@@ -3,22 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from sandbox.chaos.checker import lasting
 from sandbox.chaos.checker.books import Books
+from sandbox.chaos.checker.checks import CardChecks
 from sandbox.chaos.checker.cut_off import CutOffChecks
-from sandbox.chaos.checker.door import DoorChecks
 from sandbox.chaos.checker.evidence import DAY, PATIENCE, Deeds, Evidence, Promise, Said, Violation
-from sandbox.chaos.checker.generosity import GenerosityChecks
-from sandbox.chaos.checker.money import MoneyChecks
-from sandbox.chaos.checker.moving import MovingChecks
-from sandbox.chaos.checker.sales import SalesChecks
+from sandbox.chaos.checker.market.checks import MarketChecks
 from sandbox.chaos.checker.shop import Shop
 from sandbox.chaos.checker.walls import WallChecks
 from sandbox.chaos.checker.words import WordChecks
 from sandbox.clock import MovableClock
 from sandbox.stripe import RequestRecord, StripeStandIn
-from sandbox.stripe.model.resources import Customer, Event
+from sandbox.stripe.model.resources import Event
 from sandbox.telegram import Message, Move, TelegramStandIn, User
+from sandbox.world.mail import MailServer
 
 MOST_REQUESTS_A_DAY = 2000
 """The cast needs a few hundred on its busiest day."""
@@ -32,6 +29,7 @@ class Checker:
         clock: MovableClock,
         stripe: StripeStandIn,
         telegram: TelegramStandIn,
+        mail: MailServer,
         operator: User,
         shop: Shop,
         others: list[Shop],
@@ -42,11 +40,9 @@ class Checker:
         buyers = {user.id: user for user in telegram.users if user not in sellers}
         books = Books(stripe, shop, deeds.orders, deeds.arrivals)
         self._evidence = evidence = Evidence(clock, books, deeds, shop, buyers)
-        self._door, self._money, self._words = DoorChecks(evidence), MoneyChecks(evidence), WordChecks(evidence)
-        self._generosity, self._moving = GenerosityChecks(evidence), MovingChecks(evidence)
-        self._sales, self._cut_off = SalesChecks(evidence, stripe), CutOffChecks(evidence, operator)
+        self._checks = MarketChecks(evidence, telegram, mail) if shop.is_a_market else CardChecks(evidence, stripe)
+        self._words, self._cut_off = WordChecks(evidence), CutOffChecks(evidence, operator)
         self._walls = WallChecks(shop, others)
-        self._strangers = {customer.id for customer in shop.stripe.objects(Customer)} - deeds.arrivals.customers.keys()
         self._shop = shop
         self._report = report
         self._requests_by_day = Counter[int]()
@@ -64,8 +60,7 @@ class Checker:
         if now > troubled_at + PATIENCE:
             self._evidence.heard_until = now - PATIENCE
             self._evidence.deeds.orders.expire(now - PATIENCE, now)
-        self._found(self._generosity.judge_claims())
-        self._found(self._sales.judge())
+        self._found(self._checks.judge())
         self._wrong_since = {wrong: self._wrong_since.get(wrong, now) for wrong in self._wrongs()}
         self._found(wrong for wrong, since in self._wrong_since.items() if now > max(since, troubled_at) + PATIENCE)
 
@@ -74,27 +69,21 @@ class Checker:
         if not tenancy.gone:
             yield from self._cut_off.wrongs()
         if not tenancy.out_of_sight:
-            yield from lasting.wrongs(self._evidence)
-            yield from self._sales.wrongs()
+            yield from self._checks.wrongs()
 
     def _on_request(self, request: RequestRecord) -> None:
         if request.account != self._shop.account_id:
             self._found(self._walls.judge_request(request))
             return
-        self._door.note_request(request)
         self._requests_by_day[today := self._evidence.now // DAY] += 1
         if self._requests_by_day[today] > MOST_REQUESTS_A_DAY:
             self._report(Violation(Promise.KEEPS_RUNNING, "Doorkeep keeps calling Stripe, as if in a loop"))
-        self._found(self._money.judge_request(request))
-        self._found(self._moving.judge_request(request))
+        self._found(self._checks.judge_request(request))
         self._found(self._cut_off.judge_request(request))
 
     def _on_event(self, event: Event) -> None:
-        if not self._shop.owns(event):
-            return
-        self._door.note_event(event)
-        self._found(self._money.judge_event(event, self._strangers))
-        self._found(self._generosity.judge_event(event))
+        if self._shop.owns(event):
+            self._found(self._checks.judge_event(event))
 
     def _on_move(self, move: Move) -> None:
         if move.chat not in self._shop.chats:
@@ -102,7 +91,7 @@ class Checker:
         self._words.note_move(move)
         if move.by is self._shop.bot:
             self._found(self._cut_off.judge_move(move))
-            self._found(self._door.judge(move))
+            self._found(self._checks.judge_move(move))
         if move.old.status == "kicked":
             self._evidence.deeds.barred.pop((move.account.id, move.chat), None)
             self._evidence.deeds.banned_unseen.pop((move.account.id, move.chat), None)
@@ -114,7 +103,7 @@ class Checker:
         if self._shop.may_say(message):
             self._found(self._words.judge(said, int(message.at.timestamp())))
             self._found(self._words.judge_buttons(said, message))
-            self._found(self._moving.judge_words(said))
+            self._found(self._checks.judge_words(said))
             self._evidence.add(said)
         self._cut_off.note(said)
 

@@ -98,8 +98,7 @@ class DoorChecks:
             return f"before the deadline that they were given for {offer}"
         if self._was_to_end(buyer_id, offer, holding):
             return None
-        phrases = "Last reminder", f"membership of {offer} ends on", "because it was cancelled", "I cannot tell"
-        warnings = (each for each in said if each.has(*phrases))
+        warnings = (each for each in said if each.is_a_warning_about(offer))
         warned = any(each.at <= evidence.now - DAY + SLACK for each in warnings)
         return None if warned else f"without a day's warning about {offer}"
 

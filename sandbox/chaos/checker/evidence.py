@@ -10,6 +10,7 @@ from sandbox.chaos.checker.alerts import Alerts, is_grouped
 from sandbox.chaos.checker.arrivals import Arrivals
 from sandbox.chaos.checker.books import Books
 from sandbox.chaos.checker.holding import Holding, Kind
+from sandbox.chaos.checker.market.deeds import MarketDeeds
 from sandbox.chaos.checker.orders import Orders
 from sandbox.chaos.checker.shop import Offer, Shop
 from sandbox.chaos.checker.tenancy import Tenancy
@@ -70,6 +71,7 @@ class Deeds:
     orders: Orders = field(default_factory=Orders)
     arrivals: Arrivals = field(default_factory=Arrivals)
     tenancy: Tenancy = field(default_factory=Tenancy)
+    market: MarketDeeds = field(default_factory=MarketDeeds)
     evicted: set[tuple[int, Chat]] = field(default_factory=set)
     """Strangers whom the creator has told the bot to remove."""
     let_stay: dict[tuple[int, Chat], int] = field(default_factory=dict)
@@ -104,6 +106,9 @@ class Said:
 
     def has(self, *phrases: str) -> bool:
         return any(phrase in self.text for phrase in phrases)
+
+    def is_a_warning_about(self, offer: str) -> bool:
+        return self.has("Last reminder", f"membership of {offer} ends on", "because it was cancelled", "I cannot tell")
 
 
 @dataclass

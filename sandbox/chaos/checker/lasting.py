@@ -13,8 +13,8 @@ NO_NEWS = 3 * DAY
 """A renewal that Stripe says nothing about keeps its member inside for this long."""
 LONGEST_SILENCE = 15 * DAY
 """A deadline can move without a message, as Stripe plans another attempt."""
-_RIGHTS = {"can_invite_users", "can_restrict_members"}
-_OVER = "has lapsed", "has ended", "already ended", "· unpaid", "· ended"
+RIGHTS = {"can_invite_users", "can_restrict_members"}
+OVER = "has lapsed", "has ended", "already ended", "· unpaid", "· ended"
 
 
 def wrongs(evidence: Evidence) -> Iterator[Violation]:
@@ -35,7 +35,7 @@ def wrongs(evidence: Evidence) -> Iterator[Violation]:
             elif _defies_a_bar(evidence, buyer, chat) and not any(_excuses(alert, buyer) for alert in alerts):
                 what = f"{buyer.first_name} is barred, and is inside {chat.title} with no open alert"
                 yield Violation(Promise.THE_BARRED_STAY_OUT, what)
-            elif _overstays(evidence, buyer, chat) and not any(_explains(alert, buyer) for alert in alerts):
+            elif _overstays(evidence, buyer, chat) and not any(explains(alert, buyer) for alert in alerts):
                 what = f"{buyer.first_name} does not pay, and is inside {chat.title} with no open alert"
                 yield Violation(Promise.CREATOR_SEES_THE_TRUTH, what)
 
@@ -73,9 +73,9 @@ def _overlap(one: Period, other: Period) -> int:
 
 def _is_shut_out(evidence: Evidence, buyer: User, chat: Chat) -> bool:
     deeds, seat = evidence.deeds, (buyer.id, chat)
-    if buyer in chat or buyer.deleted or seat in deeds.barred or not chat.rights_of(evidence.shop.bot) >= _RIGHTS:
+    if buyer in chat or buyer.deleted or seat in deeds.barred or not chat.rights_of(evidence.shop.bot) >= RIGHTS:
         return False
-    if deeds.orders.may_be_barred(buyer.id) or _creator_was_asked(evidence, buyer, chat):
+    if deeds.orders.may_be_barred(buyer.id) or creator_was_asked(evidence, buyer, chat):
         return False
     if deeds.arrivals.is_awaited(buyer.id) or CutOff.TOKEN_REVOKED in deeds.tenancy.cut_off:
         return False
@@ -83,7 +83,7 @@ def _is_shut_out(evidence: Evidence, buyer: User, chat: Chat) -> bool:
     return (trying or chat.status(buyer) == "kicked") and evidence.has_paid_for(buyer.id, chat)
 
 
-def _creator_was_asked(evidence: Evidence, buyer: User, chat: Chat) -> bool:
+def creator_was_asked(evidence: Evidence, buyer: User, chat: Chat) -> bool:
     """Telegram does not say when a ban was made, so one made unseen may be a moderator's, and only they can tell."""
     seat, deeds = (buyer.id, chat), evidence.deeds
     if seat not in deeds.banned_unseen or seat in deeds.pardoned:
@@ -117,7 +117,7 @@ def _is_over(evidence: Evidence, buyer: User, offer: str, holding: Holding) -> b
     since = max([holding.last_paid_at, *(order.over_at for order in holding.unconfirmed)])
     said = evidence.said_about(buyer.id, offer, since=since + 1)  # A payment can answer a removal in its own second.
     standing = takewhile(lambda each: not each.has("is paid until"), reversed(said))
-    last = next((each for each in standing if each.deadline or each.has(*_OVER)), None)
+    last = next((each for each in standing if each.deadline or each.has(*OVER)), None)
     if last and last.deadline is None:
         return True
     undone_at = (period.lost_at for period in holding.lost if period.invoice is None)
@@ -128,7 +128,7 @@ def _is_over(evidence: Evidence, buyer: User, offer: str, holding: Holding) -> b
     return evidence.now > deadline + LONGEST_SILENCE or (last is not None and last.at > deadline + NO_NEWS + HOUR)
 
 
-def _explains(alert: str, buyer: User) -> bool:
+def explains(alert: str, buyer: User) -> bool:
     held = "on hold" in alert or alert == CutOff.RESTRICTED.value
     return held or _excuses(alert, buyer) or ("cannot issue" in alert and buyer.first_name in alert)
 

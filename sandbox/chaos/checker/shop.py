@@ -38,6 +38,8 @@ class Shop:
     bot: Bot
     chats: list[Chat]
     offers: list[Offer] = field(default_factory=list)
+    is_a_market: bool = False
+    """It sells for Stars and on the web."""
 
     @property
     def account_id(self) -> str:

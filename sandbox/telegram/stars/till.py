@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -36,6 +37,7 @@ class Till:
         self.subscriptions: list[Subscription] = []
         self.queries: dict[str, PreCheckoutQuery] = {}
         """Those that are still open."""
+        self.listeners: list[Callable[[Transaction], None]] = []
         self._network = network
 
     @property
@@ -44,6 +46,8 @@ class Till:
 
     def enter(self, id: str, stars: int, partner: Json) -> None:
         self.transactions.append(Transaction(id, self._network.agenda.now(), stars, partner))
+        for listener in self.listeners:
+            listener(self.transactions[-1])
 
     def withdraw(self, stars: int) -> None:
         """What the bot's owner does through Fragment."""

@@ -1,0 +1,1 @@
+"""The checks for a shop that sells for Stars and on the web."""
