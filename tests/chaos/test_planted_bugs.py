@@ -1,7 +1,7 @@
 """The simulation can fail: each of these bugs is put into the product, and must be caught for the right reason."""
 
 import secrets
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -12,26 +12,31 @@ from billing.door import admission, removal
 from billing.importing import applying
 from billing.memberships import intents, managing, payments, purchases, requests, setups, wishes
 from billing.platform import leaving, overseeing
+from billing.ports import TryLater
 from billing.records.database import change
 from billing.records.models import Seat
-from billing.rules import grace, position, restraint, upkeep
+from billing.rules import claims, grace, position, queueing, restraint, upkeep
 from billing.rules.actions import Refund
 from billing.rules.fees import Fee
 from billing.rules.ledger import Basis, DisputeState
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence
-from billing.rules.state import Ending
+from billing.rules.state import Ending, Facts
+from billing.stars import bookkeeping
+from billing.stars.values import Returned
 from billing.stripe import aftermath, fees
 from billing.stripe.client import Clients
 from billing.views import Resolution
 from billing.work import worker
 from bot import wiring
+from bot.mail import SmtpMailer
 from bot.telegram.door import TelegramDoor, in_a_chat
+from bot.telegram.till import TelegramTill
 from sandbox.chaos.checker import Promise
-from sandbox.chaos.run import DAYS, is_on_a_platform, simulate
+from sandbox.chaos.run import DAYS, has_a_market, is_on_a_platform, simulate
 
 pytestmark = pytest.mark.thorough
-SEEDS = range(1, 46)
+SEEDS = range(1, 58)
 
 
 def no_read_before_removal(patch):
@@ -222,6 +227,51 @@ def everything_is_sold_in_the_platforms_account(patch):
     patch(Clients, "on", lambda self, account_id: self.own)
 
 
+def a_bill_paid_twice_is_kept(patch):
+    patch(queueing, "_raced", lambda *_: False)
+
+
+def a_subscription_in_stars_is_never_stopped(patch):
+    async def stop(self, user_id, first_charge_id, *, resumable):
+        pass
+
+    patch(TelegramTill, "stop", stop)
+
+
+def a_refund_of_stars_is_not_heard(patch):
+    note = bookkeeping._note
+
+    async def only_payments(services, news):
+        return None if isinstance(news, Returned) else await note(services, news)
+
+    patch(bookkeeping, "_note", only_payments)
+
+
+def days_in_stars_are_not_queued(patch):
+    start_of = queueing.start_of
+    patch(queueing, "start_of", lambda bought, twins, ledger, held_until: start_of(bought, twins, ledger, None))
+
+
+def an_unclaimed_purchase_renews(patch):
+    patch(Facts, "holds_renewal", property(lambda facts: facts.barred))
+
+
+def a_duplicate_purchase_is_kept(patch):
+    turned_away = claims.turned_away
+    patch(claims, "turned_away", lambda *args: replace(turned_away(*args), unwanted=()))
+
+
+def an_email_is_not_tried_again(patch):
+    send = SmtpMailer._send
+
+    async def once(self, letter):
+        with suppress(TryLater):
+            await send(self, letter)
+        return True
+
+    patch(SmtpMailer, "_send", once)
+
+
 BUGS = {
     no_read_before_removal: Promise.NO_PAYER_REMOVED,
     a_fresh_key_after_a_timeout: Promise.NOBODY_CHARGED_TWICE,
@@ -253,12 +303,25 @@ PLATFORM_BUGS = {
 }
 
 
-@pytest.mark.parametrize("plant", BUGS | PLATFORM_BUGS, ids=lambda plant: plant.__name__)
+MARKET_BUGS = {
+    a_bill_paid_twice_is_kept: Promise.NOBODY_CHARGED_TWICE,
+    a_subscription_in_stars_is_never_stopped: Promise.NOTHING_ACKNOWLEDGED_LOST,
+    a_refund_of_stars_is_not_heard: Promise.CREATOR_SEES_THE_TRUTH,
+    days_in_stars_are_not_queued: Promise.NO_PAYER_REMOVED,
+    an_unclaimed_purchase_renews: Promise.CHARGES_STOP,
+    a_duplicate_purchase_is_kept: Promise.NOBODY_CHARGED_TWICE,
+    an_email_is_not_tried_again: Promise.WHOEVER_PAYS_GETS_IN,
+}
+ALL_BUGS = BUGS | PLATFORM_BUGS | MARKET_BUGS
+
+
+@pytest.mark.parametrize("plant", ALL_BUGS, ids=lambda plant: plant.__name__)
 def test_planted_bug_is_caught(plant, template, monkeypatch):
     """Any change to the product reshuffles every run, so no seed is pinned."""
     plant(monkeypatch.setattr)
-    seeds = (seed for seed in SEEDS if is_on_a_platform(seed) == (plant in PLATFORM_BUGS))
+    kind = plant in PLATFORM_BUGS, plant in MARKET_BUGS
+    seeds = (seed for seed in SEEDS if (is_on_a_platform(seed), has_a_market(seed)) == kind)
 
     broken = (violation.promise for seed in seeds for violation in simulate(template, DAYS, seed).violations)
 
-    assert (BUGS | PLATFORM_BUGS)[plant] in broken
+    assert ALL_BUGS[plant] in broken

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from sandbox.chaos.checker.evidence import DAY
 from sandbox.chaos.checker.market.deeds import Purchase
 from sandbox.chaos.market.shoppers import Shopper
 from sandbox.chaos.scene import Scene
@@ -25,24 +26,30 @@ class Visitor:
         scene.deeds.market.purchases.append(self._purchase)
 
     async def buys(self) -> None:
+        await self._shopper.phone.insists(
+            f"buys on the web as {self._web}", self._pays, lambda: bool(self._web.payments)
+        )
+
+    async def _pays(self) -> None:
         """They close the tab, so the link has to come by email."""
         scene = self._scene
-        with self._shopper.trying(f"buys on the web as {self._web}"):
-            page = await self._web.opens_checkout(self._storefront, "month")
-            (wait,) = scene.dice.choices(list(_HOURS_TO_CLAIM), list(_HOURS_TO_CLAIM.values()))
-            if wait:
-                scene.later(scene.some_hours(*wait), self._claims)
-            if scene.chance(0.6):
-                scene.later(scene.some_hours(1, 600), self._card_fails)
-            await page.pay(self._web.card.number)
+        if 'name="plan"' not in await self._web.visits(self._storefront):
+            raise NotPossible("the page sells nothing")
+        try:
+            await (await self._web.opens_checkout(self._storefront, "month")).pay(self._web.card.number)
+        finally:
+            if self._web.payments:
+                (wait,) = scene.dice.choices(list(_HOURS_TO_CLAIM), list(_HOURS_TO_CLAIM.values()))
+                if wait:
+                    scene.later(scene.some_hours(*wait), self._claims)
+                if scene.chance(0.6):
+                    scene.later(scene.some_hours(1, 600), self._card_fails)
 
     async def _claims(self) -> None:
         """A friend who was sent the link may press at the same moment, or afterwards."""
         scene, purchase = self._scene, self._purchase
-        if not self._web.payments:
-            return
         await self._claimed_by(self._shopper, *([self._friend] if scene.chance(0.2) else []))
-        if not purchase.is_claimed and scene.now < self._web.payments[0]["created"] + 35 * 86400:
+        if not purchase.is_claimed and scene.now < self._web.payments[0]["created"] + 35 * DAY:
             scene.later(scene.some_hours(2, 48), self._claims)
         elif scene.chance(0.5):
             scene.later(scene.some_hours(1, 100), partial(self._claimed_by, self._friend))
