@@ -7,7 +7,6 @@ from sandbox.chaos.checker import lasting
 from sandbox.chaos.checker.door import SLACK
 from sandbox.chaos.checker.evidence import DAY, FRESH, HOUR, Evidence, Promise, Said, Violation
 from sandbox.chaos.checker.market.purses import Purse, in_order
-from sandbox.chaos.checker.orders import NEVER
 from sandbox.chaos.checker.tenancy import CutOff
 from sandbox.telegram import Move, User
 from sandbox.world.mail import MailServer
@@ -61,8 +60,8 @@ class MarketDoorChecks:
         let_stay = self._evidence.deeds.let_stay.get((buyer.id, self._chat), -1) >= purse.last_paid_at
         if let_stay or purse.processing or now < most + HOUR:
             return False
-        if all(each.refunded_at < NEVER for each in purse.perhaps):
-            return True
+        if all(each.refunded_at < each.end for each in purse.perhaps):
+            return True  # No grace follows time that was taken back.
         said = takewhile(
             lambda each: not each.has("is paid until"), reversed(self._said_since(buyer.id, purse.last_paid_at + 1))
         )
