@@ -11,6 +11,7 @@ from sandbox.stripe import Refusal
 from sandbox.stripe.model.resources import Invoice
 from sandbox.telegram import Chat
 from sandbox.world import days
+from sandbox.world.mail import MailServer
 
 Spell = Callable[[], AbstractContextManager[object]]
 Spells = dict[str, tuple[Spell, float, float]]
@@ -46,7 +47,7 @@ class Weather:
             },
         }
         if any(scene.shop.is_a_market for scene in backdrop.scenes):
-            self._spells["mail server down"] = partial(patch.object, world.mail, "down", True), 4, 72
+            self._spells["mail server down"] = partial(mail_down, world.mail), 4, 72
             self._spells["Stars not listed"] = partial(_failing, wire, "getStarTransactions", 1), 4, 48
         self._own_spells: list[Spells] = [
             {
@@ -115,6 +116,14 @@ def _drafts_stuck(backdrop: Backdrop) -> Iterator[None]:
         if invoice["status"] == "draft" and invoice["last_finalization_error"]:
             with suppress(Refusal):
                 stripe.dashboard.finalize(invoice.id)
+
+
+@contextmanager
+def mail_down(mail: MailServer) -> Iterator[None]:
+    """Where two outages overlap, the first to end ends both."""
+    mail.down = True
+    yield
+    mail.down = False
 
 
 @contextmanager

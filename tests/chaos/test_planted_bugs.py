@@ -305,7 +305,7 @@ PLATFORM_BUGS = {
 
 MARKET_BUGS = {
     a_bill_paid_twice_is_kept: Promise.NOBODY_CHARGED_TWICE,
-    a_subscription_in_stars_is_never_stopped: Promise.NOTHING_ACKNOWLEDGED_LOST,
+    a_subscription_in_stars_is_never_stopped: Promise.NOBODY_CHARGED_TWICE,
     a_refund_of_stars_is_not_heard: Promise.CREATOR_SEES_THE_TRUTH,
     days_in_stars_are_not_queued: Promise.NO_PAYER_REMOVED,
     an_unclaimed_purchase_renews: Promise.CHARGES_STOP,

@@ -37,12 +37,14 @@ class Shopper(Member):
             self._scene.later(self._scene.some_hours(6, 48), self.joins)
 
     async def pays_in_stars(self) -> None:
-        """Sometimes on two devices at once. Most then spend the rest of their balance elsewhere."""
+        """Sometimes on two devices at once. Some soon buy more, and most spend their other Stars elsewhere."""
         scene = self._scene
         with self.trying("looks for a way to pay in Stars"):
             bill = await self._asks_for_a_bill()
             self.refills()
             await self._pays(bill, times=2 if scene.chance(0.3) else 1)
+            if scene.chance(0.4):
+                scene.later(scene.some_hours(1, 100), self._buys_more)
             if scene.chance(0.6):
                 scene.later(scene.some_hours(2, 600), self.spends_their_stars)
 
@@ -108,6 +110,10 @@ class Shopper(Member):
 
     def means_to_pay(self) -> None:
         self._market.cancelled_at.pop(self.buyer.id, None)
+
+    async def _buys_more(self) -> None:
+        if self.is_about:
+            await self.pays_in_stars()
 
     def _may_resume(self) -> None:
         if self._scene.chance(0.4):

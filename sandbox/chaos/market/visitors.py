@@ -1,11 +1,13 @@
 """One purchase on the web, by someone who has a Telegram account too."""
 
+from contextlib import ExitStack
 from functools import partial
 
 from sandbox.chaos.checker.evidence import DAY
 from sandbox.chaos.checker.market.deeds import Purchase
 from sandbox.chaos.market.shoppers import Shopper
 from sandbox.chaos.scene import Scene
+from sandbox.chaos.weather import mail_down
 from sandbox.telegram import Message, NotPossible
 from sandbox.world import Card, Page, storefront_of
 
@@ -35,6 +37,10 @@ class Visitor:
         scene = self._scene
         if 'name="plan"' not in await self._web.visits(self._storefront):
             raise NotPossible("the page sells nothing")
+        if scene.chance(0.25):
+            scene.timeline.fault("mail server down", "at a purchase")
+            (outage := ExitStack()).enter_context(mail_down(scene.world.mail))
+            scene.after(scene.some_hours(0.1, 6), outage.close)
         try:
             await (await self._web.opens_checkout(self._storefront, "month")).pay(self._web.card.number)
         finally:
