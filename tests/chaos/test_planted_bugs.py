@@ -231,11 +231,13 @@ def a_bill_paid_twice_is_kept(patch):
     patch(queueing, "_raced", lambda *_: False)
 
 
-def a_subscription_in_stars_is_never_stopped(patch):
-    async def stop(self, user_id, first_charge_id, *, resumable):
-        pass
+def a_cancellation_of_stars_is_only_shown(patch):
+    stop = TelegramTill.stop
 
-    patch(TelegramTill, "stop", stop)
+    async def unless_the_member_asked(self, *args, resumable):
+        return None if resumable else await stop(self, *args, resumable=False)
+
+    patch(TelegramTill, "stop", unless_the_member_asked)
 
 
 def a_refund_of_stars_is_not_heard(patch):
@@ -305,8 +307,8 @@ PLATFORM_BUGS = {
 
 MARKET_BUGS = {
     a_bill_paid_twice_is_kept: Promise.NOBODY_CHARGED_TWICE,
-    a_subscription_in_stars_is_never_stopped: Promise.NOBODY_CHARGED_TWICE,
-    a_refund_of_stars_is_not_heard: Promise.CREATOR_SEES_THE_TRUTH,
+    a_cancellation_of_stars_is_only_shown: Promise.NOTHING_ACKNOWLEDGED_LOST,
+    a_refund_of_stars_is_not_heard: Promise.CHARGES_STOP,
     days_in_stars_are_not_queued: Promise.NO_PAYER_REMOVED,
     an_unclaimed_purchase_renews: Promise.CHARGES_STOP,
     a_duplicate_purchase_is_kept: Promise.NOBODY_CHARGED_TWICE,
@@ -321,7 +323,8 @@ def test_planted_bug_is_caught(plant, template, monkeypatch):
     plant(monkeypatch.setattr)
     kind = plant in PLATFORM_BUGS, plant in MARKET_BUGS
     seeds = (seed for seed in SEEDS if (is_on_a_platform(seed), has_a_market(seed)) == kind)
+    length_days = DAYS // 3 if plant in MARKET_BUGS else DAYS  # None of those needs a renewal.
 
-    broken = (violation.promise for seed in seeds for violation in simulate(template, DAYS, seed).violations)
+    broken = (violation.promise for seed in seeds for violation in simulate(template, length_days, seed).violations)
 
     assert ALL_BUGS[plant] in broken

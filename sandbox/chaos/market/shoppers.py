@@ -1,7 +1,7 @@
 """A buyer who pays in Stars, and sometimes by card."""
 
 from sandbox.chaos.checker import Offer
-from sandbox.chaos.checker.market.purses import Purse, Purses
+from sandbox.chaos.checker.market.purses import PASS_DAYS, Purse, Purses
 from sandbox.chaos.checker.tenancy import CutOff
 from sandbox.chaos.members import Member
 from sandbox.chaos.phone import labels
@@ -11,6 +11,7 @@ from sandbox.world import Buyer
 
 _BILL = "This bill is for your account alone"
 _WHICH = "Which plan"
+_PASS = f"for {PASS_DAYS} days"
 _BY_CARD = "Subscribe", "Pay now", "Confirm the payment", "Use another card", "Keep my membership"
 PLENTY = 5000
 
@@ -36,15 +37,15 @@ class Shopper(Member):
                 await (self.pays_in_stars() if self._scene.chance(0.75) else self.pays_by_card())
             self._scene.later(self._scene.some_hours(6, 48), self.joins)
 
-    async def pays_in_stars(self) -> None:
+    async def pays_in_stars(self, plan: str = "") -> None:
         """Sometimes on two devices at once. Some soon buy more, and most spend their other Stars elsewhere."""
         scene = self._scene
         with self.trying("looks for a way to pay in Stars"):
-            bill = await self._asks_for_a_bill()
+            bill = await self._asks_for_a_bill(plan)
             self.refills()
             await self._pays(bill, times=2 if scene.chance(0.3) else 1)
-            if scene.chance(0.4):
-                scene.later(scene.some_hours(1, 100), self._buys_more)
+            if scene.chance(0.6 if _PASS in bill.text else 0.2):
+                scene.later(scene.some_hours(1, 100), self._buys_a_pass)
             if scene.chance(0.6):
                 scene.later(scene.some_hours(2, 600), self.spends_their_stars)
 
@@ -111,23 +112,28 @@ class Shopper(Member):
     def means_to_pay(self) -> None:
         self._market.cancelled_at.pop(self.buyer.id, None)
 
-    async def _buys_more(self) -> None:
+    async def _buys_a_pass(self) -> None:
         if self.is_about:
-            await self.pays_in_stars()
+            await self.pays_in_stars(_PASS)
 
     def _may_resume(self) -> None:
         if self._scene.chance(0.4):
             self._scene.later(self._scene.some_hours(0, 200), self.resumes)
 
-    async def _asks_for_a_bill(self) -> Message:
+    async def _asks_for_a_bill(self, plan: str = "") -> Message:
         """With no such button on the screen, they scroll up to the last that they saw."""
-        dice, screen = self._scene.dice, await self._screen()
+        screen = await self._screen()
         if ways := list(filter(_is_in_stars, labels(screen))):
-            self._stars_button = dice.choice(ways), screen
+            self._stars_button = self._picks(ways, plan), screen
         if self._stars_button is None:
             raise NotPossible("nothing is sold to them for Stars")
         answer = await self.phone.presses(*self._stars_button, _BILL, _WHICH)
-        return await self.phone.presses(dice.choice(labels(answer)), answer, _BILL) if _WHICH in answer.text else answer
+        if _WHICH in answer.text:
+            return await self.phone.presses(self._picks(labels(answer), plan), answer, _BILL)
+        return answer
+
+    def _picks(self, ways: list[str], plan: str) -> str:
+        return self._scene.dice.choice([way for way in ways if plan in way] or ways)
 
     async def _pays(self, bill: Message | str, times: int = 1) -> None:
         self.means_to_pay()

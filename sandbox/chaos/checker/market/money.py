@@ -5,7 +5,7 @@ from itertools import combinations
 
 from sandbox.chaos.checker.evidence import DAY, MINUTE, Promise, Violation
 from sandbox.chaos.checker.market.deeds import MarketDeeds, Purchase
-from sandbox.chaos.checker.market.purses import Payment, Purse, lasts_until, renews
+from sandbox.chaos.checker.market.purses import Payment, Purse, in_order, lasts_until, renews
 
 
 def of_a_buyer(name: str, purse: Purse, deeds: MarketDeeds, cancelled_at: int) -> Iterator[Violation]:
@@ -14,6 +14,9 @@ def of_a_buyer(name: str, purse: Purse, deeds: MarketDeeds, cancelled_at: int) -
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} has {len(renewing)} subscriptions that renew")
     if any(since < cancelled_at for since in renewing):
         yield Violation(Promise.NOTHING_ACKNOWLEDGED_LOST, f"{name} has cancelled, and still renews")
+    for last in in_order(purse.payments)[-1:]:
+        if last.bill and last.refunded_at < last.end and _was_alone(last, purse) and last.subscribed_at in renewing:
+            yield Violation(Promise.CHARGES_STOP, f"{name}'s latest payment was refunded, and still renews")
     kept = purse.kept
     if any(_is_one_bill_twice(*pair) for pair in combinations(kept, 2)):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid one bill in Stars twice")
@@ -37,6 +40,10 @@ def _renewing_since(purse: Purse, deeds: MarketDeeds) -> Iterator[int]:
     for each in purse.in_stars:
         if each.renews and deeds.resumed_unheard.get(each, 0) < each.charges[-1].at.timestamp():
             yield int(each.charges[0].at.timestamp())
+
+
+def _was_alone(payment: Payment, purse: Purse) -> bool:
+    return not any(_is_one_bill_twice(each, payment) for each in purse.kept)
 
 
 def _is_one_bill_twice(one: Payment, other: Payment) -> bool:
