@@ -24,7 +24,7 @@ ROW = {
     "id": 7,
     "till_read": 0,
     **dict.fromkeys(["joined_at", "events_read_at"], NOW.isoformat()),
-    **dict.fromkeys(["name", "bot_username", "sealed_token"], ""),
+    **dict.fromkeys(["name", "bot_username", "sealed_token", "wallet_domain"], ""),
     **dict.fromkeys(["account_state", "account_state_told"], "none"),
     **dict.fromkeys(["suspended", "leaving", "token_revoked"], False),
 }
