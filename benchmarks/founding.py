@@ -1,9 +1,11 @@
 """Opening a shop by the calls that the chat makes to billing. Going through the chat takes ten times as long."""
 
-from billing import creators, offers, people, plans
+from billing import creators
 from billing.door import chats
 from billing.platform import accounts, joining, own_bots
+from billing.roster import people
 from billing.rules.money import Interval, Money, Term
+from billing.selling import offers, plans
 from billing.services import Shared
 from billing.views import Profile
 from sandbox.world import Creator, Shop, World

@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from billing.people import folded
+from billing.roster.people import folded
 from billing.rules.actions import Cause
 from billing.rules.declines import DeclineClass
 from billing.views import LeaveReason

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from billing import clawbacks, creators
+from billing import creators
 from billing.adopting import noticing
+from billing.memberships import clawbacks
 from billing.memberships.store import watch
 from billing.platform import errands, whose
 from billing.platform.values import AccountState, ErrandKind

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from billing import creators, inbox, installation, pruning, restoring
+from billing import creators, inbox
 from billing.adopting import codes, following, scanning
 from billing.door import chats, seats
 from billing.figures.digest import send_digests
@@ -14,6 +14,7 @@ from billing.importing import applying
 from billing.memberships.review import review_due
 from billing.messages.alert_delivery import send_alert
 from billing.messages.delivery import send_notice
+from billing.operations import installation, pruning, restoring
 from billing.platform import accounts, leaving, own_bots
 from billing.platform.values import ErrandKind
 from billing.ports import TryLater

@@ -1,11 +1,11 @@
 """From records to views."""
 
 from billing.memberships.store import load_related, load_state, policies_of, seats_of
-from billing.people import profile_of
 from billing.platform.values import AccountState
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Creator, Membership, Offer, Payment, Plan
 from billing.records.values import from_columns
+from billing.roster.people import profile_of
 from billing.rules.ledger import OUR_OWN
 from billing.rules.money import STARS, Interval, Money
 from billing.rules.seats import Presence

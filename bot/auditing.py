@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from billing import audit, clawbacks, creators
-from billing.audit import Finding
+from billing import creators
+from billing.memberships import clawbacks
+from billing.operations import audit
+from billing.operations.audit import Finding
 from billing.ports import KeyRejected, TryLater
 from billing.services import Services, Shared
 from billing.work.pacing import LocalTurns, Pacer, Rate

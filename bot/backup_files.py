@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from billing import backup_log
+from billing.operations import backup_log
 from billing.records import database, dumping, migrating
 from billing.records.archive import BadBackup
 from bot import data, sealing

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from billing import restoring
+from billing.operations import restoring
 from billing.records import database, dumping, loading, walls
 from billing.records.archive import BadBackup
 from bot import backup_files, data

@@ -14,10 +14,11 @@ import structlog
 from aiogram import Bot
 from aiogram.types import FSInputFile
 
-from billing import backup_log, people
 from billing.links import Links
+from billing.operations import backup_log
 from billing.ports import TryLater
 from billing.records import database, dumping, walls
+from billing.roster import people
 from billing.services import Shared
 from billing.urgency import urgency
 from bot import data, sealing

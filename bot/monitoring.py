@@ -11,7 +11,7 @@ import structlog
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
-from billing import installation, vitals
+from billing.operations import installation, vitals
 from billing.records import database
 from billing.services import Shared
 from billing.work.worker import Worker

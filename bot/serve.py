@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 import structlog
 from aiohttp import web
 
-from billing import installation
+from billing.operations import installation
 from bot import sharing
 from bot.daily_backup import DailyBackup
 from bot.scheduler import SystemClock, keep_working

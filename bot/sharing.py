@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import NoReturn
 
-from billing import installation
+from billing.operations import installation
 from billing.services import Shared
 from bot import data
 from bot.keys import Keys

@@ -10,8 +10,9 @@ from aiogram.fsm.storage.base import BaseStorage
 from aiohttp import web as aiohttp_web
 
 import miniapp
-from billing import creators, inbox, installation, jobs
+from billing import creators, inbox, jobs
 from billing.links import Links
+from billing.operations import installation
 from billing.platform import own_bots
 from billing.platform.values import Platform
 from billing.ports import Clock

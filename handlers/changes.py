@@ -6,9 +6,9 @@ from aiogram import Bot, F, Router
 from aiogram.enums import ChatMemberStatus, ChatType
 from aiogram.types import ChatMemberUpdated
 
-from billing import people
 from billing.door import chats, seats
 from billing.platform.reception import Caller
+from billing.roster import people
 from billing.services import Services
 from handlers import entries
 

@@ -10,13 +10,13 @@ from aiogram.exceptions import TelegramForbiddenError
 from aiogram.fsm.storage.base import BaseStorage
 from aiogram.types import CallbackQuery, Message, TelegramObject, User
 
-from billing import people
 from billing.doctor.findings import Examine
 from billing.errors import Denied
-from billing.people import Role
 from billing.platform.reception import greet
 from billing.platform.values import Platform
 from billing.ports import TryLater
+from billing.roster import people
+from billing.roster.people import Role
 from billing.services import Services
 from billing.views import Profile
 from handlers import changes, fallback, language, listening, reception

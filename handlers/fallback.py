@@ -2,7 +2,7 @@
 
 from aiogram import F, Router
 
-from billing.people import Role
+from billing.roster.people import Role
 from handlers.talk import Talk
 
 _HINTS = {Role.BUYER: "fallback.buyer", Role.ASSISTANT: "fallback.assistant", Role.OWNER: "fallback.creator"}

@@ -6,9 +6,9 @@ from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery
 
-from billing import people
-from billing.languages import chosen_by
 from billing.platform.reception import Caller
+from billing.roster import people
+from billing.roster.languages import chosen_by
 from billing.services import Services
 from handlers import menus
 from handlers.buttons.language import ChooseLanguage

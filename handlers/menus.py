@@ -7,10 +7,10 @@ from aiogram import Bot
 from aiogram.exceptions import TelegramBadRequest, TelegramForbiddenError
 from aiogram.types import BotCommand, BotCommandScopeAllPrivateChats, BotCommandScopeChat
 
-from billing import people
-from billing.languages import chosen_by
-from billing.people import Role
 from billing.platform.admission import Admission
+from billing.roster import people
+from billing.roster.languages import chosen_by
+from billing.roster.people import Role
 from billing.services import Services
 from billing.views import Profile
 from locales import Words

@@ -8,8 +8,9 @@ from aiogram.enums import ChatType
 from aiogram.exceptions import TelegramForbiddenError
 from aiogram.types import CallbackQuery, ChatJoinRequest, ChatMemberUpdated, Message, TelegramObject, Update, User
 
-from billing import creators, offers
+from billing import creators
 from billing.platform import reception, whose
+from billing.selling import offers
 from billing.services import Services
 from handlers.buttons.account import ShowReceipts
 from handlers.buttons.adopting import ClaimAdoptee

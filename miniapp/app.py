@@ -6,8 +6,8 @@ from pathlib import Path
 from aiohttp import web
 
 from billing.links import Purpose
-from billing.offers import CODE
 from billing.platform import whose
+from billing.selling.offers import CODE
 from miniapp import account, answers, api, dashboard
 from miniapp.answers import words_for
 from miniapp.scenes import render

@@ -5,11 +5,11 @@ from enum import StrEnum, auto
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
-from billing import people
 from billing.errors import Denied, Why
 from billing.figures import report
 from billing.figures.values import Reach, Span
 from billing.platform import whose
+from billing.roster import people
 from billing.services import Services
 from locales import Words
 from miniapp import charts

@@ -5,11 +5,11 @@ from functools import partial
 
 from aiohttp import web
 
-from billing import arrivals
-from billing.arrivals import Link
 from billing.errors import Denied, Why
-from billing.offers import CODE
 from billing.platform import whose
+from billing.selling import arrivals
+from billing.selling.arrivals import Link
+from billing.selling.offers import CODE
 from billing.services import Services
 from billing.storefront import accounts, window
 from billing.storefront.values import ShopRefusal

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from billing import offers
 from billing.adopting.showing import adoption_view, prices_of
 from billing.adopting.taking import UNDER_WAY
 from billing.adopting.values import AdoptionView, AdoptRefusal, OwnPrice, Stage, Unfit
@@ -13,6 +12,7 @@ from billing.records.database import atomic, change
 from billing.records.models import Plan
 from billing.records.models.adopting import Adoption, lane_of
 from billing.records.values import to_json
+from billing.selling import offers
 from billing.services import Services
 from billing.work.due import wake
 

@@ -13,13 +13,13 @@ from tortoise.queryset import QuerySet
 
 from billing.adopting.naming import mailbox_of
 from billing.adopting.values import ClaimRefusal, Tie
-from billing.emails import read_address
 from billing.errors import Denied
-from billing.people import profile_of
 from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Person
 from billing.records.models.adopting import Adoptee, ClaimCode
+from billing.roster.emails import read_address
+from billing.roster.people import profile_of
 from billing.services import Services
 from billing.tokens import digest
 

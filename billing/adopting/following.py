@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from billing import people
 from billing.adopting import codes, tying
 from billing.adopting.naming import is_ours
 from billing.adopting.showing import adoptee_view
@@ -12,6 +11,7 @@ from billing.adopting.values import Sale, Stage, Tie
 from billing.records.database import atomic, change
 from billing.records.models import Plan
 from billing.records.models.adopting import Adoptee, Adoption, Look
+from billing.roster import people
 from billing.services import Services
 
 DRAFTS_KEPT = timedelta(days=7)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import assert_never
 
-from billing import people
 from billing.adopting import counting, tying
 from billing.adopting.naming import is_ours
 from billing.adopting.showing import adoption_view, plans_of
@@ -12,6 +11,7 @@ from billing.adopting.taking import picked_ids, take
 from billing.adopting.values import Health, Sale, Stage, Tie
 from billing.records.database import atomic, change
 from billing.records.models.adopting import Adoptee, Adoption
+from billing.roster import people
 from billing.services import Services
 
 AT_ONCE = 20

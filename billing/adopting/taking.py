@@ -1,11 +1,11 @@
 """From what Stripe lists to adoptees."""
 
-from billing import people
 from billing.adopting.naming import mailbox_of, telegram_id_of
 from billing.adopting.values import Sale, Stage, Tie
 from billing.records.database import atomic, change
 from billing.records.models import Plan
 from billing.records.models.adopting import Adoptee, Adoption
+from billing.roster import people
 from billing.tokens import new_token
 
 UNDER_WAY = Stage.READING, Stage.TYING

@@ -9,11 +9,11 @@ from billing.adopting.noticing import look_at
 from billing.adopting.values import ClaimRefusal, Health, Tie
 from billing.errors import Denied, Why
 from billing.memberships import moving_in
-from billing.people import folded
 from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Offer, Person, Plan
 from billing.records.models.adopting import Adoptee
+from billing.roster.people import folded
 from billing.tokens import new_token
 
 

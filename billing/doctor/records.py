@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from billing.backup_log import last_backup_at
 from billing.memberships.store import policies_of
+from billing.operations.backup_log import last_backup_at
 from billing.platform.values import AccountState
 from billing.records import walls
 from billing.records.models import Chat, Cover, Creator, Due, InboxItem, Installation, Intent, Offer, Plan, Recovery

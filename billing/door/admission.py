@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from billing import timeline
 from billing.door.chats import out_of_reach
 from billing.door.confirming import confirm, read, settled, stuck
 from billing.door.wanting import MAYBE_BANNED, memberships_covering
@@ -11,6 +10,7 @@ from billing.messages import alerts, notices
 from billing.ports import Reason, Refused
 from billing.records.database import atomic, change
 from billing.records.models import Seat
+from billing.roster import timeline
 from billing.rules.notices import Notice, NoticeKind
 from billing.rules.seats import Presence
 from billing.services import Services

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from billing import timeline
 from billing.door.wanting import memberships_covering, seat_in, wake_memberships, want
 from billing.messages import alerts
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Seat
+from billing.roster import timeline
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing
 from billing.views import AlertKind, Resolution

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from tortoise.queryset import QuerySet
 
-from billing import people
 from billing.errors import Denied, Why
 from billing.messages import alerts
 from billing.platform import whose
@@ -13,6 +12,7 @@ from billing.ports import ChatInfo, Reason, Refused
 from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Seat
+from billing.roster import people
 from billing.rules.seats import Wanted
 from billing.rules.state import Standing
 from billing.services import Services

@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from billing import timeline
 from billing.door.chats import out_of_reach
 from billing.door.wanting import SEAT_ALERTS, memberships_covering, wake_memberships
 from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Seat
+from billing.roster import timeline
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
 from billing.views import AlertKind, Resolution

@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from billing import people
 from billing.door.confirming import read
 from billing.door.wanting import memberships_covering, seat_in, want
 from billing.memberships.review import review_now
@@ -10,6 +9,7 @@ from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Owner, Person, Seat
+from billing.roster import people
 from billing.rules.guests import Entrance, Guest
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services

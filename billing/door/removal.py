@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from tortoise.expressions import F
 
-from billing import holds
 from billing.door import guests
 from billing.door.confirming import read, settled, stuck
 from billing.door.wanting import memberships_covering, wake_memberships
 from billing.memberships.review import review_now
 from billing.messages import alerts
+from billing.operations import holds
 from billing.ports import Reason, Refused, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Seat

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import assert_never
 
-from billing import timeline
 from billing.door import guests
 from billing.door.admission import admit
 from billing.door.confirming import STALE_READS, read
@@ -15,6 +14,7 @@ from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
 from billing.records.models import Chat, Person, Seat
+from billing.roster import timeline
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
 from billing.work.due import or_at_audit, rest, wake

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 
-from billing import timeline
 from billing.messages import alerts
 from billing.ports import Reason
 from billing.records import walls
 from billing.records.database import change
 from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Person, Seat
+from billing.roster import timeline
 from billing.rules.guests import Guest
 from billing.rules.seats import Presence, Wanted, wanted_for
 from billing.rules.state import Standing

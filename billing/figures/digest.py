@@ -3,13 +3,13 @@
 from contextlib import suppress
 from datetime import date, timedelta
 
-from billing import people
 from billing.figures import report
 from billing.figures.values import Span
 from billing.memberships import turning_on
 from billing.records.database import atomic
 from billing.records.models import Person
 from billing.records.models.history import Digest
+from billing.roster import people
 from billing.services import Services
 from billing.views import Profile
 from billing.work.lease import LaneBusy, holding

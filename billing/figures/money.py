@@ -9,10 +9,10 @@ from billing.figures.growth import sum_of
 from billing.figures.prices import HAS_A_PLAN, LAST_PAID, NOT_UNDONE, PRICE
 from billing.figures.scope import OFFERS, Row, Scope
 from billing.figures.values import Amounts, Debt, Risk, Sum, Takings, by_currency
-from billing.people import profile_of
 from billing.records.lookups import get
 from billing.records.models import Person
 from billing.records.values import from_json
+from billing.roster.people import profile_of
 from billing.rules.actions import Cause
 from billing.rules.ledger import Basis
 from billing.rules.money import Money

@@ -18,13 +18,13 @@ from billing.importing.known import slices
 from billing.importing.previewing import Preview, Step
 from billing.importing.reading import Progress, unwatched
 from billing.memberships.moving_in import Listed, bring_in
-from billing.people import folded
 from billing.records.database import atomic, insert_like, query
 from billing.records.lookups import find, get, marks
 from billing.records.models import Offer, Person
 from billing.records.models.adopting import Adoptee
 from billing.records.models.importing import ListPart
 from billing.records.values import from_json, to_json
+from billing.roster.people import folded
 from billing.services import Services
 
 DATES_AT_ONCE = 500

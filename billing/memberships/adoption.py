@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from datetime import datetime
 
-from billing import creators, offers, timeline
+from billing import creators
 from billing.door.wanting import seat_in
 from billing.memberships.store import served_by
 from billing.messages import alerts
@@ -11,7 +11,9 @@ from billing.ports import Marked
 from billing.records.database import atomic, change
 from billing.records.models import Cover, Membership, Offer, Person, Seat
 from billing.records.models.storefront import WebPurchase
+from billing.roster import timeline
 from billing.rules.seats import Wanted
+from billing.selling import offers
 from billing.services import Services
 from billing.storefront import placeholders
 from billing.views import AlertKind

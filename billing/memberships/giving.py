@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from billing import timeline
 from billing.errors import Denied, Why
 from billing.memberships import periods
 from billing.memberships.store import load_related, load_state, save_recovery, seats_of
 from billing.messages import alerts
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Payment
+from billing.roster import timeline
 from billing.rules.ledger import FOREVER, Basis
 from billing.rules.money import Money
 from billing.rules.state import Recovery

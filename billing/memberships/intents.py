@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import partial
 from typing import get_args
 
-from billing import timeline
 from billing.memberships.store import account_of
 from billing.records.database import atomic, change
 from billing.records.lookups import find
 from billing.records.models import Intent, Membership
 from billing.records.values import from_json, to_json
+from billing.roster import timeline
 from billing.rules.actions import Action, Attempt, Outcome
 from billing.rules.ledger import Ledger
 from billing.rules.settling import settle

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from billing import timeline
 from billing.door import bans, wanting
 from billing.errors import Denied, Why
 from billing.memberships import giving, intents, periods, store, wishes
@@ -13,6 +12,7 @@ from billing.memberships.review import review_now
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Payment, Seat, TimelineEntry
+from billing.roster import timeline
 from billing.rules import endings
 from billing.rules.actions import Outcome, Refund
 from billing.rules.ledger import OUR_OWN, Ledger

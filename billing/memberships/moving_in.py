@@ -7,14 +7,15 @@ from enum import StrEnum, auto
 
 from tortoise.expressions import Q
 
-from billing import offers, timeline
 from billing.errors import Denied, Why
 from billing.memberships.store import change_customer
 from billing.records.database import atomic, change, insert_like, query
 from billing.records.lookups import marks
 from billing.records.models import Membership, Offer, Payment, Person, Plan, Recovery, TimelineEntry
+from billing.roster import timeline
 from billing.rules.ledger import FOREVER, Basis
 from billing.rules.state import Ending, Standing
+from billing.selling import offers
 from billing.work.due import wake
 from billing.work.lease import buyer_lane
 

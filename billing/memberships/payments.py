@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from billing import offers, promos, timeline
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
@@ -19,12 +18,14 @@ from billing.memberships.store import account_of, load_related, seats_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, TimelineEntry
+from billing.roster import timeline
 from billing.rules.actions import Cause, Outcome, UseCard
 from billing.rules.checkout import Task
 from billing.rules.decide import Decision
 from billing.rules.declines import DeclineClass
 from billing.rules.ledger import Card
 from billing.rules.recovery import charge_for
+from billing.selling import offers, promos
 from billing.services import Services
 from billing.storefront import limits
 from billing.storefront.values import Act, ShopRefusal

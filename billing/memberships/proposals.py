@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from billing import plans, promos
 from billing.errors import Denied, Why
 from billing.memberships.giving import FURTHEST_RENEWAL
-from billing.promos import Quote
 from billing.records.lookups import get
 from billing.records.models import Membership, Plan, Promo
 from billing.rules.checkout import Task
 from billing.rules.discounts import PromoFault
 from billing.rules.money import Money
 from billing.rules.state import State
+from billing.selling import plans, promos
+from billing.selling.promos import Quote
 from billing.showing import plan_view
 from billing.views import PlanView
 

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from billing import plans, promos
 from billing.errors import Denied, Why
 from billing.memberships import intents, setups
 from billing.memberships.proposals import Proposal
@@ -18,6 +17,7 @@ from billing.rules.checkout import Task, task_for, toward_checkout
 from billing.rules.decide import Decision
 from billing.rules.ledger import Invoice
 from billing.rules.state import Debits
+from billing.selling import plans, promos
 from billing.services import Services
 from billing.views import AlertKind
 

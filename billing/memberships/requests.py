@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 
-from billing import plans, timeline
 from billing.errors import Denied, Why
 from billing.memberships import wishes
 from billing.memberships.store import load_related, load_state, save_recovery
@@ -13,8 +12,10 @@ from billing.messages import alerts
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
 from billing.records.models import Membership, Payment, Plan
+from billing.roster import timeline
 from billing.rules.ledger import Basis
 from billing.rules.state import Ending, Recovery, Standing, Wish
+from billing.selling import plans
 from billing.services import Services
 from billing.showing import membership_view, plan_view
 from billing.views import AlertKind, LeaveReason, MembershipView, PlanView

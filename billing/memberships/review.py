@@ -3,22 +3,24 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from billing import holds, plans, promos, timeline
 from billing.door import wanting
 from billing.figures import recording
 from billing.memberships import concerns, intents, periods, setups, store
 from billing.messages import alerts, notices
+from billing.operations import holds
 from billing.platform import errands
 from billing.platform.values import ErrandKind
 from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
 from billing.records.models.storefront import WebPurchase
+from billing.roster import timeline
 from billing.rules.actions import Action, Cancel, Charge, Subscribe, UseCard, Void
 from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Basis, Ledger, Subscription
 from billing.rules.money import Interval, Money, Term
 from billing.rules.state import Ending, Facts, Standing, State
+from billing.selling import plans, promos
 from billing.services import Services
 from billing.stars.reading import with_stars
 from billing.stars.writing import is_in_stars

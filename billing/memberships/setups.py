@@ -3,15 +3,16 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from billing import promos, timeline
 from billing.memberships.store import account_of
 from billing.ports import BrowserStep, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership
 from billing.records.values import from_json, to_json
+from billing.roster import timeline
 from billing.rules.actions import Subscribe
 from billing.rules.checkout import Task
 from billing.rules.ledger import Card, Ledger
+from billing.selling import promos
 from billing.services import Services
 
 

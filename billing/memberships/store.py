@@ -2,10 +2,9 @@
 
 from datetime import datetime
 
-from billing import holds
 from billing.errors import Denied, Why
 from billing.memberships import periods
-from billing.people import profile_of
+from billing.operations import holds
 from billing.ports import Account, Adopted, TryLater
 from billing.records import models
 from billing.records.database import atomic, change
@@ -13,6 +12,7 @@ from billing.records.lookups import find, get
 from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
 from billing.records.models.memberships import FormerCustomer
 from billing.records.values import from_columns, from_json, to_columns
+from billing.roster.people import profile_of
 from billing.rules.actions import Attempt
 from billing.rules.ledger import Ledger
 from billing.rules.money import Interval

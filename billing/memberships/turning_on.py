@@ -4,12 +4,13 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
-from billing import holds, timeline
 from billing.errors import Denied
 from billing.memberships import watching
 from billing.memberships.watching import OfferReport
+from billing.operations import holds
 from billing.records.database import atomic
 from billing.records.models import Membership, TimelineEntry
+from billing.roster import timeline
 from billing.rules.restraint import Would
 from billing.rules.state import Standing
 from billing.services import Services

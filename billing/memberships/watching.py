@@ -7,13 +7,13 @@ from datetime import datetime
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
-from billing import holds
 from billing.errors import Denied, Why
 from billing.memberships.store import load_state
 from billing.messages import notices
-from billing.people import profile_of
+from billing.operations import holds
 from billing.records.database import atomic, change
 from billing.records.models import Cover, Membership, Offer, Person, Seat
+from billing.roster.people import profile_of
 from billing.rules.notices import Notice, NoticeKind
 from billing.rules.restraint import Would
 from billing.rules.seats import Presence

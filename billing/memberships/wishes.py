@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import datetime
 
-from billing import timeline
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
 from billing.memberships.review import review_now
@@ -12,6 +11,7 @@ from billing.messages import notices
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan
+from billing.roster import timeline
 from billing.rules.notices import Notice, NoticeKind
 from billing.rules.seats import Wanted
 from billing.rules.state import Wish

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 from tortoise.expressions import F
 
-from billing import people
 from billing.messages import groups
 from billing.messages.alert_views import GroupView, alert_view, group_view
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Person
 from billing.records.models.messages import AlertGroup
+from billing.roster import people
 from billing.services import Services
 from billing.views import AlertView, Profile
 from billing.work.due import wake

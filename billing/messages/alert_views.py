@@ -6,16 +6,16 @@ from datetime import datetime
 from tortoise.expressions import Q
 from tortoise.functions import Count
 
-from billing import evidence
 from billing.door.wanting import memberships_covering
 from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
 from billing.messages import groups
-from billing.people import profile_of
 from billing.ports import Refused
 from billing.records import walls
 from billing.records.models import Alert, Membership, Notice, Seat
 from billing.records.models.messages import AlertGroup
+from billing.roster import evidence
+from billing.roster.people import profile_of
 from billing.rules.guests import Entrance
 from billing.rules.ledger import Basis
 from billing.rules.state import ENTITLED

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import datetime
 
-from billing import people, timeline
 from billing.memberships.store import load_state, save_state
 from billing.messages import alerts
 from billing.messages.alert_views import repair_link
@@ -12,6 +11,7 @@ from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Alert, Membership, Notice, Person
 from billing.records.values import from_json
+from billing.roster import people, timeline
 from billing.rules.ledger import Card
 from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind, once_told, still_true
 from billing.rules.state import State

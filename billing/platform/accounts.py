@@ -3,13 +3,15 @@
 from datetime import datetime
 from enum import StrEnum, auto
 
-from billing import creators, holds, people
+from billing import creators
 from billing.errors import Denied, Why
+from billing.operations import holds
 from billing.platform import errands, overseeing
 from billing.platform.values import AccountInfo, AccountState, CreatorView, ErrandKind
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Offer
+from billing.roster import people
 from billing.services import Services
 from billing.views import HoldReason
 from billing.work.lease import holding

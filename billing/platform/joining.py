@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from billing import people
 from billing.errors import Denied
 from billing.platform import whose
 from billing.platform.accounts import LONGEST_NAME
@@ -13,6 +12,7 @@ from billing.records.database import atomic, change
 from billing.records.models import Creator, Owner, Person
 from billing.records.models.creators import Application
 from billing.records.models.people import Invitation
+from billing.roster import people
 from billing.services import Services
 from billing.tokens import digest, new_token
 from billing.views import Profile

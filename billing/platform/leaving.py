@@ -7,16 +7,17 @@ from datetime import datetime, timedelta
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from billing import creators, people
+from billing import creators
 from billing.memberships import wishes
+from billing.operations.pruning import delete_gently
 from billing.platform import errands, joining
 from billing.platform.values import AccountState, CreatorView, ErrandKind
 from billing.ports import TryLater
-from billing.pruning import delete_gently
 from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Creator, Due, Membership, Owned, Owner
 from billing.records.tables import children_first
+from billing.roster import people
 from billing.rules.ledger import FOREVER
 from billing.rules.state import ENTITLED, Wish
 from billing.services import Services

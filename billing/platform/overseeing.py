@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from billing import creators, people
+from billing import creators
 from billing.errors import Denied, Why
 from billing.figures.values import Amounts, Span, by_currency
 from billing.platform import fees
@@ -14,6 +14,7 @@ from billing.platform.values import CreatorView
 from billing.records import walls
 from billing.records.database import change, query
 from billing.records.models import Creator, Installation, Owner
+from billing.roster import people
 from billing.rules.fees import Fee
 from billing.rules.ledger import Basis
 from billing.rules.money import Money

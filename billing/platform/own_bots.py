@@ -4,9 +4,10 @@ from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum, auto
 
-from billing import creators, holds
+from billing import creators
 from billing.door import chats
 from billing.errors import Denied
+from billing.operations import holds
 from billing.platform import errands, whose
 from billing.platform.values import ErrandKind, OwnBot
 from billing.ports import TryLater

@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
-from billing import people
 from billing.platform import whose
 from billing.records import walls
 from billing.records.models import Person
+from billing.roster import people
 from billing.services import Services
 from billing.views import Profile
 

@@ -7,11 +7,11 @@ from functools import partial
 
 from tortoise.expressions import Q
 
-from billing import creators, people
+from billing import creators
 from billing.memberships.review import review_now
 from billing.memberships.store import account_of, load_state
+from billing.operations.pruning import NOTICES_KEPT
 from billing.platform.reception import Caller
-from billing.pruning import NOTICES_KEPT
 from billing.records.database import atomic, change
 from billing.records.models import (
     Alert,
@@ -31,6 +31,7 @@ from billing.records.models.history import Digest, Stay
 from billing.records.models.people import Invitation
 from billing.records.models.selling import Redemption
 from billing.records.models.storefront import WebPurchase
+from billing.roster import people
 from billing.rules.claims import Verdict
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing, State

@@ -1,10 +1,8 @@
 """Starting a rehearsal, taking on its second account, and stopping it. A creator has one at a time."""
 
-from billing import offers, people
 from billing.door import chats
 from billing.errors import Denied, Why
 from billing.memberships.store import labels_for
-from billing.offer_views import OfferView
 from billing.ports import Refused
 from billing.records import walls
 from billing.records.database import atomic, change
@@ -13,7 +11,10 @@ from billing.records.models.rehearsals import Rehearsal
 from billing.rehearsal import clearing
 from billing.rehearsal.values import SOURCE, Finale, RehearsalRefusal, RehearsalView
 from billing.rehearsal.watching import AT_REST, view_of
+from billing.roster import people
 from billing.rules.seats import Presence
+from billing.selling import offers
+from billing.selling.offer_views import OfferView
 from billing.services import Services
 from billing.tokens import new_token
 from billing.work.due import wake

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from billing.memberships.store import account_of
-from billing.people import profile_of
 from billing.ports import Event, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Person, Plan
@@ -25,6 +24,7 @@ from billing.rehearsal.values import (
     Snag,
 )
 from billing.rehearsal.watching import has_work, membership_of, sight_of, view_of
+from billing.roster.people import profile_of
 from billing.rules.ledger import Invoice
 from billing.rules.money import Interval
 from billing.rules.state import Standing

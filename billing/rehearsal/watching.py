@@ -1,14 +1,14 @@
 """Looking at the guest's lane."""
 
-from billing import holds
 from billing.memberships.store import can_admit, seats_of
-from billing.people import profile_of
+from billing.operations import holds
 from billing.ports import Reason
 from billing.records.models import Membership, Notice, Offer, Person, Seat, Unreachable
 from billing.records.models.leaps import Leap
 from billing.records.models.rehearsals import Rehearsal
 from billing.rehearsal.steps import Sight
 from billing.rehearsal.values import Problem, RehearsalView, Snag
+from billing.roster.people import profile_of
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.showing import chat_view, membership_view

@@ -4,11 +4,13 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from billing import creators, offers, people, timeline
+from billing import creators
 from billing.records.database import atomic, change
 from billing.records.models import Creator, Membership, Plan
 from billing.records.models.stars import StarPayment, StarSubscription
+from billing.roster import people, timeline
 from billing.rules.state import Wish
+from billing.selling import offers
 from billing.services import Services
 from billing.stars.values import PERIOD, RENEWAL_SLACK, Bill, Paid, Returned, Turn
 from billing.tokens import digest

@@ -7,13 +7,13 @@ from enum import StrEnum, auto
 
 from tortoise.queryset import QuerySet
 
-from billing import offers, plans
 from billing.errors import Denied, Why
-from billing.offer_views import OfferView, offer_view
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer
 from billing.rules.ledger import Basis
 from billing.rules.money import Interval, Money, Term
+from billing.selling import offers, plans
+from billing.selling.offer_views import OfferView, offer_view
 from billing.services import Services
 from billing.stars import bookkeeping, writing
 from billing.views import Ways

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from billing import offers, plans
 from billing.errors import Denied, Why
 from billing.memberships.store import load_state, policies_of, require_way_in, seats_of
-from billing.offer_views import OfferView, offer_view
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
@@ -15,6 +13,8 @@ from billing.rules.checkout import keeps_old_price
 from billing.rules.ledger import Basis, DisputeState
 from billing.rules.money import Money
 from billing.rules.state import State
+from billing.selling import offers, plans
+from billing.selling.offer_views import OfferView, offer_view
 from billing.services import Services
 from billing.showing import plan_view
 from billing.stars.values import RENEWAL_SLACK, Bill, StarRefusal

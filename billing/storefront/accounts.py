@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from billing import receipts
 from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
 from billing.memberships import requests
-from billing.receipts import Receipt
 from billing.records.database import atomic
 from billing.records.lookups import person_with
 from billing.records.models import Membership, Person
 from billing.records.models.storefront import LinkRequest, WebPurchase
+from billing.roster import receipts
+from billing.roster.receipts import Receipt
 from billing.rules.claims import Verdict
 from billing.rules.state import Standing
 from billing.services import Services

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from billing import offers, plans
 from billing.door.seats import look_at
 from billing.errors import Denied, Why
 from billing.memberships import wishes
@@ -16,6 +15,7 @@ from billing.records.models.selling import Redemption
 from billing.records.models.storefront import WebPurchase
 from billing.rules import claims
 from billing.rules.claims import Verdict
+from billing.selling import offers, plans
 from billing.services import Services
 from billing.storefront import handover
 from billing.work.lease import holding

@@ -2,19 +2,20 @@
 
 from datetime import datetime
 
-from billing import promos, timeline
 from billing.memberships import periods, store
 from billing.messages import alerts
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Intent, Membership, Notice, Payment, Person, TimelineEntry
 from billing.records.models.selling import Redemption
 from billing.records.models.storefront import WebPurchase
+from billing.roster import timeline
 from billing.rules import claims
 from billing.rules.claims import Verdict
 from billing.rules.decide import Decision
 from billing.rules.ledger import Basis
 from billing.rules.money import Money
 from billing.rules.state import State
+from billing.selling import promos
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake
 

@@ -3,11 +3,11 @@
 import secrets
 from datetime import datetime, timedelta
 
-from billing import offers
-from billing.people import folded
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person
 from billing.records.models.storefront import WebPurchase
+from billing.roster.people import folded
+from billing.selling import offers
 from billing.tokens import new_token
 
 UNPAID_KEPT = timedelta(days=2)

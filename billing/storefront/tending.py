@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from billing import offers, people
 from billing.errors import Denied
 from billing.memberships import adoption, wishes
 from billing.memberships.review import review_now
@@ -15,9 +14,11 @@ from billing.records.lookups import get
 from billing.records.models import Membership, Person
 from billing.records.models.storefront import WebPurchase
 from billing.records.tables import children_first
+from billing.roster import people
 from billing.rules import claims
 from billing.rules.claims import Verdict
 from billing.rules.state import Standing
+from billing.selling import offers
 from billing.services import Services
 from billing.storefront import claiming, placeholders
 from billing.tokens import new_token

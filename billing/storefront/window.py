@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from billing import arrivals, emails, offers
-from billing.arrivals import Link, Pitch
 from billing.errors import Denied
 from billing.links import Grant, Purpose
 from billing.records.database import atomic
+from billing.roster import emails
+from billing.selling import arrivals, offers
+from billing.selling.arrivals import Link, Pitch
 from billing.services import Services
 from billing.storefront import limits, placeholders
 from billing.storefront.values import Act, ShopRefusal

@@ -11,8 +11,8 @@ import aiohttp
 import stripe
 
 from billing.errors import Denied, Why
+from billing.operations.vitals import API_ERRORS
 from billing.ports import AccountLost, KeyRejected, TryLater
-from billing.vitals import API_ERRORS
 from billing.work.pacing import Pacer, Rate
 
 TIMEOUT_SECONDS = 20

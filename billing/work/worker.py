@@ -9,9 +9,10 @@ from typing import Any, Generic, TypeVar
 
 import structlog
 
-from billing import creators, holds
+from billing import creators
 from billing.creators import serving
 from billing.messages import alerts
+from billing.operations import holds
 from billing.platform.values import AccountState
 from billing.ports import AccountLost, Reason, Refused, TryLater
 from billing.records import walls

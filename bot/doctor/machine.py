@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from billing.doctor.findings import Sign, Symptom, sign
-from billing.installation import SILENCE
+from billing.operations.installation import SILENCE
 from bot.doctor.patient import Patient
 from bot.settings import Settings
 

@@ -10,8 +10,9 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from billing import creators, going_live
-from billing.going_live import Preview, Tester
+from billing import creators
+from billing.operations import going_live
+from billing.operations.going_live import Preview, Tester
 from billing.ports import TryLater
 from billing.records import database, dumping, walls
 from billing.stripe import client as stripe_client

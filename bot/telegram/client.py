@@ -24,8 +24,8 @@ from aiogram.exceptions import (
 from aiogram.methods import GetMe, Response, TelegramMethod
 from aiogram.methods.base import TelegramType
 
+from billing.operations.vitals import API_ERRORS
 from billing.ports import TryLater
-from billing.vitals import API_ERRORS
 
 TIMEOUT_SECONDS = 20
 REFUSALS = TelegramBadRequest, TelegramForbiddenError, TelegramMigrateToChat

@@ -10,10 +10,11 @@ import structlog
 from aiogram import Bot
 from aiogram.types import PreCheckoutQuery
 
-from billing import creators, people
+from billing import creators
 from billing.errors import Denied
 from billing.platform.values import OwnBot
 from billing.ports import TryLater
+from billing.roster import people
 from billing.services import Services, Shared
 from billing.stars import selling
 from bot.telegram.client import REFUSALS

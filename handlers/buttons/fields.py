@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from billing.offers import CODE
+from billing.selling.offers import CODE
 from billing.tokens import TOKEN
 
 Code = Annotated[str, Field(pattern=f"^{CODE}$")]

@@ -6,8 +6,8 @@ from typing import Annotated
 from aiogram.filters.callback_data import CallbackData
 from pydantic import Field
 
-from billing.offers import LONGEST_TRIAL_DAYS, Detail
 from billing.rules.state import Debits
+from billing.selling.offers import LONGEST_TRIAL_DAYS, Detail
 from handlers.buttons.fields import Code, Count, Id
 
 

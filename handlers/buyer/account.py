@@ -7,9 +7,9 @@ from aiogram.filters import Command
 from aiogram.fsm.context import FSMContext
 from aiogram.types import BufferedInputFile
 
-from billing import receipts
 from billing.platform.reception import Caller
 from billing.privacy import copying, erasing
+from billing.roster import receipts
 from billing.services import Services
 from handlers import menus
 from handlers.buttons.account import AboutMyData, DataStep, ShowReceipts

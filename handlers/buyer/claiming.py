@@ -5,8 +5,9 @@ from functools import partial
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
-from billing import directory, gifts, people
-from billing.people import Role
+from billing.roster import directory, people
+from billing.roster.people import Role
+from billing.selling import gifts
 from billing.services import Services
 from billing.views import Profile
 from handlers.buttons.members import ClaimGift

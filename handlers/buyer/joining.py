@@ -6,9 +6,9 @@ from aiogram import Router
 from aiogram.exceptions import TelegramBadRequest
 from aiogram.types import ChatJoinRequest
 
-from billing import arrivals, offers
 from billing.door import seats
 from billing.errors import Denied
+from billing.selling import arrivals, offers
 from billing.services import Services
 from handlers.buyer.welcome import offer_or_status
 from handlers.screens.offers import shelf

@@ -6,11 +6,12 @@ from aiogram import F, Router
 from aiogram.dispatcher.event.handler import CallbackType
 from aiogram.filters import Command
 
-from billing import offers, people
 from billing.errors import Denied, Why
 from billing.memberships import requests
 from billing.platform.reception import Caller
+from billing.roster import people
 from billing.rules.seats import Presence
+from billing.selling import offers
 from billing.services import Services
 from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
 from handlers.screens import memberships as screens

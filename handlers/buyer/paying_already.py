@@ -5,11 +5,11 @@ from aiogram.filters import Command, CommandObject, StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import people
 from billing.adopting import claiming, codes
 from billing.adopting.values import Tie
-from billing.people import Role
 from billing.platform.reception import Caller
+from billing.roster import people
+from billing.roster.people import Role
 from billing.services import Services
 from handlers.buttons.adopting import ClaimAdoptee
 from handlers.screens import adoptees as screens

@@ -3,7 +3,7 @@
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
-from billing.people import Role
+from billing.roster.people import Role
 from billing.services import Services
 from billing.storefront import claiming
 from handlers.buttons.storefront import ClaimPurchase

@@ -5,12 +5,13 @@ from functools import partial
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
-from billing import arrivals, offers, people
 from billing.memberships import requests
-from billing.offer_views import OfferView
-from billing.people import Role
 from billing.platform.reception import Caller
+from billing.roster import people
+from billing.roster.people import Role
 from billing.rules.state import Standing
+from billing.selling import arrivals, offers
+from billing.selling.offer_views import OfferView
 from billing.services import Services
 from billing.views import Profile
 from handlers import menus

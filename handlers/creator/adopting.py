@@ -3,8 +3,8 @@
 from aiogram import Router
 from aiogram.filters import Command
 
-from billing import offers
 from billing.adopting import choosing
+from billing.selling import offers
 from billing.services import Services
 from handlers.buttons.adopting import AdoptInto, ConfirmAdoption, ListPrices, PickPrice, PreviewAdoption
 from handlers.screens import adopting as screens

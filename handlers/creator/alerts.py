@@ -8,8 +8,7 @@ from aiogram.filters import Command
 from aiogram.filters.callback_data import CallbackData
 from aiogram.types import BufferedInputFile
 
-from billing import group_remedies, remedies
-from billing.messages import alert_views
+from billing.messages import alert_views, group_remedies, remedies
 from billing.services import Services
 from handlers.buttons.alerts import (
     AboutAlert,

@@ -6,10 +6,10 @@ from typing import Any
 
 from aiogram.types import TelegramObject
 
-from billing import directory
-from billing.directory import MemberCard
 from billing.errors import Denied, Why
 from billing.memberships import managing
+from billing.roster import directory
+from billing.roster.directory import MemberCard
 from billing.services import Services
 from billing.views import PaymentView
 from handlers.buttons.members import Topic

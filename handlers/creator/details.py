@@ -6,8 +6,8 @@ from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 from pydantic import BaseModel, Field
 
-from billing import offers
-from billing.offers import Detail
+from billing.selling import offers
+from billing.selling.offers import Detail
 from handlers.buttons.offers import AboutDetail, AboutOffer, Choice, DetailStep, Edit, InDetailDialog
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog

@@ -7,9 +7,9 @@ from aiogram.filters import Command, StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import gifts, offers
 from billing.errors import Denied
-from billing.offer_views import OfferView
+from billing.selling import gifts, offers
+from billing.selling.offer_views import OfferView
 from billing.services import Services
 from handlers.buttons.members import AboutGift, GiftOffer, ListGifts, MakeGift, new_key
 from handlers.creator.spans import SpanFault, means, read_span

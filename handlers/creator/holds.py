@@ -3,7 +3,7 @@
 from aiogram import Router
 from aiogram.filters import Command
 
-from billing import holds
+from billing.operations import holds
 from billing.services import Services
 from billing.views import HoldReason
 from handlers.buttons.alerts import LiftHolds, PlaceHold, ShowHolds

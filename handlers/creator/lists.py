@@ -8,13 +8,13 @@ from aiogram.fsm.context import FSMContext
 from aiogram.types import Document
 from aiohttp import ClientError
 
-from billing import offers
 from billing.importing import applying, previewing
 from billing.importing.previewing import WhichOffer
 from billing.importing.problems import ListFault, Problem
 from billing.importing.reading import Reading, read
 from billing.importing.table import MOST_BYTES
 from billing.ports import TryLater
+from billing.selling import offers
 from billing.services import Services
 from billing.urgency import urgency
 from handlers.buttons.lists import DropList, ImportList, ListOffer

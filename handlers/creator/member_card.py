@@ -8,9 +8,9 @@ from aiogram.filters import StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import directory
 from billing.errors import Denied
 from billing.memberships import managing
+from billing.roster import directory
 from handlers.buttons.members import (
     AboutMember,
     AboutPayment,

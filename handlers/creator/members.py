@@ -5,7 +5,7 @@ from aiogram.filters import Command, CommandObject, StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import finding
+from billing.roster import finding
 from handlers.buttons.members import ListMembers
 from handlers.creator import gifting, member_card, outside
 from handlers.creator.desk import Desk

@@ -7,11 +7,11 @@ from aiogram.filters import Command, StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import offers, plans
 from billing.door import chats
 from billing.errors import Denied
 from billing.platform import accounts
 from billing.rules.money import MINIMUM_MINOR, Interval, Money, PriceFault, Term
+from billing.selling import offers, plans
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InDialog, Reprice
 from handlers.creator.counts import read_days
 from handlers.creator.desk import Desk

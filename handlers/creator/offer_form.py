@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from billing import offers, plans
-from billing.offer_views import OfferView
 from billing.rules.money import Money, PriceFault, Term, chargeable, read_currency, read_price
+from billing.selling import offers, plans
+from billing.selling.offer_views import OfferView
 
 
 class Question(StrEnum):

@@ -3,8 +3,9 @@
 from aiogram import F, Router
 from aiogram.filters import Command
 
-from billing import creators, offers
-from billing.offer_views import OfferView
+from billing import creators
+from billing.selling import offers
+from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Edit, ListOffers, SetDebits
 from handlers.creator import details, plans, promo_dialog, promos, tagging, ways
 from handlers.screens import offers as screens

@@ -9,10 +9,11 @@ from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 from pydantic import BaseModel, Field
 
-from billing import directory, finding, offers
 from billing.errors import Denied
 from billing.memberships import managing
+from billing.roster import directory, finding
 from billing.rules.money import Money
+from billing.selling import offers
 from billing.views import MembershipView, Profile
 from handlers.buttons.members import AboutMember, InOutside, OutsideOffer, Step, Topic, new_key
 from handlers.creator.amounts import AmountFault, read_amount

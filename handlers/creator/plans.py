@@ -5,7 +5,7 @@ from aiogram.filters import StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import offers
+from billing.selling import offers
 from handlers.buttons.offers import AboutOffer, Edit, SetTrial, Withdraw
 from handlers.creator.counts import read_days
 from handlers.creator.spans import means

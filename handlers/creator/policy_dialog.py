@@ -10,10 +10,10 @@ from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 from pydantic import BaseModel
 
-from billing import offers
-from billing.offer_views import OfferView
 from billing.rules.money import Interval
 from billing.rules.policy import DEFAULTS, FIXED_PRESETS, Policies, Policy, PolicyKind, contradiction_in
+from billing.selling import offers
+from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, AboutPolicy, Edit, Setting
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog

@@ -5,10 +5,10 @@ from aiogram.filters import StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import campaigns, offers
-from billing.offer_views import OfferView
 from billing.rules.discounts import LONGEST_CODE, DiscountFault, PromoFault, read_code, read_off, reduced
 from billing.rules.money import MINIMUM_MINOR, Money, PriceFault
+from billing.selling import campaigns, offers
+from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InPromoDialog
 from handlers.creator.counts import read_count
 from handlers.creator.dates import DateFault, end_of, read_date

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from billing import offers
-from billing.campaigns import Campaign
 from billing.rules.discounts import Discount
 from billing.rules.money import Money
+from billing.selling import offers
+from billing.selling.campaigns import Campaign
 from handlers.screens.promos import Question
 
 

@@ -3,7 +3,7 @@
 from aiogram import F, Router
 from aiogram.filters import Command
 
-from billing import campaigns, offers
+from billing.selling import campaigns, offers
 from billing.services import Services
 from handlers.buttons.offers import AboutOffer, Edit, EndPromo, ListPromos, ShowPromo
 from handlers.screens import offers as offer_screens

@@ -5,9 +5,10 @@ from dataclasses import replace
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
-from billing import arrivals, holds
+from billing.operations import holds
 from billing.ports import TryLater
 from billing.rehearsal import casting
+from billing.selling import arrivals
 from billing.services import Services
 from handlers.buttons.rehearsal import ListRehearsals, Rehearse, StopRehearsal
 from handlers.screens import rehearsal as screens

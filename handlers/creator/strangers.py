@@ -9,11 +9,10 @@ from aiogram import F, Router
 from aiogram.filters import Command, StateFilter
 from aiogram.fsm.context import FSMContext
 
-from billing import strangers
-from billing.door import census
+from billing.door import census, strangers
+from billing.door.strangers import StrangerFault
 from billing.errors import Denied
 from billing.services import Services
-from billing.strangers import StrangerFault
 from handlers.buttons.strangers import AskStranger, LeaveStranger, RemoveStranger
 from handlers.creator.dates import DateFault, end_of, read_date
 from handlers.screens import strangers as screens

@@ -5,8 +5,8 @@ from aiogram.filters import StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import offers
-from billing.arrivals import LONGEST_TAG, Link, read_tag
+from billing.selling import offers
+from billing.selling.arrivals import LONGEST_TAG, Link, read_tag
 from handlers.buttons.offers import TagLink
 from handlers.listening import Prompt
 from handlers.screens.offers import back_to

@@ -7,7 +7,7 @@ from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 from aiogram.fsm.context import FSMContext
 
-from billing import people, team
+from billing.roster import people, team
 from billing.services import Services
 from handlers import menus
 from handlers.buttons.team import AboutTeam, RemoveAssistant, TeamStep

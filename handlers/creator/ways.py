@@ -7,7 +7,7 @@ from aiogram.filters import StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
-from billing import offers
+from billing.selling import offers
 from billing.services import Services
 from billing.stars import pricing
 from billing.views import Ways

@@ -5,8 +5,9 @@ from contextlib import suppress
 from aiogram import Bot, F, Router
 from aiogram.filters import Command, CommandObject
 
-from billing import creators, people
+from billing import creators
 from billing.platform import fees, joining
+from billing.roster import people
 from billing.services import Services
 from billing.views import Profile
 from handlers import menus

@@ -6,9 +6,9 @@ from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
 from billing import creators
-from billing.emails import read_address
 from billing.platform import accounts, fees
 from billing.platform.values import CreatorView
+from billing.roster.emails import read_address
 from billing.services import Services
 from handlers.buttons.platform import AboutAccount, AccountStep
 from handlers.screens import setting_up as screens

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from billing.privacy.erasing import Hindrance, Obstacle
-from billing.receipts import Receipt
+from billing.roster.receipts import Receipt
 from billing.rules.ledger import FOREVER, Basis, DisputeState
 from handlers.buttons.account import AboutMyData, DataStep, ShowReceipts
 from handlers.buttons.memberships import AboutMembership, Ask

@@ -8,7 +8,7 @@ from aiogram.types import InlineKeyboardButton
 
 from billing.adopting.choosing import MOST_PRICES
 from billing.adopting.values import AdoptionView, Doubt, Health, Lot, OwnPrice, Tie, Trait
-from billing.offer_views import OfferView
+from billing.selling.offer_views import OfferView
 from handlers.buttons.adopting import AdoptInto, ConfirmAdoption, ListAdoptees, ListPrices, PickPrice, PreviewAdoption
 from handlers.screens.listing import offer_rows, pager, short
 from handlers.screens.screen import Row, Screen, Voice

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import assert_never
 
-from billing import group_remedies
+from billing.messages import group_remedies
 from billing.messages.alert_views import DisputeView, GroupView, StrangerView
 from billing.ports import Reason, Refused
 from billing.rules.ledger import Basis

@@ -1,7 +1,7 @@
 """An offer's texts and picture, for its creator."""
 
-from billing.offer_views import OfferView
-from billing.offers import Detail
+from billing.selling.offer_views import OfferView
+from billing.selling.offers import Detail
 from handlers.buttons.offers import AboutDetail, DetailStep, Edit, InDetailDialog, ShowOffer
 from handlers.screens.offers import back_to
 from handlers.screens.questions import save_or_discard

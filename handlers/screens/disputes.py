@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import accumulate
 
-from billing.evidence import Move
 from billing.messages.alert_views import DisputeView
+from billing.roster.evidence import Move
 from billing.rules.ledger import Basis
 from billing.views import PaymentView
 from locales import Words

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from billing.gifts import Claim, GiftView
-from billing.offer_views import OfferView
+from billing.selling.gifts import Claim, GiftView
+from billing.selling.offer_views import OfferView
 from billing.views import MembershipView, Profile
 from handlers.buttons.members import AboutGift, ClaimGift, GiftOffer, ListGifts, MakeGift, ShowMember
 from handlers.screens.listing import in_pairs, offer_rows, pager, short

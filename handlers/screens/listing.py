@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aiogram.filters.callback_data import CallbackData
 
-from billing.offer_views import OfferView
+from billing.selling.offer_views import OfferView
 from billing.views import Profile
 from handlers.screens.screen import Row, Voice
 from locales import Words

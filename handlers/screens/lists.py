@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from billing.importing.previewing import ListOutcome, Preview
 from billing.importing.problems import Problem
-from billing.offer_views import OfferView
+from billing.selling.offer_views import OfferView
 from handlers.buttons.lists import DropList, ImportList, ListOffer
 from handlers.list_problems import problem_lines
 from handlers.screens.listing import offer_rows

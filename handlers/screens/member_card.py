@@ -6,8 +6,8 @@ from datetime import datetime
 
 from aiogram.types import InlineKeyboardButton
 
-from billing.directory import Event, MemberCard, SeatFacts
 from billing.ports import Reason
+from billing.roster.directory import Event, MemberCard, SeatFacts
 from billing.rules.ledger import OUR_OWN, Basis
 from billing.rules.seats import Presence
 from billing.rules.state import Ending, Standing, State, Wish

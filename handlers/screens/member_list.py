@@ -1,6 +1,6 @@
 """The members who match a search."""
 
-from billing.finding import Found, Listed
+from billing.roster.finding import Found, Listed
 from billing.rules.state import Standing
 from handlers.buttons.members import ListMembers, ShowMember
 from handlers.screens.listing import in_pairs, pager, short

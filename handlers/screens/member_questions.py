@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from billing.directory import MemberCard
+from billing.roster.directory import MemberCard
 from billing.rules.ledger import FOREVER, Basis
 from billing.rules.money import Money
 from billing.rules.state import State

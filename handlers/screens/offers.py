@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from aiogram.filters.callback_data import CallbackData
 from aiogram.types import InlineKeyboardButton
 
-from billing.offer_views import OfferView
 from billing.platform.values import Closed
+from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Edit, ListOffers, ShowOffer, TagLink
 from handlers.screens.listing import MOST_OFFERS, pager
 from handlers.screens.screen import Row, Screen, Voice

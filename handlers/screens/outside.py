@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
-from billing.finding import Contact
-from billing.offer_views import OfferView
+from billing.roster.finding import Contact
 from billing.rules.money import Money
+from billing.selling.offer_views import OfferView
 from billing.views import MembershipView, Profile
 from handlers.buttons.members import InOutside, OutsideOffer, ShowMember, Step
 from handlers.screens.confirmation import Confirmation, mark_of

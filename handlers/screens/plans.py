@@ -2,7 +2,7 @@
 
 from aiogram.types import InlineKeyboardButton
 
-from billing.offer_views import OfferView
+from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Edit, Reprice, SetTrial, Withdraw
 from handlers.screens.offers import back_to
 from handlers.screens.screen import Screen, Voice

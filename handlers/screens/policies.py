@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from aiogram.types import InlineKeyboardButton
 
-from billing.offer_views import OfferView
 from billing.rules.money import DEBIT_SCHEMES, Interval
 from billing.rules.outline import outline
 from billing.rules.policy import FIXED_PRESETS, Policies, Policy, PolicyKind
 from billing.rules.state import Debits
+from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutPolicy, SetDebits, Setting
 from handlers.screens.offers import back_to
 from handlers.screens.screen import Row, Screen, Voice

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from enum import StrEnum, auto
 
-from billing.arrivals import Link
-from billing.campaigns import Campaign
-from billing.offer_views import OfferView
 from billing.rules.discounts import Discount, PromoFault, reduced
 from billing.rules.money import MINIMUM_MINOR, Money
+from billing.selling.arrivals import Link
+from billing.selling.campaigns import Campaign
+from billing.selling.offer_views import OfferView
 from billing.views import PlanView
 from handlers.buttons.offers import AboutOffer, Choice, Edit, EndPromo, InPromoDialog, ListPromos, ShowPromo, TagLink
 from handlers.screens.listing import pager

@@ -6,9 +6,9 @@ from enum import StrEnum, auto
 
 from aiogram.types import InlineKeyboardButton
 
-from billing.offer_views import OfferView
-from billing.offers import Draft
 from billing.rules.money import Interval, Term
+from billing.selling.offer_views import OfferView
+from billing.selling.offers import Draft
 from billing.views import ChatView, PlanView
 from handlers.buttons.offers import Choice, InDialog
 from handlers.screens.screen import Row, Screen, Voice

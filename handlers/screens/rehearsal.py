@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from billing.offer_views import OfferView
 from billing.rehearsal.values import Ended, Failed, Finale, Passed, RehearsalStep, RehearsalView, Report, Sequel, Snag
+from billing.selling.offer_views import OfferView
 from billing.views import ChatView
 from handlers.buttons.alerts import ShowHolds
 from handlers.buttons.rehearsal import ListRehearsals, Rehearse, StopRehearsal

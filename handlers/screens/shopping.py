@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from billing.arrivals import Pitch
 from billing.links import Purpose
-from billing.offer_views import OfferView
-from billing.promos import Quote
 from billing.rules.money import Money
+from billing.selling.arrivals import Pitch
+from billing.selling.offer_views import OfferView
+from billing.selling.promos import Quote
 from billing.views import PlanView, Profile
 from handlers.buttons.offers import ShowTerms
 from handlers.screens import stars

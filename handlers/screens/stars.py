@@ -1,6 +1,6 @@
 """Paying in Stars, as a buyer sees it."""
 
-from billing.offer_views import OfferView
+from billing.selling.offer_views import OfferView
 from billing.stars.selling import Choice
 from billing.views import PlanView
 from handlers.buttons.offers import ShowTerms

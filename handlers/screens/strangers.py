@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 from billing.door.census import Census, Known
-from billing.offer_views import OfferView
+from billing.door.strangers import Asked, Evicted, Stranger
 from billing.ports import Refused
-from billing.strangers import Asked, Evicted, Stranger
+from billing.selling.offer_views import OfferView
 from billing.views import ChatView
 from handlers.buttons.alerts import AboutAlert, ListAlerts, Remedy
 from handlers.buttons.members import ShowMember

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from billing.team import Team
+from billing.roster.team import Team
 from billing.views import Profile
 from handlers.buttons.team import AboutTeam, RemoveAssistant, TeamStep
 from handlers.screens.screen import Row, Screen, Voice

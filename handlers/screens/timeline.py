@@ -7,8 +7,8 @@ from typing import get_args
 
 from markupsafe import Markup
 
-from billing.directory import Event
 from billing.ports import Reason
+from billing.roster.directory import Event
 from billing.rules.actions import Action, Outcome
 from billing.rules.ledger import FOREVER
 from billing.views import MembershipView

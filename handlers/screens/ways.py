@@ -1,6 +1,6 @@
 """How an offer is paid for, as its creator chooses it."""
 
-from billing.offer_views import OfferView
+from billing.selling.offer_views import OfferView
 from billing.stars.pricing import CardMembers, can_be_in_stars, payout
 from billing.views import PlanView, Ways
 from handlers.buttons.offers import Edit

@@ -20,7 +20,7 @@ def seeded(seed: int, loop: SimulatedLoop, after_commit: Callable[[], None]) -> 
         "aiosqlite.core.Thread": Mock(),
         "aiosqlite.core.SimpleQueue": lambda: _AtOnce(after_commit),
         # So that an offer of five members can trip the brake.
-        "billing.holds.BRAKE_FLOOR": 1,
+        "billing.operations.holds.BRAKE_FLOOR": 1,
         # The same patience in fewer queries.
         "billing.work.lease._POLL": timedelta(milliseconds=500),
     }

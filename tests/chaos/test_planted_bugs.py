@@ -7,10 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from billing import creators, gifts, holds
+from billing import creators
 from billing.door import admission, removal
 from billing.importing import applying
 from billing.memberships import intents, managing, payments, purchases, requests, setups, wishes
+from billing.operations import holds
 from billing.platform import leaving, overseeing
 from billing.ports import TryLater
 from billing.records.database import change
@@ -22,6 +23,7 @@ from billing.rules.ledger import Basis, DisputeState
 from billing.rules.notices import NoticeKind
 from billing.rules.seats import Presence
 from billing.rules.state import Ending, Facts
+from billing.selling import gifts
 from billing.stars import bookkeeping
 from billing.stars.values import Returned
 from billing.stripe import aftermath, fees

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from billing import backup_log
 from billing.doctor.findings import Check, Finding, Severity, Symptom, sign
+from billing.operations import backup_log
 from bot.doctor import examining, machine, printing
 from handlers.screens import doctor
 from locales import Words

@@ -4,7 +4,7 @@ from itertools import product
 from pathlib import Path
 from typing import get_args
 
-from billing.directory import Event
+from billing.roster.directory import Event
 from billing.rules.actions import Action, Cause, Outcome
 from billing.rules.claims import Verdict
 from billing.rules.declines import DeclineClass

@@ -1,7 +1,7 @@
 import pytest
 
-from billing.arrivals import Link, read_tag
-from billing.offers import Detail, new_code
+from billing.selling.arrivals import Link, read_tag
+from billing.selling.offers import Detail, new_code
 from sandbox.world import days
 from tests.month.selling_steps import opens_offer, sees
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from billing.promos import HOLD
+from billing.selling.promos import HOLD
 from sandbox.world import PageRefused, days
 from tests.month.selling_steps import adds_plan, makes_code, prices, sees
 

@@ -10,7 +10,7 @@ from aiogram.dispatcher.event.bases import UNHANDLED
 from aiogram.fsm.storage.memory import MemoryStorage
 from aiogram.types import CallbackQuery, Chat, Message, User
 
-from billing.people import Role
+from billing.roster.people import Role
 from handlers import dispatching
 from tests.month.test_team import invitation_from
 from tests.platform.walking import buttons_of, commands_of, dispatchers_fixture, fillings, handlers_of  # noqa: F401

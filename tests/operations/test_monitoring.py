@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 from prometheus_client.parser import text_string_to_metric_families
 
-from billing import vitals
+from billing.operations import vitals
 from billing.records.models import InboxItem, Intent, Notice, TimelineEntry
 from bot.telegram.polling import poll
 from sandbox.loopback import serving

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from billing import restoring
+from billing.operations import restoring
 from billing.records.database import change
 from billing.records.models import Creator
 from sandbox.telegram.webhook import SECRET_HEADER

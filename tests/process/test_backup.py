@@ -83,7 +83,7 @@ async def test_every_value_survives_the_move(world, member, empty_url, tmp_path)
     await world.stop()
     before, moved = await backups.take(world.settings, tmp_path / "before", NOW), DataSettings(database_url=empty_url)
 
-    with patch("billing.restoring.hold_for_review"):
+    with patch("billing.operations.restoring.hold_for_review"):
         await backups.restore(moved, before.file, NOW)
 
     after = await backups.take(moved, tmp_path / "after", NOW)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from billing import backup_log
+from billing.operations import backup_log
 from billing.records.archive import BadBackup
 from bot import backups, daily_backup, data, sealing
 from bot.daily_backup import DailyBackup

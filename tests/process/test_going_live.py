@@ -9,7 +9,7 @@ from unittest.mock import patch
 import pytest
 from typer.testing import CliRunner
 
-from billing import going_live
+from billing.operations import going_live
 from billing.records import archive
 from billing.records.models import Offer, Plan
 from billing.records.tables import parents_of

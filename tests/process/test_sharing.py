@@ -6,9 +6,10 @@ from datetime import timedelta
 import pytest
 from yarl import URL
 
-from billing import installation, people
 from billing.messages import alerts
+from billing.operations import installation
 from billing.records.models import Alert, Creator, Outage, Person
+from billing.roster import people
 from billing.views import AlertKind, Profile
 from bot import sharing
 from bot.settings import BadSettings

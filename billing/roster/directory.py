@@ -6,15 +6,16 @@ from datetime import datetime
 
 from tortoise.expressions import Q
 
-from billing import offers, people
 from billing.memberships.store import own_membership, seats_of
-from billing.people import profile_of
 from billing.ports import Reason
 from billing.records.database import atomic
 from billing.records.lookups import person_with
 from billing.records.models import Cover, Membership, Payment, Person, TimelineEntry, Unreachable
 from billing.records.values import from_columns
+from billing.roster import people
+from billing.roster.people import profile_of
 from billing.rules.seats import Presence, Wanted
+from billing.selling import offers
 from billing.services import Services
 from billing.showing import chat_view, membership_view, payment_views
 from billing.views import ChatView, LeaveReason, MembershipView, PaymentView, Profile

@@ -8,10 +8,9 @@ from enum import StrEnum, auto
 
 from tortoise.expressions import Subquery
 
-from billing import creators, plans
+from billing import creators
 from billing.errors import Denied, Why
 from billing.memberships.store import labels_for
-from billing.offer_views import OfferView, offer_view
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Membership, Offer, Person, Seat
 from billing.records.values import to_json
@@ -19,6 +18,8 @@ from billing.rules.money import Interval
 from billing.rules.policy import Policies, contradiction_in
 from billing.rules.seats import Wanted
 from billing.rules.state import ENTITLED, Debits, Standing
+from billing.selling import plans
+from billing.selling.offer_views import OfferView, offer_view
 from billing.services import Services
 from billing.work.due import wake
 from billing.work.lease import buyer_lane

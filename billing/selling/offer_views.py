@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from billing.memberships.store import policies_of
-from billing.plans import on_sale
 from billing.records.models import Cover, Offer, Plan
 from billing.records.values import from_columns
 from billing.rules.policy import Policies
 from billing.rules.state import Debits
+from billing.selling.plans import on_sale
 from billing.showing import chat_view, plan_view
 from billing.views import ChatView, PlanView, Presentation, Ways
 

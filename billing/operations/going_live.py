@@ -14,7 +14,6 @@ from tortoise.queryset import QuerySet
 from billing import creators
 from billing.figures import recording
 from billing.memberships.store import labels_of, load_state
-from billing.people import profile_of
 from billing.platform import leaving
 from billing.records import walls
 from billing.records.database import atomic, change
@@ -38,6 +37,7 @@ from billing.records.models import (
 from billing.records.models.base import Record
 from billing.records.models.stars import StarPayment, StarSubscription
 from billing.records.tables import children_first
+from billing.roster.people import profile_of
 from billing.rules.ledger import OUR_OWN
 from billing.rules.seats import Presence
 from billing.rules.state import Standing, State

@@ -4,9 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from billing import clawbacks, creators, holds
+from billing import creators
 from billing.adopting import unclaimed
-from billing.memberships import adoption
+from billing.memberships import adoption, clawbacks
+from billing.operations import holds
 from billing.ports import TryLater
 from billing.records import walls
 from billing.records.database import atomic, change

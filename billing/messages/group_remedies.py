@@ -5,11 +5,10 @@ from datetime import timedelta
 
 from tortoise.expressions import Q, Subquery
 
-from billing import remedies
 from billing.door import chats
 from billing.errors import Denied, Why
 from billing.memberships.store import load_state
-from billing.messages import alerts, groups
+from billing.messages import alerts, groups, remedies
 from billing.messages.alert_views import GroupView, group_view
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Chat, Membership, Seat

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
-from billing import offers, plans, promos
 from billing.errors import Denied, Why
-from billing.offer_views import OfferView, offer_view
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
 from billing.records.models import Membership, Offer, Person, Plan
 from billing.records.models.selling import Promo
 from billing.rules.discounts import PromoFault
+from billing.selling import offers, plans, promos
+from billing.selling.offer_views import OfferView, offer_view
 
 LONGEST_TAG = 32
 _PAYLOAD = re.compile(rf"({offers.CODE})(?:_({offers.CODE}))?(?:-([a-z0-9_-]*))?")

@@ -7,7 +7,6 @@ no further thought. Only a discount on a subscription's first payment is a coupo
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from billing import plans
 from billing.errors import Denied
 from billing.memberships.store import labels_for
 from billing.records.database import atomic, change
@@ -18,6 +17,7 @@ from billing.records.values import from_json
 from billing.rules.discounts import Discount, PromoFault, read_code, reduced
 from billing.rules.ledger import Ledger
 from billing.rules.money import Money
+from billing.selling import plans
 from billing.services import Services
 from billing.work.due import wake
 

@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
-from billing import outages, timeline
 from billing.messages import alerts
-from billing.people import profile_of
+from billing.operations import outages
 from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Cover, Due, Hold, Membership, Seat, TimelineEntry
+from billing.roster import timeline
+from billing.roster.people import profile_of
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import ENTITLED, Standing
 from billing.views import AlertKind, HoldReason, Profile, Resolution

@@ -7,12 +7,13 @@ from enum import StrEnum, auto
 from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
-from billing import creators, people
+from billing import creators
 from billing.errors import Denied
 from billing.platform import whose
 from billing.records.database import atomic, change
 from billing.records.models import Owner, Person
 from billing.records.models.people import Invitation
+from billing.roster import people
 from billing.tokens import digest, new_token
 from billing.views import Profile
 

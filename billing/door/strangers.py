@@ -6,29 +6,29 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from billing import offers, remedies
 from billing.adopting.values import Tie
 from billing.door import guests
 from billing.door.seats import keep_now
 from billing.door.wanting import memberships_covering
 from billing.errors import Denied, Why
-from billing.gifts import LONGEST
 from billing.memberships import giving
 from billing.memberships.moving_in import DEADLINE
 from billing.memberships.review import review_now
 from billing.memberships.store import load_state
-from billing.messages import alerts, notices
+from billing.messages import alerts, notices, remedies
 from billing.messages.delivery import send_notice
-from billing.offer_views import OfferView
-from billing.people import profile_of
 from billing.ports import Reason, TryLater
 from billing.records import models
 from billing.records.database import atomic
 from billing.records.models import Alert, Cover, Hold, Membership, Seat, Unreachable
 from billing.records.models.adopting import Adoptee
+from billing.roster.people import profile_of
 from billing.rules.guests import Guest
 from billing.rules.notices import ASK_FOR_PAYMENT, Notice, NoticeKind
 from billing.rules.seats import Presence, Wanted
+from billing.selling import offers
+from billing.selling.gifts import LONGEST
+from billing.selling.offer_views import OfferView
 from billing.services import Services
 from billing.showing import chat_view, membership_view
 from billing.views import AlertKind, ChatView, MembershipView, Profile, Resolution

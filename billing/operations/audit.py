@@ -7,17 +7,17 @@ from enum import StrEnum, auto
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from billing import people
-from billing.clawbacks import Charges, watch_all
 from billing.door.seats import keep_now, look_at
 from billing.memberships import adoption, intents, store
+from billing.memberships.clawbacks import Charges, watch_all
 from billing.memberships.review import review_now
-from billing.people import profile_of
 from billing.platform.values import CreatorView
 from billing.ports import Marked, Refused
 from billing.records import walls
 from billing.records.database import change
 from billing.records.models import Membership, Payment, Seat
+from billing.roster import people
+from billing.roster.people import profile_of
 from billing.rules.decide import Decision, decide
 from billing.rules.guests import Guest
 from billing.rules.ledger import Invoice, Ledger

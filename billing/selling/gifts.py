@@ -8,17 +8,17 @@ from enum import StrEnum, auto
 
 from tortoise.queryset import QuerySet
 
-from billing import offers
 from billing.errors import Denied, Why
 from billing.memberships import giving
 from billing.memberships.review import review_now
-from billing.people import profile_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
 from billing.records.models import Cover, Membership, Person, Seat
 from billing.records.models.gifts import Gift
+from billing.roster.people import profile_of
 from billing.rules.ledger import FOREVER
+from billing.selling import offers
 from billing.services import Services
 from billing.showing import membership_view
 from billing.tokens import TOKEN, new_token

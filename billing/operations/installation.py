@@ -4,13 +4,15 @@ import secrets
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from billing import creators, outages, people
+from billing import creators
+from billing.operations import outages
 from billing.platform import whose
 from billing.platform.values import AccountState
 from billing.records import walls
 from billing.records.database import atomic
 from billing.records.models import Creator, Installation, Lease, Owner
 from billing.records.models.creators import HOUSE_ACCOUNT
+from billing.roster import people
 from billing.services import Shared
 
 HEARTBEAT = timedelta(minutes=1)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
-from billing import offers, plans, promos
 from billing.errors import Denied, Why
 from billing.records.database import atomic, change
 from billing.records.models import Offer
 from billing.records.models.selling import Promo, Redemption
 from billing.records.values import to_json
 from billing.rules.discounts import Discount, PromoFault, reduced
+from billing.selling import offers, plans, promos
 
 MOST_USES = 1_000_000
 

@@ -7,10 +7,10 @@ from typing import Any
 from tortoise.expressions import Q
 from tortoise.functions import Count
 
-from billing import people
-from billing.people import profile_of
 from billing.records import walls
 from billing.records.models import Membership, Person, Unreachable
+from billing.roster import people
+from billing.roster.people import profile_of
 from billing.rules.state import Standing
 from billing.services import Services
 from billing.views import Profile

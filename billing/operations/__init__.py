@@ -1,0 +1,1 @@
+"""Keeping an installation sound: holds, outages, the audit, backups and pruning."""
