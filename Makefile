@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MIGRATIONS := billing/records/migrations
-STORIES := tests/stories tests/recovery tests/operations tests/month tests/storefront tests/stars tests/platform
+STORIES := $(addprefix tests/,stories recovery selling money members figures operations storefront stars platform)
 
 .PHONY: demo test thorough postgres lint migration
 

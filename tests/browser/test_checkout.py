@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.steps import button, is_all_set
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 

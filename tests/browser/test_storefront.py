@@ -9,8 +9,8 @@ from playwright.async_api import expect
 from sandbox.world import Card, storefront_of
 from tests.browser.conftest import on_the_browsers_loop
 from tests.browser.steps import button, is_all_set
-from tests.month.selling_steps import adds_plan, opens_offer
-from tests.month.test_selling_details import writes
+from tests.selling.selling_steps import adds_plan, opens_offer
+from tests.selling.test_details import writes
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 

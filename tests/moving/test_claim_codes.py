@@ -5,7 +5,7 @@ import pytest
 
 from billing.adopting import codes
 from sandbox.world import days
-from tests.month.test_team_account import erases
+from tests.members.test_account import erases
 from tests.moving.adopting_steps import club_fixture  # noqa: F401
 from tests.recovery.test_email import settings  # noqa: F401
 

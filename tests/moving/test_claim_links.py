@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sandbox.world import days
-from tests.month.test_team_account import copy_for, erases
+from tests.members.test_account import copy_for, erases
 from tests.moving.adopting_steps import claims, club_fixture  # noqa: F401
 
 

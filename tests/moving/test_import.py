@@ -7,7 +7,7 @@ from billing.importing import applying
 from billing.importing.table import MOST_BYTES
 from sandbox.world import World, days
 from tests.conftest import START
-from tests.month.figures_reading import exported, rows_of
+from tests.figures.reading import exported, rows_of
 from tests.moving.adopting_steps import GOOD, club_fixture, gets_in  # noqa: F401
 from tests.process.operating import DOORKEEP, run
 

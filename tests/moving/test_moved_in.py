@@ -8,7 +8,7 @@ from billing.records.models import Offer, Person, Plan
 from billing.records.models.adopting import Adoption
 from billing.rules.restraint import Would
 from sandbox.world import days, hours
-from tests.month.members_acts import bars, claims, current, gift_link, gives_time, lifts_ban, on_card
+from tests.members.members_acts import bars, claims, current, gift_link, gives_time, lifts_ban, on_card
 
 thorough = pytest.mark.thorough
 

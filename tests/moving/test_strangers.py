@@ -6,7 +6,7 @@ import pytest
 
 from sandbox.world import days, hours
 from tests.cases import quick_and_thorough
-from tests.month.members_acts import bars
+from tests.members.members_acts import bars
 from tests.moving.test_moved_in import Move
 
 A_MOMENT = timedelta(minutes=3)

@@ -7,7 +7,7 @@ import pytest
 from billing.memberships import moving_in
 from billing.records.models import Offer, Person, Plan
 from sandbox.world import days
-from tests.month.test_team import invitation_from
+from tests.members.test_team import invitation_from
 from tests.moving.test_moved_in import Move, writes
 
 thorough = pytest.mark.thorough

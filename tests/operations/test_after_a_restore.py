@@ -7,9 +7,9 @@ import pytest
 
 from bot import backups
 from sandbox.world import Creator, PageRefused, days, hours
-from tests.month.members_acts import claims, gift_link, on_card
-from tests.month.selling_steps import adds_plan
-from tests.month.test_team import invitation_from
+from tests.members.members_acts import claims, gift_link, on_card
+from tests.members.test_team import invitation_from
+from tests.selling.selling_steps import adds_plan
 
 pytestmark = pytest.mark.thorough
 

@@ -2,7 +2,7 @@ import pytest
 
 from bot import auditing
 from sandbox.world import days, hours
-from tests.month.members_acts import claims, gift_link, records_outside
+from tests.members.members_acts import claims, gift_link, records_outside
 
 
 async def audit(world, *, fix=False):

@@ -3,10 +3,10 @@
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.selling_steps import adds_plan
-from tests.month.test_money_plans import buys
+from tests.money.test_plans import buys
 from tests.operations.test_after_a_restore import back_up, lift, restore
 from tests.operations.test_audit import audit
+from tests.selling.selling_steps import adds_plan
 
 thorough = pytest.mark.thorough
 

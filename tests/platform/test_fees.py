@@ -6,7 +6,7 @@ import pytest
 
 from billing.rules.fees import HIGHEST, Fee, owed_back, read_fee
 from sandbox.world import days
-from tests.month.members_acts import on_card
+from tests.members.members_acts import on_card
 from tests.platform.conftest import joined
 from tests.platform.operating import looks_at, sets_fee
 

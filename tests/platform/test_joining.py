@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.world import days
-from tests.month.members_acts import hires
+from tests.members.members_acts import hires
 from tests.platform.operating import invites
 
 WELCOME = "You are now a creator"

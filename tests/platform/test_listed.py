@@ -5,8 +5,8 @@ import re
 import pytest
 
 from sandbox.world import Shop, hours
-from tests.month.members_acts import card_of, records_outside
-from tests.month.test_team_account import erases
+from tests.members.members_acts import card_of, records_outside
+from tests.members.test_account import erases
 from tests.moving.test_import import imports, listing
 from tests.platform.conftest import joined
 

@@ -9,7 +9,7 @@ from billing.records.database import change
 from billing.records.models import Creator
 from sandbox.telegram.webhook import SECRET_HEADER
 from sandbox.world import Page, PageRefused, Shop, days
-from tests.month.members_acts import gift_link
+from tests.members.members_acts import gift_link
 from tests.moving.adopting_steps import GOOD
 from tests.platform.walls_shops import code_of, id_of, rows_of
 

@@ -15,10 +15,10 @@ from billing.records.tables import children_first
 from billing.rules.state import Standing
 from billing.views import AlertKind
 from sandbox.world import Shop, hours, storefront_of
-from tests.month import members_acts
-from tests.month.selling_steps import makes_code
-from tests.month.test_team import invitation_from
+from tests.members import members_acts
+from tests.members.test_team import invitation_from
 from tests.moving import adopting_steps
+from tests.selling.selling_steps import makes_code
 
 STANDINGS = Standing.PAID, Standing.GRACE
 ALERTS = AlertKind.UNREACHABLE, AlertKind.STRANGER, AlertKind.DISPUTE, AlertKind.ON_HOLD

@@ -21,8 +21,8 @@ from sandbox.loopback import serving
 from sandbox.stripe import StripeStandIn
 from sandbox.world import Creator, Shop, days
 from tests.cases import quick_and_thorough
-from tests.month.selling_steps import adds_plan, makes_code, prices
 from tests.process.operating import rows_of
+from tests.selling.selling_steps import adds_plan, makes_code, prices
 
 ENV = Path(".env")
 

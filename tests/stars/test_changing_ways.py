@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.members_acts import on_card
+from tests.members.members_acts import on_card
 from tests.stars.steps import kept, renewing, stays_until
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.members_acts import bars, refunds
-from tests.month.test_team_account import erases
+from tests.members.members_acts import bars, refunds
+from tests.members.test_account import erases
 from tests.operations.test_after_a_restore import back_up, lift, restore
 from tests.stars.steps import kept, renewing, stays_until
 from tests.stars.test_changing_ways import cancels_and_pays_in_stars, period_end

@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.members_acts import cancels, claims, gift_link, records_outside
+from tests.members.members_acts import cancels, claims, gift_link, records_outside
 from tests.moving.adopting_steps import FAILING, club_fixture  # noqa: F401
 from tests.moving.test_adopted_stories import moves_in
 from tests.moving.test_watching import imported

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.members_acts import gift_link, on_card
+from tests.members.members_acts import gift_link, on_card
 from tests.stars.steps import adds_plan
 
 COMMANDS = "/start", "/help", "/terms", "/paysupport", "/receipts", "/status"

@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.members_acts import card_of, on_card
+from tests.members.members_acts import card_of, on_card
 from tests.stars.steps import kept, renewing, stays_until
 
 UNVERIFIED = [

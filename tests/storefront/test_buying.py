@@ -3,11 +3,11 @@
 import pytest
 
 from sandbox.world import PageRefused, Shop, days, hours, storefront_of
-from tests.month.figures_reading import dashboard, exported, rows_of
-from tests.month.members_acts import presses
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer
+from tests.figures.reading import dashboard, exported, rows_of
+from tests.members.members_acts import presses
 from tests.operations.test_audit import audit
 from tests.platform.operating import sets_fee
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer
 from tests.storefront.steps import everything_stored, kept, opens_card
 
 

@@ -5,11 +5,11 @@ import pytest
 from billing.memberships import store
 from billing.storefront import handover
 from sandbox.world import days, hours, storefront_of
-from tests.month.members_acts import bars, claims, gift_link, lifts_ban, records_outside, refunds
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer
-from tests.month.test_team_account import erases
+from tests.members.members_acts import bars, claims, gift_link, lifts_ban, records_outside, refunds
+from tests.members.test_account import erases
 from tests.moving.adopting_steps import club_fixture, gets_in  # noqa: F401
 from tests.operations.test_audit import audit
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer
 from tests.storefront.steps import everything_stored, kept, next_charge, running
 
 

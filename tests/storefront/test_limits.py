@@ -7,7 +7,7 @@ from billing.storefront import limits
 from billing.storefront.values import Act
 from miniapp.networks import network_of
 from sandbox.world import Card, PageRefused, hours
-from tests.month.selling_steps import adds_plan, opens_offer
+from tests.selling.selling_steps import adds_plan, opens_offer
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from sandbox.world import PageRefused, storefront_of
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer
-from tests.month.test_selling_details import shows_picture, writes
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer
+from tests.selling.test_details import shows_picture, writes
 from tests.storefront.steps import everything_stored, text_of
 
 

@@ -3,7 +3,7 @@ import pytest
 from billing.selling.arrivals import Link, read_tag
 from billing.selling.offers import Detail, new_code
 from sandbox.world import days
-from tests.month.selling_steps import opens_offer, sees
+from tests.selling.selling_steps import opens_offer, sees
 
 
 async def writes(creator, part, text):

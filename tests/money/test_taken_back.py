@@ -3,9 +3,9 @@
 import pytest
 
 from sandbox.world import PageRefused, days
-from tests.month.members_acts import gives_time
-from tests.month.selling_steps import adds_plan
-from tests.month.test_money_plans import buys, changes_plan, lifetime_page, paid
+from tests.members.members_acts import gives_time
+from tests.money.test_plans import buys, changes_plan, lifetime_page, paid
+from tests.selling.selling_steps import adds_plan
 
 thorough = pytest.mark.thorough
 

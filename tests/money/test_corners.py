@@ -5,11 +5,11 @@ import re
 import pytest
 
 from sandbox.world import days, hours
-from tests.month.members_acts import bars, cancels, claims, gift_link, gives_time, records_outside, refunds
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer, sees
-from tests.month.test_money_given import in_days
-from tests.month.test_money_plans import buys, changes_plan, paid
+from tests.members.members_acts import bars, cancels, claims, gift_link, gives_time, records_outside, refunds
+from tests.money.test_given import in_days
+from tests.money.test_plans import buys, changes_plan, paid
 from tests.operations.test_after_a_restore import back_up, lift, restore
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer, sees
 
 pytestmark = pytest.mark.thorough
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.world import Creator, days, hours
-from tests.month.members_acts import on_card
+from tests.members.members_acts import on_card
 
 
 async def invitation_from(creator):

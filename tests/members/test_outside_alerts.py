@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.world import days
-from tests.month.members_acts import records_outside
+from tests.members.members_acts import records_outside
 from tests.recovery.test_email import settings
 
 __all__ = ["settings"]

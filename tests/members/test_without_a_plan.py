@@ -4,10 +4,10 @@ import pytest
 
 from billing.records.models import TimelineEntry
 from sandbox.world.world import days
-from tests.month.figures_reading import dashboard, exported, rows_of
-from tests.month.members_acts import bars, cancels, claims, gift_link, gives_time, on_card, records_outside
-from tests.month.selling_steps import makes_code
-from tests.month.test_team import invitation_from
+from tests.figures.reading import dashboard, exported, rows_of
+from tests.members.members_acts import bars, cancels, claims, gift_link, gives_time, on_card, records_outside
+from tests.members.test_team import invitation_from
+from tests.selling.selling_steps import makes_code
 
 thorough = pytest.mark.thorough
 

@@ -9,7 +9,7 @@ from billing.rules.money import Interval
 from billing.rules.policy import FIXED, STRIPE, WEAVE
 from sandbox.world import days
 from tests.cases import quick_and_thorough
-from tests.live.doctoring import codes
+from tests.doctor.doctoring import codes
 
 THEN = datetime(2027, 1, 1, tzinfo=UTC)
 OFFER = ("Chess Lab",)

@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.world import days
-from tests.month.members_acts import claims, gift_link, on_card, taps_twice
+from tests.members.members_acts import claims, gift_link, on_card, taps_twice
 
 thorough = pytest.mark.thorough
 

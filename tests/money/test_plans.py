@@ -5,7 +5,7 @@ import re
 import pytest
 
 from sandbox.world import PageRefused, days, hours
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer
 
 thorough = pytest.mark.thorough
 

@@ -9,7 +9,7 @@ import pytest
 from billing.figures import export
 from billing.figures.spreadsheet import Separator, lines
 from handlers.creator import exporting
-from tests.month.figures_reading import exported, rows_of
+from tests.figures.reading import exported, rows_of
 from tests.process.operating import DOORKEEP, run
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", "＝1", "a;=1", 'a,"=1', "a\n=1", "a\t+1", ";;@x"]

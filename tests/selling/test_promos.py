@@ -6,7 +6,7 @@ from billing.rules.discounts import DiscountFault, PromoFault, read_off, reduced
 from billing.rules.money import Money, PriceFault
 from sandbox.stripe.model.discounts import reduction
 from sandbox.world import days
-from tests.month.selling_steps import adds_plan, makes_code, opens_offer, sees
+from tests.selling.selling_steps import adds_plan, makes_code, opens_offer, sees
 
 
 async def test_code_is_made_carried_in_a_link_and_ended(world, creator, buyer, link):

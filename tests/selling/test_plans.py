@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.world import days
-from tests.month.selling_steps import adds_plan, opens_offer, prices, sees
+from tests.selling.selling_steps import adds_plan, opens_offer, prices, sees
 
 
 async def test_offer_sells_each_of_its_plans_until_one_is_withdrawn(world, creator, buyer, link):

@@ -12,8 +12,9 @@ from billing.views import LeaveReason
 from locales.catalogues import catalogue
 from sandbox.telegram.rights import INVITE
 from sandbox.world import days, hours
-from tests.month import members_acts, selling_steps
-from tests.month.figures_reading import dashboard, exported, look, rows_of, shown
+from tests.figures.reading import dashboard, exported, look, rows_of, shown
+from tests.members import members_acts
+from tests.selling import selling_steps
 
 IBAN = "DE89370400440532013000"
 

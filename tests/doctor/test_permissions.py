@@ -8,7 +8,7 @@ from billing.doctor.findings import Check
 from billing.stripe import client
 from billing.stripe.permissions import FOR_A_PLATFORM, NEEDED, lacking
 from sandbox.world import Shop, days
-from tests.live.doctoring import codes, restart
+from tests.doctor.doctoring import codes, restart
 
 ROOT = Path(__file__).parents[2]
 READS = "list", "retrieve", "search", "list_line_items", "list_lines"

@@ -2,7 +2,7 @@ import pytest
 
 from handlers.buttons.members import AboutMember, Deed, Do, Extend, ShowMember, ShowTimeline, TakeBack, Topic, new_key
 from sandbox.world import days
-from tests.month.members_acts import card_of, claims, gift_link
+from tests.members.members_acts import card_of, claims, gift_link
 
 
 async def given(world, name, **profile):

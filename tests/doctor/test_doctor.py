@@ -20,7 +20,7 @@ from sandbox.stripe.model.resources import WebhookEndpoint
 from sandbox.telegram.html_parser import parse_html
 from sandbox.world import days, hours
 from tests.cases import quick_and_thorough
-from tests.live.doctoring import OF_A_PLATFORM, OF_A_TENANT, at_stripe, codes, examine, run_init, troubles
+from tests.doctor.doctoring import OF_A_PLATFORM, OF_A_TENANT, at_stripe, codes, examine, run_init, troubles
 
 thorough = pytest.mark.thorough
 

@@ -10,7 +10,7 @@ from bot.telegram import client as telegram_client
 from sandbox.stripe.model.resources import WebhookEndpoint
 from sandbox.world import days, hours
 from tests.cases import quick_and_thorough
-from tests.live.doctoring import OF_A_TENANT, at_stripe, codes, examine, run_init, troubles
+from tests.doctor.doctoring import OF_A_TENANT, at_stripe, codes, examine, run_init, troubles
 from tests.platform.conftest import admission, jazz, operator, settings, yoga  # noqa: F401
 
 # ruff: noqa: F811

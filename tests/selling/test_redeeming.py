@@ -4,7 +4,7 @@ import pytest
 
 from billing.selling.promos import HOLD
 from sandbox.world import PageRefused, days
-from tests.month.selling_steps import adds_plan, makes_code, prices, sees
+from tests.selling.selling_steps import adds_plan, makes_code, prices, sees
 
 
 def paid(buyer):

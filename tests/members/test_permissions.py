@@ -12,7 +12,7 @@ from aiogram.types import CallbackQuery, Chat, Message, User
 
 from billing.roster.people import Role
 from handlers import dispatching
-from tests.month.test_team import invitation_from
+from tests.members.test_team import invitation_from
 from tests.platform.walking import buttons_of, commands_of, dispatchers_fixture, fillings, handlers_of  # noqa: F401
 
 ANYONE = """

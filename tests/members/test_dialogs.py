@@ -5,8 +5,8 @@ import pytest
 from handlers.buttons.members import Deed, Do, Extend, InOutside, Step, TakeBack, new_key
 from handlers.screens.confirmation import mark_of
 from sandbox.world.world import days
-from tests.month.members_acts import bars, current, on_card, taps_twice
-from tests.month.selling_steps import makes_code, opens_offer
+from tests.members.members_acts import bars, current, on_card, taps_twice
+from tests.selling.selling_steps import makes_code, opens_offer
 
 thorough = pytest.mark.thorough
 

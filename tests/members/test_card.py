@@ -1,8 +1,8 @@
 import pytest
 
 from sandbox.world import days
-from tests.month import members_acts as acts
-from tests.month.members_acts import card_of, on_card, taps_twice
+from tests.members import members_acts as acts
+from tests.members.members_acts import card_of, on_card, taps_twice
 
 thorough = pytest.mark.thorough
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from sandbox.world import days
-from tests.month.members_acts import card_of, on_card, records_outside, taps_twice
+from tests.members.members_acts import card_of, on_card, records_outside, taps_twice
 
 thorough = pytest.mark.thorough
 

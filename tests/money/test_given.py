@@ -3,8 +3,8 @@
 import pytest
 
 from sandbox.world import PageRefused, days
-from tests.month.members_acts import bars, cancels, claims, gift_link, gives_time, lifts_ban, on_card, records_outside
-from tests.month.test_money_plans import paid
+from tests.members.members_acts import bars, cancels, claims, gift_link, gives_time, lifts_ban, on_card, records_outside
+from tests.money.test_plans import paid
 
 thorough = pytest.mark.thorough
 
