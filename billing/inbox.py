@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from billing import creators
 from billing.adopting import noticing
 from billing.memberships import clawbacks
-from billing.memberships.store import watch
+from billing.memberships.store import suspect_clawback
 from billing.platform import errands, whose
 from billing.platform.values import AccountState, ErrandKind
 from billing.ports import Event
@@ -110,7 +110,7 @@ def opener(read_update: Reader) -> Callable[[Services, InboxItem], Awaitable[dat
         if not item.lane.startswith(_EVENTS):
             await read_update(services, item.body)
         elif customer_id := await services.collector.customer_of(item.body):
-            await watch(customer_id, item.body, services.now())
+            await suspect_clawback(customer_id, item.body, services.now())
         await change(item, body=None)
         return None
 

@@ -129,7 +129,7 @@ class Account:
     customer_id: str
     product_id: str
     labels: dict[str, str]
-    watched: tuple[str, ...] = ()
+    clawback_hints: tuple[str, ...] = ()
     """What a refund or a dispute has been heard of. With none, the charges need not be read."""
     adopted: Adopted | None = None
     """With one, the customer is not ours, and may have bought other things, or the same for other people."""

@@ -34,7 +34,7 @@ async def adopt(services: Services, stray: Marked) -> bool:
     if membership is None or membership.stripe_customer_id not in (None, stray.customer_id):
         await alerts.raise_(AlertKind.STRAYS, await creators.row(), now)
         return False
-    await change(membership, stripe_customer_id=stray.customer_id, watched=[stray.customer_id])
+    await change(membership, stripe_customer_id=stray.customer_id, clawback_hints=[stray.customer_id])
     if stray.shared and membership.adopted_id is None:
         # Which subscription they had claimed is lost, but not that the customer is someone else's.
         await change(membership, adopted_id=stray.customer_id, moved_in_at=now)

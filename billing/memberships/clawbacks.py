@@ -1,10 +1,10 @@
-"""Refunds and disputes that no event told us of. A membership's charges are read only once one of them is watched."""
+"""Refunds and disputes that no event told us of. A membership's charges are read only once one is suspected."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Set
 from datetime import datetime, timedelta
 
-from billing.memberships.store import served_by, watch
+from billing.memberships.store import served_by, suspect_clawback
 from billing.services import Services
 
 EVENTS_LAST = timedelta(days=29)
@@ -25,9 +25,9 @@ async def find(services: Services, since: datetime | None = None) -> Charges:
 
 async def catch_up(services: Services, since: datetime) -> None:
     for customer_id, charge_ids in (await find(services, since)).items():
-        await watch_all(customer_id, charge_ids, services.now())
+        await suspect_all(customer_id, charge_ids, services.now())
 
 
-async def watch_all(customer_id: str, charge_ids: Set[str], now: datetime) -> None:
+async def suspect_all(customer_id: str, charge_ids: Set[str], now: datetime) -> None:
     for charge_id in sorted(charge_ids):
-        await watch(customer_id, charge_id, now)
+        await suspect_clawback(customer_id, charge_id, now)

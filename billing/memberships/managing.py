@@ -128,7 +128,7 @@ async def _undo(membership: Membership, payment: Payment, order: Order, now: dat
 
 async def _refund(services: Services, membership: Membership, payment: Payment, order: Order) -> None:
     """A payment is refunded in full only once, so this needs no key."""
-    await store.watch(membership.stripe_customer_id or "", payment.reference, services.now())
+    await store.suspect_clawback(membership.stripe_customer_id or "", payment.reference, services.now())
     ledger = (await review_now(services, membership)).ledger
     if (invoice := ledger.invoice(payment.reference)) and ledger.only_follows(invoice.subscription_id):
         raise Denied(Why.NOT_OURS_TO_CHANGE)

@@ -95,7 +95,7 @@ async def tie(
         membership,
         plan_id=plan.id,
         adopted_id=subscription_id,
-        watched=[customer_id],
+        clawback_hints=[customer_id],
         renews=True,
         card=None,
         backup=None,

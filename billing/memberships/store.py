@@ -132,7 +132,7 @@ async def account_of(services: Services, membership: Membership) -> Account:
     )
     if membership.stripe_customer_id is None:
         await change(membership, stripe_customer_id=customer_id)
-    return Account(customer_id, offer.stripe_product_id, labels, tuple(membership.watched), _adopted(membership))
+    return Account(customer_id, offer.stripe_product_id, labels, tuple(membership.clawback_hints), _adopted(membership))
 
 
 async def require_no_lost_customer(membership: Membership) -> None:
@@ -163,8 +163,8 @@ async def served_by(customer_id: str) -> list[Membership]:
 
 
 @atomic
-async def watch(customer_id: str, subject_id: str, now: datetime) -> None:
+async def suspect_clawback(customer_id: str, subject_id: str, now: datetime) -> None:
     """Something of this customer's may have been refunded or disputed."""
     for membership in await served_by(customer_id):
-        await change(membership, watched=sorted({*membership.watched, subject_id}))
+        await change(membership, clawback_hints=sorted({*membership.clawback_hints, subject_id}))
         await wake(Membership.filter(id=membership.id), now)

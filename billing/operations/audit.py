@@ -9,7 +9,7 @@ from tortoise.queryset import QuerySet
 
 from billing.door.seats import keep_now, look_at
 from billing.memberships import adoption, intents, store
-from billing.memberships.clawbacks import Charges, watch_all
+from billing.memberships.clawbacks import Charges, suspect_all
 from billing.memberships.review import review_now
 from billing.platform.values import CreatorView
 from billing.ports import Marked, Refused
@@ -88,7 +88,7 @@ async def fix(services: Services, lane: str, clawed_back: Charges) -> None:
     async with holding(services, lane):
         for membership in await _audited().filter(lane=lane).order_by("id"):
             if (customer_id := membership.stripe_customer_id or "") in clawed_back:
-                await watch_all(customer_id, clawed_back[customer_id], services.now())
+                await suspect_all(customer_id, clawed_back[customer_id], services.now())
             await review_now(services, membership)
         for known in await Seat.filter(lane=lane).exclude(wanted=Wanted.UNMANAGED).select_related("chat"):
             seat = await look_at(services, known) or known
@@ -130,8 +130,8 @@ async def _ledger(services: Services, membership: Membership, clawed_back: Charg
         await store.load_related(membership)
         return Ledger()
     account = await store.account_of(services, membership)
-    watched = (*account.watched, *clawed_back.get(account.customer_id, ()))
-    return await services.collector.read(replace(account, watched=watched))
+    hints = (*account.clawback_hints, *clawed_back.get(account.customer_id, ()))
+    return await services.collector.read(replace(account, clawback_hints=hints))
 
 
 async def _about_money(membership: Membership, decision: Decision) -> list[Finding]:

@@ -157,7 +157,7 @@ async def _carry_over(membership: Membership, now: datetime) -> None:
     """Without what it had in Stripe's test mode, the time that a test card bought included."""
     await recording.record(membership, State(), await load_state(membership), now)
     if membership.stripe_customer_id:
-        await change(membership, former_customer_ids=[], watched=[], **dict.fromkeys(_FROM_STRIPE))
+        await change(membership, former_customer_ids=[], clawback_hints=[], **dict.fromkeys(_FROM_STRIPE))
     await wake(Membership.filter(id=membership.id), now)
 
 

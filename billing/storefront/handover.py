@@ -33,14 +33,14 @@ async def take_over(
     await store.change_customer(own, customer_id)
     await promos.release(own)
     for each in (web, own):  # News of a refund or a dispute waits for no lane.
-        await each.refresh_from_db(fields=["watched"])
+        await each.refresh_from_db(fields=["clawback_hints"])
     await change(
         own,
         plan_id=web.plan_id,
         source=(web.source if own.paid_through is None else "") or own.source,
         trial_card=own.trial_card or web.trial_card,
         trial_ends_at=own.trial_ends_at or web.trial_ends_at,
-        watched=sorted({*own.watched, *web.watched}),
+        clawback_hints=sorted({*own.clawback_hints, *web.clawback_hints}),
         watching=False,
         stripe_setup_id=web.stripe_setup_id,
         setup_choices=web.setup_choices,

@@ -37,7 +37,7 @@ async def by_invoice(
     found = {}
     for charge in charges:
         # An inquiry may leave no mark on its charge.
-        if (charge.disputed or charge.amount_refunded or charge.id in account.watched) and charge.payment_intent:
+        if (charge.disputed or charge.amount_refunded or charge.id in account.clawback_hints) and charge.payment_intent:
             payment = {"type": "payment_intent", "payment_intent": id_of(charge.payment_intent)}
             async for row in listed(client, stripe.InvoicePayment, payment=payment):
                 found[id_of(row.invoice) or ""] = await _of(client, charge)

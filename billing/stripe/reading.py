@@ -32,9 +32,9 @@ async def read_ledger(client: stripe.StripeClient, platform: stripe.StripeClient
     subscriptions = tuple(
         _subscription(each, account.adopted, connected=bool(platform)) for each in reversed(ours.values())
     )
-    watched = account.watched or any(each.takes_debits for each in subscriptions)
+    suspected = account.clawback_hints or any(each.takes_debits for each in subscriptions)
     with_fees = platform and any(each.status == "paid" for each in invoices)
-    charges = await _charges(client, account) if watched or with_fees else []
+    charges = await _charges(client, account) if suspected or with_fees else []
     since = await aftermath.by_invoice(client, account, charges)
     taken = await fees.by_payment(platform, charges) if platform else {}
     older = [

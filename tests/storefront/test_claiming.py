@@ -208,7 +208,7 @@ class TestCorners:
 
         async def after_the_news(*arguments):
             world.stripe.dashboard.refund(ann.at_stripe("invoice")[0]["id"])
-            await store.watch(payment["customer"], payment["id"], world.clock.now())
+            await store.suspect_clawback(payment["customer"], payment["id"], world.clock.now())
             await take_over(*arguments)
 
         world.stripe.webhooks.drop = True

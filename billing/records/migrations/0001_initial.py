@@ -1049,7 +1049,7 @@ class Migration(migrations.Migration):
                 ("trial_ends_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("leave_reason", fields.CharEnumField(null=True, description="", enum_type=LeaveReason, max_length=32)),
                 (
-                    "watched",
+                    "clawback_hints",
                     fields.JSONField(
                         default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
                     ),

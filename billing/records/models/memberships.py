@@ -36,7 +36,7 @@ class Membership(Due):
     trial_ends_at: datetime | None = moment()
     """None with a card means that the trial was refused."""
     leave_reason: LeaveReason | None = one_of(LeaveReason, null=True)
-    watched: Any = fields.JSONField(default=list)
+    clawback_hints: Any = fields.JSONField(default=list)
     """The ids that a refund or a dispute has concerned. While there are any, the charges are read too."""
     link_serial = fields.IntField(default=0)
     billed_in_stars = fields.BooleanField(default=False)
