@@ -44,9 +44,9 @@ async def run(shared: Shared, *, fix: bool, progress: Callable[[int, int], None]
 
 
 async def _one_creator(services: Services, report: Report, fix: bool, progress: Callable[[], None]) -> None:
-    strays = left = await _patiently(services, partial(audit.strays, services, adopt=False))
+    strays = left = await _patiently(services, partial(audit.unknown_subscriptions, services, adopt=False))
     if fix and strays:
-        left = await _patiently(services, partial(audit.strays, services, adopt=True))
+        left = await _patiently(services, partial(audit.unknown_subscriptions, services, adopt=True))
     report.fixed += [each for each in strays if each not in left]
     report.findings += left
     clawed_back = await _patiently(services, partial(clawbacks.find, services))

@@ -6,10 +6,10 @@ from typing import Any
 from aiohttp import web
 from pydantic import BaseModel
 
+from billing.checkout import payments
+from billing.checkout.payments import Choices
+from billing.checkout.situations import Visit
 from billing.errors import Denied, Why
-from billing.memberships import payments
-from billing.memberships.payments import Choices
-from billing.memberships.situations import Visit
 from billing.roster import emails
 from billing.rules.checkout import Task
 from billing.services import Services

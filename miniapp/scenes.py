@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from billing.checkout.situations import Situation, Visit
 from billing.links import Purpose
-from billing.memberships.situations import Situation, Visit
 from billing.rules.checkout import Task
 from billing.rules.declines import DeclineClass
 from billing.services import Services

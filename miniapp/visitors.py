@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from aiogram.utils.web_app import WebAppUser, check_webapp_signature, parse_webapp_init_data
 from aiohttp import web
 
+from billing.checkout.situations import Visit
 from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
-from billing.memberships.situations import Visit
 from billing.roster import people
 from billing.services import Services
 from billing.views import Profile

@@ -8,7 +8,7 @@ from tortoise.expressions import Q
 from billing.adopting.noticing import look_at
 from billing.adopting.values import ClaimRefusal, Health, Tie
 from billing.errors import Denied, Why
-from billing.memberships import moving_in
+from billing.moving_in import bringing
 from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Offer, Person, Plan
@@ -39,7 +39,7 @@ async def tie_to(adoptee: Adoptee, person: Person, now: datetime, *, by: int | N
         return
     offer, plan = await get(Offer, row.offer_id), await get(Plan, row.plan_id)
     healthy = row.health in (Health.ACTIVE, Health.TRIALING)
-    await moving_in.tie(offer, person, plan, row.customer_id, row.subscription_id, now, healthy=healthy, by=by)
+    await bringing.tie(offer, person, plan, row.customer_id, row.subscription_id, now, healthy=healthy, by=by)
     for replaced in await Adoptee.filter(offer=offer, person=person, tie=Tie.TIED):
         await change(replaced, tie=Tie.DUPLICATE, health=Health.OVERDUE, is_news=True, token=new_token())
         await look_at(replaced.customer_id, now)  # That says how it really stands, and drops it if it has ended.

@@ -12,11 +12,11 @@ from billing.door.seats import keep_now
 from billing.door.wanting import memberships_covering
 from billing.errors import Denied, Why
 from billing.memberships import giving
-from billing.memberships.moving_in import DEADLINE
 from billing.memberships.review import review_now
 from billing.memberships.store import load_state
 from billing.messages import alerts, notices, remedies
 from billing.messages.delivery import send_notice
+from billing.moving_in.bringing import DEADLINE
 from billing.ports import Reason, TryLater
 from billing.records import models
 from billing.records.database import atomic

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from billing.figures import report
 from billing.figures.values import Span
-from billing.memberships import turning_on
+from billing.moving_in import turning_on
 from billing.records.database import atomic
 from billing.records.models import Person
 from billing.records.models.history import Digest

@@ -17,7 +17,7 @@ from billing.errors import Denied
 from billing.importing.known import slices
 from billing.importing.previewing import Preview, Step
 from billing.importing.reading import Progress, unwatched
-from billing.memberships.moving_in import Listed, bring_in
+from billing.moving_in.bringing import Listed, bring_in
 from billing.records.database import atomic, insert_like, query
 from billing.records.lookups import find, get, marks
 from billing.records.models import Offer, Person

@@ -1,1 +1,1 @@
-"""Applying the rules to a membership, and what members and creators can ask of one."""
+"""Applying the rules to a membership, and what members and creators can ask of one. Start reading at `review`."""

@@ -8,7 +8,7 @@ from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
 from billing.door.seats import keep_now, look_at
-from billing.memberships import adoption, intents, store
+from billing.memberships import intents, store, strays
 from billing.memberships.clawbacks import Charges, suspect_all
 from billing.memberships.review import review_now
 from billing.platform.values import CreatorView
@@ -97,9 +97,9 @@ async def fix(services: Services, lane: str, clawed_back: Charges) -> None:
             await keep_now(services, seat)
 
 
-async def strays(services: Services, *, adopt: bool) -> list[Finding]:
-    found = adoption.strays(services)
-    return [_unknown(stray) async for stray in found if not (adopt and await adoption.adopt(services, stray))]
+async def unknown_subscriptions(services: Services, *, adopt: bool) -> list[Finding]:
+    found = strays.find(services)
+    return [_unknown(stray) async for stray in found if not (adopt and await strays.adopt(services, stray))]
 
 
 async def unreadable(lane: str, why: str) -> Finding:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from billing import creators
 from billing.adopting import unclaimed
-from billing.memberships import adoption, clawbacks
+from billing.memberships import clawbacks, strays
 from billing.operations import holds
 from billing.ports import TryLater
 from billing.records import walls
@@ -65,8 +65,8 @@ async def find_newcomers(services: Services) -> None:
         if creator.is_house or creator.bot_id:
             with suppress(TryLater):  # Telegram's silence must not hold up sales by card.
                 await bookkeeping.read_on(services)
-        async for stray in adoption.strays(services, since=creator.restored_from):
-            await adoption.adopt(services, stray)
+        async for stray in strays.find(services, since=creator.restored_from):
+            await strays.adopt(services, stray)
         await clawbacks.catch_up(services, creator.restored_from)
         await change(creator, restored_from=None)
 

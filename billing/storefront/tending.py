@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from billing.errors import Denied
-from billing.memberships import adoption, wishes
+from billing.memberships import strays, wishes
 from billing.memberships.review import review_now
 from billing.memberships.store import account_of, load_related
 from billing.privacy import erasing
@@ -62,7 +62,7 @@ async def _after_restore(services: Services, purchase: WebPurchase) -> None:
             await change(web, renewal_held=False)
             with suppress(Denied):
                 own = await claiming.tie(services, purchase, await _recalled(*claimant), made_before=True)
-                await atomic(adoption.claim_seats)(own, services.now())
+                await atomic(strays.claim_seats)(own, services.now())
         elif (await review_now(services, web)).state.standing.owes_nothing:
             await wishes.invite(services, web)
     await change(purchase, restored=False)

@@ -3,7 +3,7 @@
 from aiogram import Router
 from aiogram.filters import Command
 
-from billing.memberships import turning_on, watching
+from billing.moving_in import turning_on, watching
 from billing.services import Services
 from handlers.buttons.watching import AskTurnOn, KeepWatching, ShowWatched, TurnOn
 from handlers.permissions import OWNERS_ONLY

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from billing.memberships.turning_on import Preview
-from billing.memberships.watching import Affected, OfferReport
+from billing.moving_in.turning_on import Preview
+from billing.moving_in.watching import Affected, OfferReport
 from billing.rules.restraint import Would
 from handlers.buttons.watching import AskTurnOn, KeepWatching, ShowWatched, TurnOn
 from handlers.screens.listing import who

@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from billing import creators
+from billing.checkout import payments, purchases
 from billing.door import admission, removal
 from billing.importing import applying
-from billing.memberships import intents, managing, payments, purchases, requests, setups, wishes
+from billing.memberships import intents, managing, requests, setups, wishes
 from billing.operations import holds
 from billing.platform import leaving, overseeing
 from billing.ports import TryLater

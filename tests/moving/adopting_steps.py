@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from billing.memberships import watching
+from billing.moving_in import watching
 from billing.records.models import Offer
 
 GOOD, FAILING = "4242424242424242", "5555555555554444"

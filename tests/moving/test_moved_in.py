@@ -3,7 +3,7 @@
 import pytest
 
 from billing.adopting.values import Stage
-from billing.memberships import moving_in, watching
+from billing.moving_in import bringing, watching
 from billing.records.models import Offer, Person, Plan
 from billing.records.models.adopting import Adoption
 from billing.rules.restraint import Would
@@ -34,14 +34,14 @@ class Move:
             plan = await Plan.create(offer=offer, stripe_price_id=self.price, **terms)
             chosen = {"prices": [{"id": self.price}], "picked": [0], "actor_id": 1, "begun_at": now, "lane": ""}
             await Adoption.create(offer=offer, stage=Stage.DONE, **chosen)
-            await moving_in.tie(offer, person, plan, self.customer, self.id, now)
+            await bringing.tie(offer, person, plan, self.customer, self.id, now)
 
         await self._do(tie)
         await self.buyer.opens_latest_invite()
 
     async def bring_in(self, left):
         async def bring_in(offer, person, now):
-            await moving_in.bring_in(offer, [moving_in.Listed(person.id, (await Plan.first()).id, now + left)], now)
+            await bringing.bring_in(offer, [bringing.Listed(person.id, (await Plan.first()).id, now + left)], now)
 
         await self._do(bring_in)
 

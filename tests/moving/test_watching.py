@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from billing.memberships import moving_in
+from billing.moving_in import bringing
 from billing.records.models import Offer, Person, Plan
 from sandbox.world import days
 from tests.members.test_team import invitation_from
@@ -28,10 +28,10 @@ async def listed(world, days_left):
     async def bring_in():
         now, plan = world.clock.now(), await Plan.first()
         rows = [
-            moving_in.Listed((await Person.get(telegram_id=person.id)).id, plan.id, now + days(left))
+            bringing.Listed((await Person.get(telegram_id=person.id)).id, plan.id, now + days(left))
             for person, left in days_left.items()
         ]
-        await moving_in.bring_in(await Offer.get(), rows, now)
+        await bringing.bring_in(await Offer.get(), rows, now)
 
     await world.process.inside(bring_in())
     await world.settle()

@@ -8,12 +8,13 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from billing.checkout import purchases
+from billing.checkout.situations import Situation, Visit, situation_of
 from billing.door.seats import keep_now
 from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
-from billing.memberships import intents, purchases, setups
+from billing.memberships import intents, setups
 from billing.memberships.review import review_now
-from billing.memberships.situations import Situation, Visit, situation_of
 from billing.memberships.store import account_of, load_related, seats_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from billing.checkout.proposals import Proposal
 from billing.errors import Denied, Why
 from billing.memberships import intents, setups
-from billing.memberships.proposals import Proposal
 from billing.memberships.review import review_now
 from billing.messages import alerts
 from billing.platform import fees

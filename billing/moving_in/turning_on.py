@@ -5,8 +5,8 @@ from datetime import datetime
 from enum import StrEnum, auto
 
 from billing.errors import Denied
-from billing.memberships import watching
-from billing.memberships.watching import OfferReport
+from billing.moving_in import watching
+from billing.moving_in.watching import OfferReport
 from billing.operations import holds
 from billing.records.database import atomic
 from billing.records.models import Membership, TimelineEntry

@@ -20,7 +20,7 @@ from billing.views import AlertKind
 from billing.work.due import wake
 
 
-async def strays(services: Services, since: datetime | None = None) -> AsyncIterator[Marked]:
+async def find(services: Services, since: datetime | None = None) -> AsyncIterator[Marked]:
     async for marked in services.collector.marked(services.installation_id, since):
         if not await served_by(marked.customer_id):
             yield marked

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from billing.checkout.proposals import Proposal, proposal_for
 from billing.door.seats import look_at
 from billing.errors import Denied, Why
 from billing.links import Purpose
-from billing.memberships.proposals import Proposal, proposal_for
 from billing.memberships.store import policies_of, require_way_in, seats_of
 from billing.platform.values import AccountState
 from billing.ports import BrowserStep
