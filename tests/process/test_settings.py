@@ -118,6 +118,6 @@ def test_env_file_that_is_not_utf_8():
         load()
 
 
-@pytest.mark.parametrize("page", [".env.example", "docs/running.md"])
+@pytest.mark.parametrize("page", [".env.example", "docs/reference.md"])
 def test_every_setting_is_documented(page):
     assert not [name for name in Settings.model_fields if name.upper() not in (PROJECT / page).read_text()]
