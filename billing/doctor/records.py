@@ -19,7 +19,8 @@ from billing.work.worker import FAILURES_BEFORE_ALERT
 FAILURES_READ = 20
 FAILURES_TELL_FOR = timedelta(days=90)
 """Shorter than our own calls are kept for, which tell a schedule that we stopped from one that ran out."""
-_RETRIED = DeclineClass.FUNDS, DeclineClass.PASSING, DeclineClass.UNEXPLAINED
+_RETRIED = [kind for kind in DeclineClass if kind.worth_retrying and kind is not DeclineClass.UNTRIED]
+"""An untried card does not say why the last one failed, and so whether the collector would have retried it."""
 
 
 @dataclass(frozen=True)

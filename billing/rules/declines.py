@@ -1,6 +1,24 @@
 """Why a payment failed, in the few classes that change what we do and say."""
 
+from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum, auto
+from functools import cached_property
+from typing import assert_never
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What a class of decline changes."""
+
+    retry_days: tuple[float, ...] = ()
+    """When weave tries the card again, counted from its first failure. With none, no policy of ours ever does."""
+    on_paydays: bool = False
+    breather: timedelta = timedelta(hours=24)
+    """How long after anyone's attempt another is worth making."""
+    is_final: bool = False
+    needs_another_card: bool = False
+    takes_time: bool = False
 
 
 class DeclineClass(StrEnum):
@@ -26,26 +44,44 @@ class DeclineClass(StrEnum):
     BALANCE = auto()
     """A subscription that is paid from a balance did not renew. Nobody can try it again but its collector."""
 
+    @cached_property
+    def treatment(self) -> Treatment:
+        match self:
+            case DeclineClass.FUNDS:
+                return Treatment(retry_days=(2, 5, 9, 14, 19, 25), on_paydays=True)
+            case DeclineClass.PASSING:
+                return Treatment(retry_days=(0.25, 1, 3, 7, 16), breather=timedelta(hours=4))
+            case DeclineClass.UNEXPLAINED | DeclineClass.UNTRIED:
+                return Treatment(retry_days=(3, 8, 16, 24))
+            case DeclineClass.EXPIRED | DeclineClass.HARD:
+                return Treatment(is_final=True, needs_another_card=True)
+            case DeclineClass.NO_CARD | DeclineClass.REVERSED:
+                return Treatment(needs_another_card=True)
+            case DeclineClass.AUTHENTICATION | DeclineClass.DEBIT:
+                return Treatment(takes_time=True)
+            case DeclineClass.NO_NEWS | DeclineClass.OUTSIDE | DeclineClass.BALANCE:
+                return Treatment()
+            case _:
+                assert_never(self)
+
     @property
     def worth_retrying(self) -> bool:
-        return self in _WORTH_RETRYING
+        return bool(self.treatment.retry_days)
 
     @property
     def is_final(self) -> bool:
         """Nobody should present this card again."""
-        return self in (DeclineClass.EXPIRED, DeclineClass.HARD)
+        return self.treatment.is_final
 
     @property
     def needs_another_card(self) -> bool:
-        return self.is_final or self in (DeclineClass.NO_CARD, DeclineClass.REVERSED)
+        return self.treatment.needs_another_card
 
     @property
     def takes_time(self) -> bool:
         """The money is probably there, and getting it is slow, so access lasts as long as collection."""
-        return self in (DeclineClass.AUTHENTICATION, DeclineClass.DEBIT)
+        return self.treatment.takes_time
 
-
-_WORTH_RETRYING = {DeclineClass.FUNDS, DeclineClass.PASSING, DeclineClass.UNEXPLAINED, DeclineClass.UNTRIED}
 
 # Error codes, decline codes and advice codes alike. Mastercard's advice comes as two digits.
 _CODES = {

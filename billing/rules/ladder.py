@@ -5,13 +5,8 @@ from functools import lru_cache
 
 from billing.rules.declines import DeclineClass
 
-# Days after the card first failed.
-_RUNGS = {
-    DeclineClass.FUNDS: (2, 5, 9, 14, 19, 25),
-    DeclineClass.PASSING: (0.25, 1, 3, 7, 16),
-}
-_CAUTIOUS = 3, 8, 16, 24
 STRETCH = 1.15
+"""How much further the rungs are spread when the collector has made hardly any attempts of its own."""
 LAST_CALL = timedelta(hours=6)
 """Rungs that would fall after collection become one attempt, this long before its end."""
 
@@ -22,15 +17,10 @@ _FRIDAY = 4
 
 @lru_cache(maxsize=1024)
 def rungs(decline: DeclineClass, since: datetime, until: datetime, *, stretched: bool) -> tuple[datetime, ...]:
-    times = [since + timedelta(days=days * (STRETCH if stretched else 1)) for days in _RUNGS.get(decline, _CAUTIOUS)]
-    if decline is DeclineClass.FUNDS:
+    times = [since + timedelta(days=days * (STRETCH if stretched else 1)) for days in decline.treatment.retry_days]
+    if decline.treatment.on_paydays:
         times = [_nearest_payday(at) for at in times]
     return tuple(sorted({min(at, until - LAST_CALL) for at in times}))
-
-
-def breather(decline: DeclineClass) -> timedelta:
-    """How long after anyone's attempt another is worth making."""
-    return timedelta(hours=4 if decline is DeclineClass.PASSING else 24)
 
 
 def _nearest_payday(at: datetime) -> datetime:

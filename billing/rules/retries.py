@@ -68,7 +68,7 @@ def _by_the_policy(recovery: Recovery, invoice: Invoice, facts: Facts, last: dat
     stretched = invoice.next_attempt_at is None and invoice.collector_attempts <= LIGHT_USE
     served = last if left > RESERVE else max(last, _late(recovery))
     rungs = ladder.rungs(recovery.decline, since, recovery.collection_ends_at, stretched=stretched)
-    return next((max(at, last + ladder.breather(recovery.decline)) for at in rungs if at > served), None)
+    return next((max(at, last + recovery.decline.treatment.breather) for at in rungs if at > served), None)
 
 
 def _backup_is_next(
