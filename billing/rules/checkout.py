@@ -30,8 +30,8 @@ class Task(StrEnum):
 
 
 def task_for(decision: Decision) -> Task:
-    clearing = any(each.state is InvoiceState.PROCESSING for each in decision.ledger.invoices)
-    if clearing or decision.position.in_flight or any(isinstance(action, Subscribe) for action in decision.actions):
+    starting = any(isinstance(action, Subscribe) for action in decision.actions)
+    if starting or decision.ledger.processing or decision.position.in_flight:
         return Task.WAIT
     if decision.payable:
         return Task.REPAIR
@@ -46,11 +46,8 @@ def keeps_old_price(state: State, policy: Policy, now: datetime) -> bool:
     if state.paid_through is None or state.standing.entitles:
         return state.standing.entitles and state.basis is Basis.SUBSCRIPTION
     hold = (state.recovery.policy if state.recovery else policy).price_hold
-    return (
-        state.basis is Basis.SUBSCRIPTION
-        and state.end_reason in (None, Ending.UNPAID)
-        and now < state.paid_through + hold
-    )
+    lost_to_a_payment = state.basis is Basis.SUBSCRIPTION and state.end_reason in (None, Ending.UNPAID)
+    return lost_to_a_payment and now < state.paid_through + hold
 
 
 def toward_checkout(decision: Decision, wanted: Subscribe | Sell, now: datetime) -> Invoice | Action:

@@ -44,7 +44,7 @@ def continued(own: State, ledger: Ledger, older: Iterable[str], bought: State, n
 
     A lifetime needs no room. `older` names the payments that the ledger may no longer show.
     """
-    had = {*older, *(each.id for each in ledger.subscriptions), *(each.id for each in ledger.invoices if each.settled)}
+    had = {*older, *(each.id for each in ledger.subscriptions), *(each.id for each in ledger.settled)}
     return replace(
         own,
         forfeited=tuple(sorted({*own.forfeited, *bought.forfeited, *(() if bought.endless else had)})),

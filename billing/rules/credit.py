@@ -25,7 +25,7 @@ def after_payment(recovered: Recovery | None, facts: Facts, position: Position, 
     if recovered and recovered.cause is not Cause.NEW_SUBSCRIPTION:
         lost = recovered.locked_out
     elif before.pending and not before.standing.entitles:
-        lost = now - max((invoice.period_start for invoice in facts.ledger.invoices if invoice.settled), default=now)
+        lost = now - max((invoice.period_start for invoice in facts.ledger.settled), default=now)
     until = paid_through + timedelta(days=round(lost / timedelta(days=1)))
     carried_on = position.live and before.standing.entitles
     if until <= now and (recovered or before.pending) and not (carried_on or position.cancelled):

@@ -10,16 +10,16 @@ from billing.rules.state import State, Wish
 def paid_twice(ledger: Ledger, forfeited: Container[str], refunded_by_us: Container[str]) -> list[Invoice]:
     """Of two payments for the same days, made in two ways, the later is the duplicate, whoever has refunded it."""
     left = periods.still_standing(ledger, forfeited, refunded_by_us)
-    standing: list[Invoice] = []
+    genuine: list[Invoice] = []
     duplicates = []
     # Within one second, a subscription that still runs comes first, and a single payment last.
     rank: dict[str | None, int] = {each.id: 0 if each.live else 1 for each in ledger.subscriptions}
     purchases = (each for each in ledger.purchases if each.id not in forfeited)
     for invoice in sorted(purchases, key=lambda each: (each.settled_at, rank.get(each.subscription_id, 2))):
-        if invoice.collected and any(_repeats(invoice, earlier, left) for earlier in standing):
+        if invoice.collected and any(_repeats(invoice, earlier, left) for earlier in genuine):
             duplicates.append(invoice)
         elif invoice.id not in refunded_by_us and _rules_out_another(invoice):
-            standing.append(left.invoice(invoice.id) or invoice)
+            genuine.append(left.invoice(invoice.id) or invoice)
     return duplicates
 
 
@@ -35,7 +35,7 @@ def paid_too_late(ledger: Ledger, state: State) -> list[Invoice]:
 
 def _rules_out_another(invoice: Invoice) -> bool:
     paid_for = invoice.state is InvoiceState.PAID and invoice.price.amount_minor > 0
-    return paid_for or invoice.basis is Basis.OUTSIDE or (invoice.period_end == FOREVER and not invoice.revoked)
+    return paid_for or invoice.basis is Basis.OUTSIDE or (invoice.endless and not invoice.revoked)
 
 
 def _repeats(invoice: Invoice, earlier: Invoice, ledger: Ledger) -> bool:
@@ -47,7 +47,7 @@ def _repeats(invoice: Invoice, earlier: Invoice, ledger: Ledger) -> bool:
     if _came_after(subscription, earlier) or _came_after(other, invoice):
         return False
     if invoice.basis is Basis.LIFETIME:
-        return earlier.period_end == FOREVER
+        return earlier.endless
     end = min(invoice.period_end, earlier.period_end, (other and ledger.bought_through(other)) or FOREVER)
     return max(invoice.period_start, earlier.period_start) < end
 

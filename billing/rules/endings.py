@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Ledger
+from billing.rules.ledger import FOREVER, Basis, DisputeState, Ledger
 from billing.rules.position import Position
 from billing.rules.state import Ending, Facts, State, Wish
 
@@ -39,12 +39,10 @@ def cut_short(state: State, ledger: Ledger, older: Iterable[str], now: datetime)
 
     `older` names the payments that a ledger may no longer show.
     """
-    settled = (each.id for each in ledger.invoices if each.settled)
-    on_its_way = (each.id for each in ledger.invoices if each.state is InvoiceState.PROCESSING)
     return replace(
         state,
-        forfeited=tuple(sorted({*state.forfeited, *older, *settled})),
-        unwanted=tuple(sorted({*state.unwanted, *on_its_way})),
+        forfeited=tuple(sorted({*state.forfeited, *older, *(each.id for each in ledger.settled)})),
+        unwanted=tuple(sorted({*state.unwanted, *(each.id for each in ledger.processing)})),
         paid_through=state.paid_through and min(state.paid_through, now),
         credited_until=None,
         pending=False,

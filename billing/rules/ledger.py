@@ -14,6 +14,7 @@ from billing.rules.money import Interval, Money
 FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
 """Where a lifetime ends."""
 BEYOND_A_RACE = timedelta(hours=1)
+"""Of two things that are further apart than this, the later was done knowing of the earlier."""
 
 
 @dataclass(frozen=True)
@@ -207,6 +208,10 @@ class Invoice:
         return self.settled_at if self.from_balance else self.period_start
 
     @property
+    def endless(self) -> bool:
+        return self.period_end == FOREVER
+
+    @property
     def refundable(self) -> bool:
         contested = self.dispute is not None and self.dispute.state is DisputeState.OPEN
         return self.collected and self.state is InvoiceState.PAID and self.taken_back_at is None and not contested
@@ -238,11 +243,17 @@ class Ledger:
         return next((each for each in self.subscriptions if each.id == subscription_id), None)
 
     @cached_property
+    def settled(self) -> list[Invoice]:
+        return [each for each in self.invoices if each.settled]
+
+    @cached_property
     def purchases(self) -> list[Invoice]:
         """The invoices that bought time or gave it, in the order in which they were settled."""
-        return sorted(
-            (each for each in self.invoices if each.settled and not each.deferral), key=lambda each: each.settled_at
-        )
+        return sorted((each for each in self.settled if not each.deferral), key=lambda each: each.settled_at)
+
+    @property
+    def processing(self) -> list[Invoice]:
+        return [each for each in self.invoices if each.state is InvoiceState.PROCESSING]
 
     @property
     def left_to_pay(self) -> list[Invoice]:
@@ -253,8 +264,8 @@ class Ledger:
     def only_follows(self, subscription_id: str | None) -> bool:
         return any(each.followed for each in self.subscriptions if each.id == subscription_id)
 
-    def invoices_of(self, subscription: Subscription) -> list[Invoice]:
-        return [invoice for invoice in self.invoices if invoice.subscription_id == subscription.id]
+    def invoices_of(self, subscription: Subscription | None) -> list[Invoice]:
+        return [each for each in self.invoices if each.subscription_id == subscription.id] if subscription else []
 
     def is_first_payment(self, invoice: Invoice) -> bool:
         """Or would be, if it were paid. A renewal can be, when a debit that was slower than the plan has failed."""

@@ -130,30 +130,21 @@ def once_told(kind: NoticeKind, state: State, now: datetime, *, again: bool = Fa
 def changes(facts: Facts, position: Position, after: State, recovered: Recovery | None) -> Iterator[Notice]:
     """Some of these will not be true of the new state, and the caller drops those."""
     before = facts.state
-    unasked = (
-        before.wish is None or before.wished_by_creator
-    )  # Someone who has just pressed a button is answered there.
+    # Someone who has just pressed a button is answered there.
+    unasked = before.wish is None or before.wished_by_creator
+    holds_time = before.standing.owes_nothing and after.standing.owes_nothing
     if recovered:
         yield _on_recovery(recovered, before)
-    elif before.standing.owes_nothing and after.standing.owes_nothing and _topped_up(before, position):
+    elif holds_time and _topped_up(before, position):
         yield Notice(NoticeKind.EXTENDED)
-    elif before.standing.owes_nothing and after.standing.owes_nothing and _shortened(before, position):
+    elif holds_time and _shortened(before, position):
         yield Notice(NoticeKind.SHORTENED)
-    elif after.standing is not before.standing and not (before.standing.owes_nothing and after.standing.owes_nothing):
-        adopted = position.live is not None and position.live.adopted_at is not None
-        welcome = NoticeKind.MOVED_IN if adopted and before.standing is Standing.PENDING else NoticeKind.WELCOME
-        kinds = [welcome] if facts.barred else [welcome, NoticeKind.LAPSED, NoticeKind.ENDED]
-        yield from map(Notice, kinds)
-        if before.recovery and not before.standing.entitles and after.standing is Standing.GRACE and not facts.barred:
-            # Lost time has come back to someone who was told that theirs was over.
-            yield from map(Notice, (NoticeKind.REMINDER, NoticeKind.ENDING_SOON))
+    elif after.standing is not before.standing and not holds_time:
+        yield from map(Notice, _on_new_standing(facts, position, after.standing))
     elif before.end_reason and not after.end_reason and unasked:
         yield Notice(NoticeKind.RENEWING)
-    if (
-        after.pending != before.pending
-        and not before.standing.owes_nothing
-        and after.paid_through == before.paid_through
-    ):
+    waits_for_money = not before.standing.owes_nothing and after.paid_through == before.paid_through
+    if waits_for_money and after.pending != before.pending:
         yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
     is_held = facts.barred or after.renewal_held
     if after.end_reason not in (None, Ending.EXPIRED) and not before.end_reason and not is_held and unasked:
@@ -165,6 +156,17 @@ def changes(facts: Facts, position: Position, after: State, recovered: Recovery 
     for invoice in facts.ledger.invoices:
         if invoice.state is InvoiceState.REVERSED:
             yield Notice(NoticeKind.REVERSED, key=invoice.id)
+
+
+def _on_new_standing(facts: Facts, position: Position, standing: Standing) -> Iterator[NoticeKind]:
+    before = facts.state
+    yield NoticeKind.MOVED_IN if position.adopted_at and before.standing is Standing.PENDING else NoticeKind.WELCOME
+    if facts.barred:
+        return
+    yield from (NoticeKind.LAPSED, NoticeKind.ENDED)
+    if before.recovery and not before.standing.entitles and standing is Standing.GRACE:
+        # Lost time has come back to someone who was told that theirs was over.
+        yield from (NoticeKind.REMINDER, NoticeKind.ENDING_SOON)
 
 
 def _topped_up(before: State, position: Position) -> bool:

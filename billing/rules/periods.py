@@ -39,7 +39,7 @@ def still_standing(ledger: Ledger, forfeited: Container[str], uncounted: Contain
         else:
             left[invoice.id] = invoice
     for deferral in (each for each in ledger.invoices if each.deferral):
-        waited = any(_overlap(deferral, each) for each in revoked if each.period_end < FOREVER)
+        waited = any(_overlap(deferral, each) for each in revoked if not each.endless)
         if waited or deferral.id in forfeited:
             left[deferral.id] = _emptied(deferral)  # Whatever else it waited for stands by itself.
     return _with(ledger, left)
@@ -59,11 +59,11 @@ def _moved_up(invoice: Invoice, held_until: datetime, vacated: list[Invoice]) ->
 
 
 def _waits_its_turn(invoice: Invoice) -> bool:
-    return invoice.period_end < FOREVER and (invoice.from_balance or invoice.basis in (Basis.PASS, Basis.GIFT))
+    return not invoice.endless and (invoice.from_balance or invoice.basis in (Basis.PASS, Basis.GIFT))
 
 
 def _is_timed_gift(invoice: Invoice) -> bool:
-    return invoice.basis is Basis.GIFT and invoice.period_end < FOREVER
+    return invoice.basis is Basis.GIFT and not invoice.endless
 
 
 def _overlap(one: Invoice, other: Invoice) -> timedelta:

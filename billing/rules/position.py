@@ -1,12 +1,12 @@
 """What the ledger adds up to: which subscription counts, how far it is paid, and what is owed."""
 
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from billing.rules import duplicates, periods
 from billing.rules.actions import Attempt, Charge, Outcome, Refund
 from billing.rules.ledger import (
-    FOREVER,
     Basis,
     Card,
     Dispute,
@@ -52,6 +52,10 @@ class Position:
         return self.subscription if self.subscription and self.subscription.live else None
 
     @property
+    def adopted_at(self) -> datetime | None:
+        return self.live.adopted_at if self.live else None
+
+    @property
     def followed(self) -> bool:
         return bool(self.subscription and self.subscription.followed and (self.live or self.unpaid))
 
@@ -76,6 +80,7 @@ class Position:
 
 
 def position_of(facts: Facts, now: datetime) -> Position:
+    """Set aside what should never have been paid, then what was taken back, and add up the rest."""
     state, refunded = facts.state, refunded_by_us(facts)
     as_sold = periods.with_gifts_last(facts.ledger, state.forfeited)
     twice = duplicates.paid_twice(as_sold, state.forfeited, refunded)
@@ -86,26 +91,21 @@ def position_of(facts: Facts, now: datetime) -> Position:
     ledger = periods.still_standing(as_sold, state.forfeited, uncounted)
     purchases = [each for each in ledger.purchases if each.id not in uncounted]
     furthest = max(reversed(purchases), key=lambda each: each.period_end, default=None)
-    endless = furthest is not None and furthest.period_end == FOREVER
+    endless = furthest is not None and furthest.endless
     outside = not endless and _pays_outside(purchases, ledger, state, now)
     subscription = None if endless or outside else _the_one_that_counts(ledger, twice, state, now)
 
     revoked, dispute = _revoked(sales, subscription, state), _pressing_dispute(ledger)
-    is_reversed = subscription is not None and any(
-        each.state is InvoiceState.REVERSED for each in ledger.invoices_of(subscription)
-    )
+    is_reversed = any(each.state is InvoiceState.REVERSED for each in ledger.invoices_of(subscription))
+    unpaid = _newest_unpaid_renewal(ledger, subscription, furthest, now)
     # Time is lost only to something that took it back, and not to a ledger that has lost sight of a payment.
     shrunk = uncounted or any(each.revoked for each in sales)
     held = [] if is_reversed or revoked else [state.credited_until, None if shrunk else state.paid_through]
-    bought = [ledger.bought_through(each, uncounted) for each in ledger.subscriptions]
-    bought += [each.period_end for each in purchases if each.subscription_id is None]
-    bought.append(_on_credit(ledger, subscription))
-    unpaid = _newest_unpaid_renewal(ledger, subscription, furthest, now)
+    bought = [*_bought_through(ledger, uncounted), _on_credit(ledger, subscription)]
     if unpaid or subscription is None or not subscription.live or subscription.ending:
         # With no renewal to cover them, the days of a duplicate that is not ours to refund are still paid for.
         bought += [each.period_end for each in twice if ledger.only_follows(each.subscription_id) and not each.revoked]
     stopped = revoked is not None or (dispute is not None and dispute.state is DisputeState.OPEN and not outside)
-    processing = (each for each in ledger.invoices if each.state is InvoiceState.PROCESSING)
     return Position(
         subscription=subscription,
         card=_card(subscription, facts),
@@ -120,7 +120,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
         revoked=revoked,
         undone=_undone(sales, furthest, state),
         dispute=dispute,
-        processing=next((each for each in processing if each.id not in state.unwanted), None),
+        processing=next((each for each in ledger.processing if each.id not in state.unwanted), None),
         unanswered=next((charge for charge, a in charges(facts) if a.outcome is Outcome.UNKNOWN), None),
     )
 
@@ -149,7 +149,7 @@ def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], state: State
     is failing or ending gives way, since that is how a member changes from one to the other. Of two from a balance
     the newer counts, since the older may have been cancelled unheard.
     """
-    latest = {invoice.subscription_id: invoice.id for invoice in ledger.invoices if invoice.settled}
+    latest = {invoice.subscription_id: invoice.id for invoice in ledger.settled}
     kept = (each for each in ledger.subscriptions if each.id not in state.forfeited)
     genuine = [each for each in kept if all(latest.get(each.id) != twice.id for twice in paid_twice)]
     if live := [subscription for subscription in genuine if subscription.live]:
@@ -161,9 +161,15 @@ def _the_one_that_counts(ledger: Ledger, paid_twice: list[Invoice], state: State
     return max(ended, key=lambda subscription: subscription.ended_at or now, default=None)
 
 
+def _bought_through(ledger: Ledger, uncounted: Container[str]) -> Iterator[datetime | None]:
+    """By each subscription, and by each purchase that has none."""
+    yield from (ledger.bought_through(each, uncounted) for each in ledger.subscriptions)
+    yield from (each.period_end for each in ledger.purchases if not (each.subscription_id or each.id in uncounted))
+
+
 def _on_credit(ledger: Ledger, subscription: Subscription | None) -> datetime | None:
     """Whoever is billed by invoice has until the first one is due."""
-    invoices = ledger.invoices_of(subscription) if subscription else []
+    invoices = ledger.invoices_of(subscription)
     return None if any(each.settled for each in invoices) else next((each.due_at for each in invoices), None)
 
 
@@ -176,7 +182,7 @@ def _card(subscription: Subscription | None, facts: Facts) -> Card | None:
 
 def _pays_outside(purchases: list[Invoice], ledger: Ledger, state: State, now: datetime) -> bool:
     """From the creator's record until the membership ends, or the member buys or brings a subscription."""
-    paying = {each.subscription_id for each in ledger.invoices if each.settled or each.state is InvoiceState.PROCESSING}
+    paying = {each.subscription_id for each in (*ledger.settled, *ledger.processing)}
     sold_at = [each.created_at for each in ledger.subscriptions if each.ours and each.id in paying]
     sold_at += [each.adopted_at for each in ledger.subscriptions]
     sold_at += [each.issued_at for each in purchases if each.basis is Basis.PASS]
@@ -198,7 +204,7 @@ def _revoked(sales: list[Invoice], subscription: Subscription | None, state: Sta
 
 def _undone(sales: list[Invoice], furthest: Invoice | None, state: State) -> bool:
     """An outside payment or a gift for good has cancelled the subscription, however far that had been paid."""
-    ours = [each for each in sales[-1:] if each.basis is Basis.OUTSIDE or each.period_end == FOREVER]
+    ours = [each for each in sales[-1:] if each.basis is Basis.OUTSIDE or each.endless]
     rested_on = [*ours, furthest] if furthest else ours
     return any(each.id in state.forfeited or (each.taken_back_at and not each.collected) for each in rested_on)
 

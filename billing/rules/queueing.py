@@ -12,7 +12,7 @@ def start_of(bought: Invoice, twins: Container[str], ledger: Ledger, held_until:
     A payment that raced another gets the other's days instead, which makes it a duplicate. `twins` are those that were
     made on the same bill.
     """
-    if bought.period_end == FOREVER or held_until == FOREVER:
+    if bought.endless or held_until == FOREVER:
         return bought.period_start
     rivals = (each for each in ledger.purchases if not bought.renewal and _raced(each, bought, twins, ledger))
     return next((rival.period_start for rival in rivals), max(bought.period_start, held_until or bought.period_start))

@@ -9,31 +9,22 @@ from billing.rules.declines import DeclineClass
 from billing.rules.ledger import OUR_OWN, Basis, Card, Invoice, InvoiceState, Phase
 from billing.rules.policy import RENEWAL_MARGIN, Policy
 from billing.rules.position import Position, charges
-from billing.rules.state import Ending, Facts, Recovery
+from billing.rules.state import Ending, Facts, Recovery, State
 
 PATIENCE = timedelta(days=3)
 """How long a renewal may go without news before it counts as failed."""
 ISSUING = timedelta(hours=2)
+"""A renewal that is issued within this of its date is on time."""
 
 
 def begin(facts: Facts, position: Position, policy: Policy, now: datetime) -> Recovery | None:
     """A new recovery, if the paid time is over and its renewal has failed or been taken back."""
-    paid_through, invoice, before = position.paid_through, position.unpaid, facts.state
-    if paid_through is None or now + (policy.warning if position.reversed else timedelta()) < paid_through:
+    paid_through, invoice = position.paid_through, position.unpaid
+    if paid_through is None:
         return None
     if position.reversed:
-        expected = before.end_reason is not None and paid_through == before.paid_through
-        if expected or not before.standing.entitles:
-            return None
-        ends_at, only_a_warning = now + policy.warning, replace(policy, grace=policy.warning)
-        return Recovery(paid_through, now, only_a_warning, ends_at, collection_ends_at=now)
-    # The collector can give up, and the creator void what was owed, before we have heard of any failure.
-    dropped = position.subscription is not None and position.subscription.phase is Phase.DROPPED and before.renews
-    if (
-        position.cancelled
-        or not (position.live or invoice or position.outside or dropped)
-        or (invoice and invoice.obstacle)
-    ):
+        return _after_reversal(paid_through, facts.state, policy, now)
+    if now < paid_through or not _renewal_is_expected(facts.state, position):
         return None
     due_at = due_since(paid_through, facts, position)
     charge_expected = invoice.due_at is None if invoice else position.live is not None
@@ -57,7 +48,7 @@ def once_live(recovery: Recovery, facts: Facts, position: Position, policy: Poli
 
 def due_since(paid_through: datetime, facts: Facts, position: Position) -> datetime:
     """Nobody is late with an invoice that the collector had yet to issue, or that is not yet due."""
-    invoices = facts.ledger.invoices_of(position.subscription) if position.subscription else []
+    invoices = facts.ledger.invoices_of(position.subscription)
     oldest = next((invoice for invoice in invoices if invoice.renewal and invoice.owed), None)
     issued_at = oldest.due_at or oldest.issued_at if oldest else None
     return issued_at if issued_at and issued_at > paid_through + ISSUING else paid_through
@@ -73,13 +64,12 @@ def follow(recovery: Recovery, facts: Facts, position: Position, now: datetime) 
         recovery = replace(recovery, collection_ends_at=now + recovery.policy.collection_window)
     if collecting(recovery, position, now):
         may_retry = invoice and recovery.decline is not DeclineClass.AUTHENTICATION and not recovery.decline.is_final
+        seen_to_fail = invoice.collector_attempts if invoice and invoice.decline else recovery.collector_attempts
         return replace(
             recovery,
             retry=retries.next_retry(recovery, facts, position, now),
             collector_retry_at=invoice.next_attempt_at if invoice and may_retry else None,
-            collector_attempts=invoice.collector_attempts
-            if invoice and invoice.decline
-            else recovery.collector_attempts,
+            collector_attempts=seen_to_fail,
             extended_until=grace.extension(recovery, facts, position),
         )
     recovery = replace(recovery, retry=None, collector_retry_at=None)
@@ -93,7 +83,7 @@ def recovered(recovery: Recovery, facts: Facts, position: Position, now: datetim
     """The one place where a recovery is recorded as paid: its cause, its amount and, by `closed_at`, its duration."""
     invoice = facts.ledger.invoice(recovery.invoice_id)
     if invoice is None or not invoice.settled:
-        invoice = position.furthest or next(invoice for invoice in reversed(facts.ledger.invoices) if invoice.settled)
+        invoice = position.furthest or facts.ledger.settled[-1]
     return replace(
         recovery,
         ending=Ending.RECOVERED,
@@ -138,6 +128,25 @@ def charge_for(invoice: Invoice, card: Card, cause: Cause, *, by_member: bool) -
     return Charge(invoice.id, card.id, card.edition, cause, by_member, draft=invoice.state is InvoiceState.DRAFT)
 
 
+def _after_reversal(paid_through: datetime, before: State, policy: Policy, now: datetime) -> Recovery | None:
+    """There is nothing to collect, so it is only the warning, for a member who did not expect this end."""
+    expected = before.end_reason is not None and paid_through == before.paid_through
+    ends_at = now + policy.warning
+    if ends_at < paid_through or expected or not before.standing.entitles:
+        return None
+    only_a_warning = replace(policy, grace=policy.warning)
+    return Recovery(paid_through, now, only_a_warning, grace_cap_at=ends_at, collection_ends_at=now)
+
+
+def _renewal_is_expected(before: State, position: Position) -> bool:
+    invoice = position.unpaid
+    if position.cancelled or (invoice and invoice.obstacle):
+        return False
+    # The collector can give up, and the creator void what was owed, before we have heard of any failure.
+    dropped = position.subscription is not None and position.subscription.phase is Phase.DROPPED and before.renews
+    return bool(position.live or invoice or position.outside or dropped)
+
+
 def _collection_end(started_at: datetime, policy: Policy, position: Position) -> datetime:
     ends_at = started_at + policy.collection_window
     next_renewal = position.unpaid.period_end if position.unpaid else position.live and position.live.renews_at
@@ -177,9 +186,8 @@ def _note_decline(recovery: Recovery, facts: Facts, position: Position, now: dat
     kind = declines.get(card.edition, DeclineClass.UNTRIED)
     if (kind, declines) == (recovery.decline, recovery.declines):
         return recovery
-    afresh = (
-        card.edition not in recovery.declines and recovery.declines and recovery.decline is not DeclineClass.UNTRIED
-    )
+    is_new_card = bool(recovery.declines) and card.edition not in recovery.declines
+    afresh = is_new_card and recovery.decline is not DeclineClass.UNTRIED
     return replace(recovery, declines=declines, decline=kind, afresh_at=now if afresh else recovery.afresh_at)
 
 

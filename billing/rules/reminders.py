@@ -16,8 +16,9 @@ BEFORE_A_PAYMENT = timedelta(days=3)
 BEFORE_A_YEARLY_RENEWAL = timedelta(days=14)
 BEFORE_A_CARD_FAILS = timedelta(days=7)
 
-IN_GRACE = timedelta(days=3)
-IN_LONG_GRACE = timedelta(days=5)
+GAP = timedelta(days=3)
+LONG_GAP = timedelta(days=5)
+"""Between reminders in grace. The long one is for a payment that takes time."""
 MOST_IN_GRACE = 5
 """Between the first notice and the last warning."""
 AFTER_REMOVAL = timedelta(days=7), timedelta(days=14), timedelta(days=21)
@@ -46,13 +47,13 @@ def times(facts: Facts, state: State) -> list[datetime]:
 
 def in_grace(policy: Policy, until_warning: timedelta, *, slowly: bool = False) -> list[timedelta]:
     """When to remind, counted from the failure."""
-    gap = min(max(policy.grace / 2, timedelta(days=1)), IN_LONG_GRACE) if policy.kind is PolicyKind.FIXED else IN_GRACE
-    regular = ((IN_LONG_GRACE if slowly else gap) * count for count in range(1, MOST_IN_GRACE + 1))
+    gap = min(max(policy.grace / 2, timedelta(days=1)), LONG_GAP) if policy.kind is PolicyKind.FIXED else GAP
+    regular = ((LONG_GAP if slowly else gap) * count for count in range(1, MOST_IN_GRACE + 1))
     return [after for after in regular if after + QUIET <= until_warning]
 
 
 def while_unclaimed(ledger: Ledger, state: State) -> list[datetime]:
-    bought_at = min((invoice.settled_at for invoice in ledger.invoices if invoice.settled), default=None)
+    bought_at = min((invoice.settled_at for invoice in ledger.settled), default=None)
     if not (state.unclaimed and state.standing.owes_nothing and bought_at and state.paid_through):
         return []
     first, *later = (bought_at + after for after in WHILE_UNCLAIMED)
@@ -92,7 +93,7 @@ def _before(renewal: datetime, facts: Facts, state: State) -> Iterator[Dated]:
 
 def _ahead_of(end: datetime, lead: timedelta, facts: Facts) -> datetime:
     """Or halfway through a period that is too short for that."""
-    began_at = max((invoice.settled_at for invoice in facts.ledger.invoices if invoice.settled), default=end - 2 * lead)
+    began_at = max((invoice.settled_at for invoice in facts.ledger.settled), default=end - 2 * lead)
     return end - min(lead, (end - began_at) / 2)
 
 

@@ -59,7 +59,7 @@ def would(facts: Facts, state: State, withheld: Iterable[Action]) -> tuple[Would
         Would.WARN: recovery is not None and state.standing is Standing.GRACE and state.end_reason is None,
         Would.CHARGE: recovery is not None and recovery.retry is not None,
         Would.CHANGE: any(_is_ours_to_do(each, facts.ledger) and not isinstance(each, Charge) for each in withheld),
-        Would.REMOVE: state.standing in (Standing.LAPSED, Standing.ENDED),
+        Would.REMOVE: state.standing.is_lost,
     }
     return tuple(each for each in Would if happens[each])
 
@@ -98,7 +98,7 @@ def _was_asked_for(action: Action, facts: Facts, position: Position) -> bool:
 
 
 def _was_given_time_since_adoption(position: Position) -> bool:
-    given, adopted_at = position.furthest, position.live.adopted_at if position.live else None
+    given, adopted_at = position.furthest, position.adopted_at
     return given is not None and given.subscription_id is None and given.settled_at >= (adopted_at or given.settled_at)
 
 

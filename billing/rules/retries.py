@@ -16,9 +16,11 @@ CLEARANCE = timedelta(hours=24)
 RESERVE = 2
 """Attempts that weave keeps for late in the window, when a payday may come."""
 LATE = 0.6
+"""How far through the window that is."""
 COLLECTORS_USUAL = 9
 """Its schedule cannot be read, so while it lasts we leave room for the default: one attempt and eight retries."""
 LIGHT_USE = 2
+"""A collector that stops after so few attempts leaves the whole window to ours."""
 
 
 def next_retry(recovery: Recovery, facts: Facts, position: Position, now: datetime) -> Retry | None:

@@ -29,5 +29,5 @@ def wanted_for(standings: Collection[Standing], before: Wanted) -> Wanted:
     """
     if any(standing.entitles for standing in standings):
         return Wanted.IN
-    lost = any(standing in (Standing.LAPSED, Standing.ENDED) for standing in standings)
+    lost = any(standing.is_lost for standing in standings)
     return Wanted.OUT if lost and before is not Wanted.UNMANAGED else Wanted.UNMANAGED

@@ -28,6 +28,11 @@ class Standing(StrEnum):
         return self in ENTITLED
 
     @property
+    def is_lost(self) -> bool:
+        """They had access, and have it no longer."""
+        return self in (Standing.LAPSED, Standing.ENDED)
+
+    @property
     def owes_nothing(self) -> bool:
         """They hold time that has yet to run out, whether it was bought, given or is on trial."""
         return self in (Standing.TRIAL, Standing.PAID)

@@ -45,13 +45,12 @@ def actions_for(facts: Facts, position: Position, recovery: Recovery | None, now
     yield from _undo_strays(facts, position, now)
     if position.live:
         yield from _steer(position.live, facts, position, recovery, now)
-    elif successor := _successor(facts, position, now):
-        yield successor
+    elif subscribe := successor(facts, position, now):
+        yield subscribe
     for invoice in facts.ledger.invoices:
         yield from _rein_in(invoice, facts, position, recovery, now)
-        if invoice.fee_returned_minor < owed_back(
-            invoice.fee_minor, invoice.price.amount_minor, invoice.refunded_minor
-        ):
+        owed_back_minor = owed_back(invoice.fee_minor, invoice.price.amount_minor, invoice.refunded_minor)
+        if invoice.fee_returned_minor < owed_back_minor:
             yield ReturnFee(invoice.id, invoice.refunded_minor)
     takes_cards = position.subscription and not position.subscription.from_balance
     if facts.saved_card and takes_cards and facts.saved_card != position.card and not facts.order:
@@ -68,8 +67,17 @@ def after_recovery(recovered: Recovery | None, facts: Facts, position: Position)
         yield UseCard(backup.id, position.live.id if position.live else None)
 
 
-def gets_successor(facts: Facts, position: Position, now: datetime) -> bool:
-    return _successor(facts, position, now) is not None
+def successor(facts: Facts, position: Position, now: datetime) -> Subscribe | None:
+    """A subscription that costs nothing today: one that the member gave a card for, or the heir of a dropped one."""
+    if position.live or _is_stopped(facts, position) or facts.ledger.left_to_pay:
+        return None
+    wanted = facts.order or _heir(facts, position)
+    if wanted is None:
+        return None
+    first_charge_at = max(filter(None, [wanted.first_charge_at, position.paid_through]), default=now)
+    if first_charge_at > now:
+        return replace(wanted, first_charge_at=first_charge_at)
+    return wanted if wanted.coupon_id else None
 
 
 def checkout_deadlines(ledger: Ledger) -> Iterator[datetime]:
@@ -144,33 +152,15 @@ def _waits_too_long(live: Subscription, ledger: Ledger, now: datetime) -> bool:
     return any(each.deferral or (gifted and each.state in (InvoiceState.VOID, InvoiceState.DRAFT)) for each in latest)
 
 
-def _successor(facts: Facts, position: Position, now: datetime) -> Subscribe | None:
-    """A subscription that costs nothing today: one that the member gave a card for, or the heir of a dropped one."""
-    if position.live or _is_stopped(facts, position) or facts.ledger.left_to_pay:
-        return None
-    wanted = facts.order or _heir(facts, position)
-    if wanted is None:
-        return None
-    first_charge_at = max(filter(None, [wanted.first_charge_at, position.paid_through]), default=now)
-    if first_charge_at > now:
-        return replace(wanted, first_charge_at=first_charge_at)
-    return wanted if wanted.coupon_id else None
-
-
 def _heir(facts: Facts, position: Position) -> Subscribe | None:
     last, card = position.subscription, position.card
     if last is None or card is None or last.phase is not Phase.DROPPED or position.reversed or position.revoked:
         return None
-    if (
-        position.basis is not Basis.SUBSCRIPTION
-        or facts.saved_card not in (None, card)
-        or last.followed
-        or last.adjusted
-    ):
+    is_ours_to_copy = position.basis is Basis.SUBSCRIPTION and not (last.followed or last.adjusted)
+    if not is_ours_to_copy or facts.saved_card not in (None, card):
         return None
-    if last.adopted_at and any(
-        isinstance(a.action, Subscribe) and a.outcome is Outcome.REFUSED for a in facts.attempts
-    ):
+    refused = any(isinstance(each.action, Subscribe) and each.outcome is Outcome.REFUSED for each in facts.attempts)
+    if last.adopted_at and refused:
         return None  # Its price has been archived.
     debit_currency = next((each.price.currency for each in facts.ledger.invoices_of(last) if last.takes_debits), None)
     return Subscribe(facts.state.wanted_price_id or last.price_id, card.id, debit_currency=debit_currency, fee=last.fee)
@@ -205,8 +195,8 @@ def _is_ours_to_restart(invoice: Invoice, facts: Facts, recovery: Recovery | Non
 
 def _unwanted(invoice: Invoice, facts: Facts, position: Position, recovery: Recovery | None, now: datetime) -> bool:
     if invoice == position.unpaid:
-        lapsed = recovery is not None and not recoveries.collecting(recovery, position, now)
-        over = position.cancelled or position.reversed or lapsed
+        closed = recovery is not None and not recoveries.collecting(recovery, position, now)
+        over = position.cancelled or position.reversed or closed
         # Cancel first: voiding the invoice of a live subscription would set it running again.
         return over and position.live is None
     subscription = facts.ledger.subscription(invoice.subscription_id)
