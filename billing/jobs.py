@@ -12,6 +12,7 @@ from billing.door import chats, seats
 from billing.figures.digest import send_digests
 from billing.importing import applying
 from billing.memberships.review import review_due
+from billing.memberships.sources import BOOKS
 from billing.messages.alert_delivery import send_alert
 from billing.messages.delivery import send_notice
 from billing.operations import installation, pruning, restoring
@@ -25,7 +26,6 @@ from billing.records.models.rehearsals import Rehearsal
 from billing.records.models.storefront import LinkRequest, WebPurchase
 from billing.rehearsal.conducting import conduct
 from billing.services import Services, Shared
-from billing.stars import bookkeeping
 from billing.storefront import tending, wallets
 from billing.storefront.accounts import send_link
 from billing.urgency import urgency
@@ -37,7 +37,7 @@ Chore = Callable[[Services], Awaitable[None]]
 CHORES: Mapping[Chore, timedelta] = {
     installation.note_alive: installation.HEARTBEAT,
     inbox.catch_up: timedelta(minutes=15),
-    bookkeeping.catch_up: timedelta(minutes=15),
+    **{books.catch_up: timedelta(minutes=15) for books in BOOKS},
     clear_alert_if_unstuck: timedelta(hours=1),
     chats.check_all: timedelta(hours=6),
     restoring.find_newcomers: timedelta(minutes=1),

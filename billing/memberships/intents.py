@@ -1,12 +1,10 @@
 """Write the intent, make the call, write the outcome."""
 
 import secrets
-from collections.abc import Awaitable, Callable
 from datetime import datetime
-from functools import partial
 from typing import get_args
 
-from billing.memberships.store import account_of
+from billing.memberships import sources
 from billing.records.database import atomic, change
 from billing.records.lookups import find
 from billing.records.models import Intent, Membership
@@ -16,14 +14,13 @@ from billing.rules.actions import Action, Attempt, Outcome
 from billing.rules.ledger import Ledger
 from billing.rules.settling import settle
 from billing.services import Services
-from billing.stars import writing as stars
 
 _ACTIONS: dict[str, type[Action]] = {kind.__name__: kind for kind in get_args(Action)}
 
 
 async def perform(services: Services, membership: Membership, action: Action) -> Outcome:
     """Call straight after a review, which has settled every intent that is too old to replay."""
-    call = await _call_for(services, membership, action)
+    call = await sources.call_for(services, membership, action)
     intent, replay = await _intend(membership, action, services.now())
     outcome = await call(intent.key)
     if replay and outcome is Outcome.NOT_MADE:
@@ -43,14 +40,6 @@ async def settled_attempts(membership: Membership, ledger: Ledger, now: datetime
 
 async def attempts_of(membership: Membership) -> tuple[Attempt, ...]:
     return tuple(map(_attempt, await _made(membership)))
-
-
-async def _call_for(services: Services, membership: Membership, action: Action) -> Callable[[str], Awaitable[Outcome]]:
-    """It takes the intent's key, which Telegram has no use for."""
-    if stars.is_in_stars(action):
-        in_stars = action
-        return lambda _: stars.perform(services, membership, in_stars)
-    return partial(services.collector.perform, await account_of(services, membership), action)
 
 
 async def _made(membership: Membership) -> list[Intent]:

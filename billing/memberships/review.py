@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from billing.door import wanting
 from billing.figures import recording
-from billing.memberships import concerns, intents, periods, setups, store
-from billing.messages import alerts, notices
+from billing.memberships import concerns, intents, periods, setups, sources, store
+from billing.messages import notices
 from billing.operations import holds
 from billing.platform import errands
 from billing.platform.values import ErrandKind
@@ -17,15 +17,13 @@ from billing.records.models.storefront import WebPurchase
 from billing.roster import timeline
 from billing.rules.actions import Action, Cancel, Charge, Subscribe, UseCard, Void
 from billing.rules.decide import Decision, decide
-from billing.rules.ledger import Basis, Ledger, Subscription
+from billing.rules.ledger import Basis, Subscription
 from billing.rules.money import Interval, Money, Term
 from billing.rules.state import Ending, Facts, Standing, State
 from billing.selling import plans, promos
 from billing.services import Services
-from billing.stars.reading import with_stars
-from billing.stars.writing import is_in_stars
 from billing.storefront import limits
-from billing.views import AlertKind, HoldReason
+from billing.views import HoldReason
 from billing.work.due import or_at_audit, put_off, rest, wake
 
 ECHO = timedelta(seconds=3)
@@ -39,12 +37,8 @@ async def review_due(services: Services, membership: Membership) -> datetime | N
         await put_off(membership, services.now() + ECHO)
     if decision.actions:
         undone = decision.actions[0]
-        who, whose = (
-            ("Telegram", membership.person.telegram_id)
-            if is_in_stars(undone)
-            else ("Stripe", membership.stripe_customer_id)
-        )
-        raise TryLater(f"{who} has not carried out {type(undone).__name__} for {whose}")
+        who, what = sources.collector_of(undone), type(undone).__name__
+        raise TryLater(f"{who} has not carried out {what} for membership {membership.id}")
     return _next_look(membership, decision, services.now())
 
 
@@ -85,27 +79,12 @@ def _next_look(membership: Membership, decision: Decision, now: datetime) -> dat
 
 
 async def _read(services: Services, membership: Membership) -> Facts:
-    ledger, saved_card, order = Ledger(), None, None
-    if membership.stripe_customer_id:
-        saved_card, order = await setups.finished(services, membership)
-        ledger = await _ledger_of(services, membership)
-        await setups.recall_trial(membership, ledger)
-    else:
-        await store.load_related(membership)
-    ledger = await with_stars(services, ledger, membership)
+    saved_card, order = await setups.finished(services, membership)
+    ledger = await sources.read(services, membership)
+    await setups.recall_trial(membership, ledger)
     attempts = await intents.settled_attempts(membership, ledger, services.now())
     facts = await store.load_facts(membership, ledger, attempts)
     return replace(facts, saved_card=saved_card, order=order) if saved_card else facts
-
-
-async def _ledger_of(services: Services, membership: Membership) -> Ledger:
-    """A payment that the creator is yet to refund stays in view, however old it gets."""
-    unrefunded = AlertKind.OVERPAID in await alerts.open_about(membership)
-    account = replace(await store.account_of(services, membership), in_full=unrefunded)
-    ledger = await services.collector.read(account)
-    for customer_id in membership.former_customer_ids:
-        ledger = await services.collector.read(replace(account, customer_id=customer_id)) + ledger
-    return ledger
 
 
 @atomic

@@ -1,14 +1,14 @@
 """Comparing our records with Stripe and Telegram. Looking changes nothing, and fixing is the worker's usual pass."""
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
 from billing.door.seats import keep_now, look_at
-from billing.memberships import intents, store, strays
+from billing.memberships import intents, sources, store, strays
 from billing.memberships.clawbacks import Charges, suspect_all
 from billing.memberships.review import review_now
 from billing.platform.values import CreatorView
@@ -20,11 +20,10 @@ from billing.roster import people
 from billing.roster.people import profile_of
 from billing.rules.decide import Decision, decide
 from billing.rules.guests import Guest
-from billing.rules.ledger import Invoice, Ledger
+from billing.rules.ledger import Invoice
 from billing.rules.seats import Presence, Wanted
 from billing.rules.state import Standing
 from billing.services import Services
-from billing.stars import reading as stars
 from billing.work.lease import holding
 
 _PAGE = 500
@@ -87,7 +86,7 @@ async def fix(services: Services, lane: str, clawed_back: Charges) -> None:
     """Every rule still holds: nobody is removed unwarned or during a hold, and no moderator's ban is lifted."""
     async with holding(services, lane):
         for membership in await _audited().filter(lane=lane).order_by("id"):
-            if (customer_id := membership.stripe_customer_id or "") in clawed_back:
+            for customer_id in clawed_back.keys() & {membership.stripe_customer_id, *membership.former_customer_ids}:
                 await suspect_all(customer_id, clawed_back[customer_id], services.now())
             await review_now(services, membership)
         for known in await Seat.filter(lane=lane).exclude(wanted=Wanted.UNMANAGED).select_related("chat"):
@@ -120,18 +119,9 @@ def _audited() -> QuerySet[Membership]:
 
 
 async def _as_stripe_has_it(services: Services, membership: Membership, clawed_back: Charges) -> Decision:
-    ledger = await stars.on_record(await _ledger(services, membership, clawed_back), membership)
+    ledger = await sources.look(services, membership, clawed_back)
     facts = await store.load_facts(membership, ledger, await intents.attempts_of(membership))
     return decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
-
-
-async def _ledger(services: Services, membership: Membership, clawed_back: Charges) -> Ledger:
-    if membership.stripe_customer_id is None:
-        await store.load_related(membership)
-        return Ledger()
-    account = await store.account_of(services, membership)
-    hints = (*account.clawback_hints, *clawed_back.get(account.customer_id, ()))
-    return await services.collector.read(replace(account, clawback_hints=hints))
 
 
 async def _about_money(membership: Membership, decision: Decision) -> list[Finding]:

@@ -7,6 +7,7 @@ from datetime import datetime
 from billing import creators
 from billing.adopting import unclaimed
 from billing.memberships import clawbacks, strays
+from billing.memberships.sources import BOOKS
 from billing.operations import holds
 from billing.ports import TryLater
 from billing.records import walls
@@ -16,7 +17,6 @@ from billing.records.models.gifts import Gift
 from billing.records.models.people import Invitation
 from billing.rules.seats import Wanted
 from billing.services import Services
-from billing.stars import bookkeeping
 from billing.storefront import tending
 from billing.views import HoldReason
 from billing.work.due import wake
@@ -62,9 +62,9 @@ async def find_newcomers(services: Services) -> None:
     """Those who joined after the backup was taken, and then the refunds and disputes, which may be theirs."""
     creator = await creators.row()
     if creator.restored_from:
-        if creator.is_house or creator.bot_id:
-            with suppress(TryLater):  # Telegram's silence must not hold up sales by card.
-                await bookkeeping.read_on(services)
+        for books in BOOKS:
+            with suppress(TryLater):  # Its collector's silence must not hold up sales by card.
+                await books.recover(services)
         async for stray in strays.find(services, since=creator.restored_from):
             await strays.adopt(services, stray)
         await clawbacks.catch_up(services, creator.restored_from)

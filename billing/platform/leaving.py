@@ -9,6 +9,7 @@ from tortoise.queryset import QuerySet
 
 from billing import creators
 from billing.memberships import wishes
+from billing.memberships.sources import BOOKS
 from billing.operations.pruning import delete_gently
 from billing.platform import errands, joining
 from billing.platform.values import AccountState, CreatorView, ErrandKind
@@ -21,7 +22,6 @@ from billing.roster import people
 from billing.rules.ledger import FOREVER
 from billing.rules.state import ENTITLED, Wish
 from billing.services import Services
-from billing.stars import writing as stars
 from billing.views import Profile
 from billing.work.lease import holding
 
@@ -71,8 +71,8 @@ async def wind_down(services: Services) -> datetime | None:
             return now
         if await _has_members(now):
             return now + LOOK_AGAIN
-    if not services.creator.token_revoked:
-        await stars.stop_all(services)
+    for books in BOOKS:
+        await books.stop_all(services)
     if all([await services.platform.usher.see_off(services.creator, owner) for owner in owners]):
         return now + LOOK_AGAIN  # They have blocked the bot, and nothing is deleted that they have no copy of.
     if services.creator.bot:

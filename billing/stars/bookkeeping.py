@@ -26,11 +26,16 @@ log = structlog.get_logger()
 async def catch_up(services: Services) -> None:
     """A chore too. Transactions are only ever added, so each is read once."""
     if (await creators.row()).till_bot_id:
-        await read_on(services)
+        await _read_on(services)
 
 
-async def read_on(services: Services) -> None:
+async def recover(services: Services) -> None:
     """Even if these books know of no sale in Stars. Finding a transaction opens them."""
+    if services.creator.is_house or services.creator.bot:
+        await _read_on(services)
+
+
+async def _read_on(services: Services) -> None:
     creator, more = await creators.row(), True
     read = creator.till_read if creator.till_bot_id == services.bot_id else 0
     while more:

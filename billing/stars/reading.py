@@ -16,26 +16,27 @@ from billing.stars.bookkeeping import PREFIX
 from billing.stars.values import PERIOD
 
 
-async def with_stars(services: Services, ledger: Ledger, membership: Membership) -> Ledger:
+async def prepare(services: Services, membership: Membership, by_card: Ledger) -> None:
     """Nobody's time is taken to be up without a fresh read of the bot's transactions."""
     if not membership.billed_in_stars:
-        return ledger
+        return
     if membership.paid_through and membership.paid_through <= services.now():
         await bookkeeping.catch_up(services)
     if unplaced := [row for row in await find(StarPayment, membership_id=membership.id) if not row.placed]:
         if not all(row.renewal for row in unplaced):
             await store.require_no_lost_customer(membership)
-        await _place(unplaced, ledger, membership)
-    return await on_record(ledger, membership)
+        await _place(unplaced, by_card, membership)
 
 
-async def on_record(ledger: Ledger, membership: Membership) -> Ledger:
-    """It changes nothing. What was recorded a moment ago waits for the review that it has woken."""
+async def ledger_of(membership: Membership) -> Ledger:
+    """What was recorded a moment ago waits for the review that it has woken."""
+    if not membership.billed_in_stars:
+        return Ledger()
     plans = {plan.id: plan for plan in await find(Plan, offer_id=membership.offer_id)}
     payments = [row for row in await find(StarPayment, membership_id=membership.id) if row.placed]
     paid_for = {row.subscription_id for row in payments}
     subscriptions = [row for row in await find(StarSubscription, membership_id=membership.id) if row.id in paid_for]
-    return ledger + Ledger(
+    return Ledger(
         tuple(_subscription(row, plans[row.plan_id]) for row in subscriptions),
         tuple(_invoice(row, plans[row.plan_id]) for row in payments),
     )
@@ -49,7 +50,7 @@ async def _place(rows: list[StarPayment], by_card: Ledger, membership: Membershi
     for row in rows:
         earlier = (each.period_end for each in unseen if each.settled_at < row.paid_at)
         held_until = max(filter(None, [held_until, *earlier]), default=None)
-        bought, before = _invoice(row, await get(Plan, row.plan_id)), await on_record(by_card, membership)
+        bought, before = _invoice(row, await get(Plan, row.plan_id)), by_card + await ledger_of(membership)
         twins = [each.reference for each in await find(StarPayment, payload=row.payload)]
         starts_at = queueing.start_of(bought, twins, before, held_until)
         await change(row, starts_at=starts_at, placed=True)

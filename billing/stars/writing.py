@@ -1,7 +1,6 @@
 """What can be done about Stars: refunding a payment, and stopping a subscription. Both can be repeated."""
 
 from datetime import datetime
-from typing import TypeGuard
 
 import structlog
 from tortoise.expressions import Q
@@ -12,19 +11,12 @@ from billing.records.database import change
 from billing.records.lookups import get
 from billing.records.models import Membership
 from billing.records.models.stars import StarPayment, StarSubscription
-from billing.rules.actions import Action, Cancel, Outcome, Refund, SetRenewal
+from billing.rules.actions import Cancel, Outcome, Refund, SetRenewal
 from billing.rules.state import Wish
 from billing.services import Services
 from billing.stars.bookkeeping import PREFIX
 
 log = structlog.get_logger()
-
-
-def is_in_stars(action: Action) -> TypeGuard[Refund | Cancel | SetRenewal]:
-    match action:
-        case Refund(subject) | Cancel(subject) | SetRenewal(subject):
-            return subject.startswith(PREFIX)
-    return False
 
 
 async def perform(services: Services, membership: Membership, action: Refund | Cancel | SetRenewal) -> Outcome:
@@ -46,7 +38,8 @@ def stoppable(now: datetime) -> QuerySet[StarSubscription]:
 
 
 async def stop_all(services: Services) -> None:
-    """Before the books are deleted, after which nobody could."""
+    if services.creator.token_revoked:
+        return
     for row in await stoppable(services.now()).select_related("membership__person").order_by("id"):
         if not await services.till.stop(row.membership.person.telegram_id, row.first_charge_id, resumable=False):
             await change(row, ended_at=row.ended_at or services.now(), final=True)

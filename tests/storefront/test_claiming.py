@@ -44,6 +44,19 @@ async def test_purchase_takes_the_place_of_an_unpaid_renewal(world, member, ann,
 
 
 @pytest.mark.thorough
+async def test_audit_reads_the_customer_that_a_claim_replaced(world, member, ann, shop):
+    former = member.subscription
+    await member.cancels()
+    await ann.buys(shop)
+    await ann.claims_as(member)
+
+    world.stripe.webhooks.drop = True
+    world.stripe.dashboard.subscribe(former["customer"], former["items"]["data"][0]["price"]["id"], member.card.number)
+
+    assert (await audit(world))[0] == [("charged_twice", "Ben")]
+
+
+@pytest.mark.thorough
 async def test_time_left_on_a_cancelled_membership_follows_the_new_period(world, member, ann, shop):
     await member.cancels()
     await world.pass_time(days(10))

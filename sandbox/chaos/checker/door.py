@@ -91,7 +91,7 @@ class DoorChecks:
         evidence = self._evidence
         if self._is_paying(holding):
             return None
-        said = evidence.said_about(buyer_id, offer, since=holding.last_paid_at)
+        said = evidence.said_about(buyer_id, offer, since=self._last_payment_seen_at(buyer_id, offer, holding))
         ordered_at = max((order.asked_at for order in holding.unconfirmed), default=0)
         promise = next((each for each in reversed(said) if each.deadline and each.at >= ordered_at), None)
         if promise and evidence.now < (promise.deadline or 0) - SLACK and not self._overrules(holding, promise.at):
@@ -101,6 +101,14 @@ class DoorChecks:
         warnings = (each for each in said if each.is_a_warning_about(offer))
         warned = any(each.at <= evidence.now - DAY + SLACK for each in warnings)
         return None if warned else f"without a day's warning about {offer}"
+
+    def _last_payment_seen_at(self, buyer_id: int, offer: str, holding: Holding) -> int:
+        """An invoice that is paid after a fresh read does not undo the warnings before it."""
+        read = self._reads.get((buyer_id, offer))
+        if read is None or read.showed_payment or read.at < self._evidence.now - FRESH:
+            return holding.last_paid_at
+        seen = (each.settled_at for each in holding.history if each.invoice is None or each.settled_at < read.at)
+        return max(seen, default=0)
 
     def _was_to_end(self, buyer_id: int, offer: str, holding: Holding) -> bool:
         """No renewal was owed: it does not renew, somebody stopped it, or its first debit failed."""
