@@ -89,7 +89,7 @@ async def tie(
         return membership
     if has_running_subscription(membership) and not (healthy and _gives_way(membership)):
         raise Denied(Why.SECOND_SUBSCRIPTION)
-    await _forget_stand_ins(membership)
+    await _forget_provisional_time(membership)
     await change_customer(membership, customer_id)
     await change(
         membership,
@@ -124,10 +124,10 @@ async def bring_in(offer: Offer, rows: Sequence[Listed], now: datetime, *, by: i
     await _record(offer, {ids[row.person_id]: row for row in moving}, by, now)
 
 
-async def _forget_stand_ins(membership: Membership) -> None:
+async def _forget_provisional_time(membership: Membership) -> None:
     """A list's date or a stranger's deadline stood for this subscription, which now speaks for itself."""
-    stand_ins = Q(reference__startswith=_LISTED) | Q(reference__startswith=DEADLINE)
-    if await Payment.filter(stand_ins, membership=membership).delete():
+    provisional = Q(reference__startswith=_LISTED) | Q(reference__startswith=DEADLINE)
+    if await Payment.filter(provisional, membership=membership).delete():
         await change(membership, paid_through=None, credited_until=None)
     await Recovery.filter(membership=membership, ending=None).delete()
     await change(membership, recovery_started_at=None)
