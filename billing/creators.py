@@ -7,8 +7,7 @@ from billing.errors import Denied, Why
 from billing.platform.values import CreatorView, OwnBot
 from billing.records import walls
 from billing.records.lookups import get
-from billing.records.models import Creator
-from billing.records.models.creators import HOUSE_ACCOUNT
+from billing.records.models import HOUSE_ACCOUNT, Creator
 from billing.rules.fees import Fee
 from billing.services import Services, Shared
 

@@ -19,11 +19,20 @@ from billing.operations import installation, pruning, restoring
 from billing.platform import accounts, leaving, own_bots
 from billing.platform.values import ErrandKind
 from billing.ports import TryLater
-from billing.records.models import Alert, InboxItem, Membership, Notice, Seat
-from billing.records.models.adopting import Adoption, ClaimCode, Look
-from billing.records.models.creators import Errand
-from billing.records.models.rehearsals import Rehearsal
-from billing.records.models.storefront import LinkRequest, WebPurchase
+from billing.records.models import (
+    Adoption,
+    Alert,
+    ClaimCode,
+    Errand,
+    InboxItem,
+    LinkRequest,
+    Look,
+    Membership,
+    Notice,
+    Rehearsal,
+    Seat,
+    WebPurchase,
+)
 from billing.rehearsal.conducting import conduct
 from billing.services import Services, Shared
 from billing.storefront import tending, wallets

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from billing.adopting import noticing
 from billing.adopting.showing import adoption_view, prices_of
 from billing.adopting.taking import UNDER_WAY
 from billing.adopting.values import AdoptionView, AdoptRefusal, OwnPrice, Stage, Unfit
@@ -9,8 +10,7 @@ from billing.errors import Denied
 from billing.ports import KeyRejected
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Plan
-from billing.records.models.adopting import Adoption, lane_of
+from billing.records.models import Adoption, Plan
 from billing.records.values import to_json
 from billing.selling import offers
 from billing.services import Services
@@ -29,7 +29,7 @@ async def begin(services: Services, offer_code: str, by: int) -> AdoptionView:
     prices = [replace(each, unfit=Unfit.TAKEN) if each.id in taken else each for each in prices]
     prices.sort(key=lambda each: (each.unfit is not None, each.archived, each.name.casefold()))
     adoption = await atomic(Adoption.create)(
-        offer=offer, actor_id=by, begun_at=services.now(), prices=to_json(prices), lane=lane_of(walls.creator_id())
+        offer=offer, actor_id=by, begun_at=services.now(), prices=to_json(prices), lane=noticing.lane()
     )
     return await adoption_view(adoption)
 
@@ -76,9 +76,7 @@ async def confirm(services: Services, adoption_id: int, edition: int) -> None:
     for picked in (prices[place] for place in adoption.picked):
         if picked.id in taken:
             raise Denied(Unfit.TAKEN)
-        plan = {"offer_id": adoption.offer_id, "stripe_price_id": picked.id, "adopted": True}
-        if not await Plan.exists(**plan):
-            await Plan.create(None, on_sale=False, interval=picked.interval, **plan, **vars(picked.price))
+        await _adopt_price(adoption.offer_id, picked)
     await _start(services, adoption, Stage.READING)
 
 
@@ -92,6 +90,13 @@ async def _own_prices(services: Services) -> list[OwnPrice]:
     except KeyRejected:
         raise Denied(AdoptRefusal.NO_PERMISSION) from None
     return prices
+
+
+async def _adopt_price(offer_id: int, price: OwnPrice) -> None:
+    """It already has a plan if the creator has moved one of our members to it in Stripe."""
+    named = {"offer_id": offer_id, "stripe_price_id": price.id}
+    if not await Plan.filter(**named).update(adopted=True):
+        await Plan.create(None, adopted=True, on_sale=False, interval=price.interval, **named, **vars(price.price))
 
 
 async def _taken(offer_id: int) -> set[str]:

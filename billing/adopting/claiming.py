@@ -15,8 +15,7 @@ from billing.memberships.review import review_now
 from billing.platform.reception import Caller
 from billing.ports import TryLater
 from billing.records.database import atomic
-from billing.records.models import Membership, Person
-from billing.records.models.adopting import Adoptee
+from billing.records.models import Adoptee, Membership, Person
 from billing.services import Services, Shared
 from billing.tokens import TOKEN
 from billing.work.lease import buyer_lane, holding

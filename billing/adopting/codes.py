@@ -16,8 +16,7 @@ from billing.adopting.values import ClaimRefusal, Tie
 from billing.errors import Denied
 from billing.records.database import atomic, change
 from billing.records.lookups import get
-from billing.records.models import Person
-from billing.records.models.adopting import Adoptee, ClaimCode
+from billing.records.models import Adoptee, ClaimCode, Person
 from billing.roster.emails import read_address
 from billing.roster.people import profile_of
 from billing.services import Services

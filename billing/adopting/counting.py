@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from billing.adopting.naming import is_ours, telegram_id_of
 from billing.adopting.values import Doubt, Health, Lot, Sale, Tally, Tie, Trait
 from billing.moving_in.bringing import has_running_subscription
-from billing.records.models import Membership
-from billing.records.models.adopting import Adoptee, Adoption
+from billing.records.models import Adoptee, Adoption, Membership
 from billing.records.values import from_json, to_json
 from billing.tokens import digest
 

@@ -9,8 +9,7 @@ from billing.adopting.showing import adoptee_view
 from billing.adopting.taking import UNDER_WAY, adoptions_of, take
 from billing.adopting.values import Sale, Stage, Tie
 from billing.records.database import atomic, change
-from billing.records.models import Plan
-from billing.records.models.adopting import Adoptee, Adoption, Look
+from billing.records.models import Adoptee, Adoption, Look, Plan
 from billing.roster import people
 from billing.services import Services
 

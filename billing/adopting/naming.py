@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from billing.adopting.values import Sale
+from billing.roster.people import folded
 from billing.tokens import digest
 
 _TELEGRAM_KEY = re.compile(r"(telegram|tg)(user|chat)?u?id")
@@ -27,6 +28,12 @@ def is_ours(sale: Sale, installation_id: str) -> bool:
 
 def mailbox_of(email: str) -> str:
     return digest(email.lower())
+
+
+def particulars(name: str = "", email: str | None = None) -> dict[str, object]:
+    """An adoptee's columns that say whose it is. With nothing given, they erase that."""
+    searchable = folded(f"{name} {email or ''}").strip()
+    return {"name": name, "email": email, "mailbox": email and mailbox_of(email), "searchable": searchable}
 
 
 def _ids_under(key: re.Pattern[str], metadata: Mapping[str, str]) -> set[int]:

@@ -8,7 +8,6 @@ from billing.ports import Event
 from billing.records import walls
 from billing.records.database import query
 from billing.records.lookups import marks
-from billing.records.models.adopting import lane_of
 from billing.work.lane_time import real
 
 _ADOPTED = "SELECT stripe_price_id FROM plan WHERE adopted AND creator_id = $creator"
@@ -30,5 +29,10 @@ async def notice(events: Collection[Event], now: datetime) -> None:
         await look_at(customer_id, now)
 
 
+def lane() -> str:
+    """Scans and looks take turns, so an older read of Stripe never overwrites a newer one."""
+    return f"adopting:{walls.creator_id()}"
+
+
 async def look_at(customer_id: str, now: datetime) -> None:
-    await query(_LOOK, customer_id, lane_of(walls.creator_id()), real(now))
+    await query(_LOOK, customer_id, lane(), real(now))

@@ -10,7 +10,7 @@ from billing.adopting.showing import adoption_view, plans_of
 from billing.adopting.taking import picked_ids, take
 from billing.adopting.values import Health, Sale, Stage, Tie
 from billing.records.database import atomic, change
-from billing.records.models.adopting import Adoptee, Adoption
+from billing.records.models import Adoptee, Adoption
 from billing.roster import people
 from billing.services import Services
 

@@ -5,8 +5,7 @@ from tortoise.functions import Count
 from billing.adopting.taking import picked_ids
 from billing.adopting.values import AdopteeView, AdoptionView, OwnPrice, Tally, Tie
 from billing.records.lookups import get
-from billing.records.models import Offer, Person, Plan
-from billing.records.models.adopting import Adoptee, Adoption
+from billing.records.models import Adoptee, Adoption, Offer, Person, Plan
 from billing.records.values import from_columns, from_json
 from billing.roster.people import profile_of
 

@@ -1,10 +1,9 @@
 """From what Stripe lists to adoptees."""
 
-from billing.adopting.naming import mailbox_of, telegram_id_of
+from billing.adopting.naming import particulars, telegram_id_of
 from billing.adopting.values import Sale, Stage, Tie
 from billing.records.database import atomic, change
-from billing.records.models import Plan
-from billing.records.models.adopting import Adoptee, Adoption
+from billing.records.models import Adoptee, Adoption, Plan
 from billing.roster import people
 from billing.tokens import new_token
 
@@ -17,7 +16,7 @@ async def take(sale: Sale, plan: Plan, *, trusts_user_id: bool, is_news: bool) -
     row = await Adoptee.get_or_none(subscription_id=sale.id, offer_id=plan.offer_id)
     values: dict[str, object] = {"plan_id": plan.id, "health": sale.health}
     if row is None or row.tie is Tie.UNCLAIMED:
-        values |= {"name": sale.name, "email": sale.email, "mailbox": sale.email and mailbox_of(sale.email)}
+        values |= particulars(sale.name, sale.email)
         if telegram_id := telegram_id_of(sale, trusts_user_id=trusts_user_id):
             person = await people.on_record(telegram_id)
             values |= {"tie": Tie.NAMED, "person_id": person.id}

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from tortoise.expressions import Q
 
+from billing.adopting.naming import particulars
 from billing.adopting.noticing import look_at
 from billing.adopting.values import ClaimRefusal, Health, Tie
 from billing.errors import Denied, Why
 from billing.moving_in import bringing
 from billing.records.database import atomic, change
 from billing.records.lookups import get
-from billing.records.models import Offer, Person, Plan
-from billing.records.models.adopting import Adoptee
+from billing.records.models import Adoptee, Offer, Person, Plan
 from billing.roster.people import folded
 from billing.tokens import new_token
 
@@ -44,7 +44,7 @@ async def tie_to(adoptee: Adoptee, person: Person, now: datetime, *, by: int | N
         await change(replaced, tie=Tie.DUPLICATE, health=Health.OVERDUE, is_news=True, token=new_token())
         await look_at(replaced.customer_id, now)  # That says how it really stands, and drops it if it has ended.
     await _introduce(person, row)
-    await change(row, tie=Tie.TIED, person_id=person.id, name="", email=None, mailbox=None, is_news=False)
+    await change(row, tie=Tie.TIED, person_id=person.id, is_news=False, **particulars())
 
 
 @atomic

@@ -11,7 +11,8 @@ from billing.errors import Denied
 from billing.figures import spreadsheet
 from billing.figures.spreadsheet import Separator
 from billing.records.database import atomic, change
-from billing.records.models.adopting import Adoptee
+from billing.records.models import Adoptee
+from billing.roster.people import folded
 from billing.tokens import new_token
 
 BATCH = 200
@@ -29,7 +30,7 @@ async def page(tie: Tie, skip: int, limit: int) -> list[AdopteeView]:
 
 async def search(text: str, limit: int) -> list[AdopteeView]:
     """By a part of the name or the address, or a whole Stripe id."""
-    matches = Q(name__icontains=text) | Q(email__icontains=text) | Q(subscription_id=text) | Q(customer_id=text)
+    matches = Q(searchable__contains=folded(text)) | Q(subscription_id=text) | Q(customer_id=text)
     rows = await _listed(Tie.UNCLAIMED, Tie.DUPLICATE).filter(matches).order_by("name", "id").limit(limit)
     return [await adoptee_view(row) for row in rows]
 

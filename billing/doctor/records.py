@@ -8,8 +8,19 @@ from billing.memberships.store import policies_of
 from billing.operations.backup_log import last_backup_at
 from billing.platform.values import AccountState
 from billing.records import walls
-from billing.records.models import Chat, Cover, Creator, Due, InboxItem, Installation, Intent, Offer, Plan, Recovery
-from billing.records.models.creators import HOUSE_ACCOUNT
+from billing.records.models import (
+    HOUSE_ACCOUNT,
+    Chat,
+    Cover,
+    Creator,
+    Due,
+    InboxItem,
+    Installation,
+    Intent,
+    Offer,
+    Plan,
+    Recovery,
+)
 from billing.rules.actions import SetAutomatic
 from billing.rules.declines import DeclineClass
 from billing.rules.money import Interval

@@ -8,7 +8,7 @@ from billing.memberships.review import review_now
 from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Owner, Person, Seat
+from billing.records.models import Chat, Cover, Person, Seat, Teammate
 from billing.roster import people
 from billing.rules.guests import Entrance, Guest
 from billing.rules.seats import Presence, Wanted
@@ -108,7 +108,7 @@ async def _judge(services: Services, seat: Seat) -> datetime | None:
     exempt = await services.door.is_exempt(seat.chat.telegram_id, seat.person.telegram_id)
     if isinstance(exempt, Refused):
         return services.now() + WHILE_UNSURE
-    if exempt or await Owner.exists(person_id=seat.person_id):
+    if exempt or await Teammate.exists(person_id=seat.person_id):
         await _settle(seat, Guest.EXEMPT, Resolution.EXEMPT, services.now())
     elif seat.guest is not Guest.REPORTED:
         if await is_paying(services, seat):

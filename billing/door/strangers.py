@@ -20,8 +20,7 @@ from billing.moving_in.bringing import DEADLINE
 from billing.ports import Reason, TryLater
 from billing.records import models
 from billing.records.database import atomic
-from billing.records.models import Alert, Cover, Hold, Membership, Seat, Unreachable
-from billing.records.models.adopting import Adoptee
+from billing.records.models import Adoptee, Alert, Cover, Hold, Membership, Seat, Unreachable
 from billing.roster.people import profile_of
 from billing.rules.guests import Guest
 from billing.rules.notices import ASK_FOR_PAYMENT, Notice, NoticeKind

@@ -7,8 +7,7 @@ from billing.figures import report
 from billing.figures.values import Span
 from billing.moving_in import turning_on
 from billing.records.database import atomic
-from billing.records.models import Person
-from billing.records.models.history import Digest
+from billing.records.models import Digest, Person
 from billing.roster import people
 from billing.services import Services
 from billing.views import Profile

@@ -5,8 +5,7 @@ from datetime import datetime
 from billing.figures.values import Reach
 from billing.records.database import change, query
 from billing.records.lookups import Row, find
-from billing.records.models import Membership, Payment, Plan, Recovery, TimelineEntry
-from billing.records.models.history import Stay
+from billing.records.models import Membership, Payment, Plan, Recovery, Stay, TimelineEntry
 from billing.rules.actions import Cause
 from billing.rules.declines import DeclineClass
 from billing.rules.ledger import OUR_OWN, Basis

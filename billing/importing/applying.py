@@ -20,9 +20,7 @@ from billing.importing.reading import Progress, unwatched
 from billing.moving_in.bringing import Listed, bring_in
 from billing.records.database import atomic, insert_like, query
 from billing.records.lookups import find, get, marks
-from billing.records.models import Offer, Person
-from billing.records.models.adopting import Adoptee
-from billing.records.models.importing import ListPart
+from billing.records.models import Adoptee, ListPart, Offer, Person
 from billing.records.values import from_json, to_json
 from billing.roster.people import folded
 from billing.services import Services

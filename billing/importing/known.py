@@ -8,8 +8,7 @@ from typing import Self, TypeVar
 from billing.importing.reading import Row
 from billing.records.database import query
 from billing.records.lookups import marks
-from billing.records.models import Membership
-from billing.records.models.adopting import Adoptee
+from billing.records.models import Adoptee, Membership
 from billing.urgency import urgency
 
 T = TypeVar("T")

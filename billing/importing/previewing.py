@@ -13,8 +13,7 @@ from billing.importing.problems import ListFault, Problem, Unreadable, in_order
 from billing.importing.reading import Progress, Reading, Row, listed_twice, terms_of, unwatched
 from billing.importing.table import Column
 from billing.moving_in.bringing import Fate, Listed, fate_of, has_running_subscription
-from billing.records.models import Membership, Offer, Plan
-from billing.records.models.adopting import Adoptee
+from billing.records.models import Adoptee, Membership, Offer, Plan
 from billing.roster.people import folded
 
 

@@ -12,8 +12,7 @@ from billing.platform import errands
 from billing.platform.values import ErrandKind
 from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.records.database import atomic, change
-from billing.records.models import Membership, Plan
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import Membership, Plan, WebPurchase
 from billing.roster import timeline
 from billing.rules.actions import Action, Cancel, Charge, Subscribe, UseCard, Void
 from billing.rules.decide import Decision, decide
@@ -74,7 +73,7 @@ async def review(services: Services, membership: Membership) -> Decision:
 
 
 def _next_look(membership: Membership, decision: Decision, now: datetime) -> datetime | None:
-    look_at = min((at for at in (decision.look_at, membership.code_held_until) if at and at > now), default=None)
+    look_at = min((at for at in (decision.look_at, membership.code_reserved_until) if at and at > now), default=None)
     return or_at_audit(look_at, now) if decision.position.live else look_at
 
 

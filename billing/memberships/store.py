@@ -9,8 +9,7 @@ from billing.ports import Account, Adopted, TryLater
 from billing.records import models
 from billing.records.database import atomic, change
 from billing.records.lookups import find, get
-from billing.records.models import Chat, Cover, Membership, Offer, Person, Plan, Seat
-from billing.records.models.memberships import FormerCustomer
+from billing.records.models import Chat, Cover, FormerCustomer, Membership, Offer, Person, Plan, Seat
 from billing.records.values import from_columns, from_json, to_columns
 from billing.roster.people import profile_of
 from billing.rules.actions import Attempt

@@ -9,8 +9,7 @@ from billing.memberships.store import served_by
 from billing.messages import alerts
 from billing.ports import Marked
 from billing.records.database import atomic, change
-from billing.records.models import Cover, Membership, Offer, Person, Seat
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import Cover, Membership, Offer, Person, Seat, WebPurchase
 from billing.roster import timeline
 from billing.rules.seats import Wanted
 from billing.selling import offers

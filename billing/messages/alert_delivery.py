@@ -8,8 +8,7 @@ from billing.messages import groups
 from billing.messages.alert_views import GroupView, alert_view, group_view
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Person
-from billing.records.models.messages import AlertGroup
+from billing.records.models import Alert, AlertGroup, Person
 from billing.roster import people
 from billing.services import Services
 from billing.views import AlertView, Profile

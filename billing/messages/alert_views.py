@@ -12,8 +12,7 @@ from billing.links import Grant, Purpose
 from billing.messages import groups
 from billing.ports import Refused
 from billing.records import walls
-from billing.records.models import Alert, Membership, Notice, Seat
-from billing.records.models.messages import AlertGroup
+from billing.records.models import Alert, AlertGroup, Membership, Notice, Seat
 from billing.roster import evidence
 from billing.roster.people import profile_of
 from billing.rules.guests import Entrance

@@ -11,8 +11,7 @@ from billing.memberships.store import load_state
 from billing.messages import alerts, groups, remedies
 from billing.messages.alert_views import GroupView, group_view
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Chat, Membership, Seat
-from billing.records.models.messages import AlertGroup
+from billing.records.models import Alert, AlertGroup, Chat, Membership, Seat
 from billing.services import Services
 from billing.views import AlertKind, Resolution
 from billing.work.due import wake

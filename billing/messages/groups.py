@@ -6,8 +6,7 @@ from tortoise.expressions import F
 from tortoise.queryset import QuerySet
 
 from billing.ports import Reason, Refused
-from billing.records.models import Alert, Membership, Seat
-from billing.records.models.messages import AlertGroup
+from billing.records.models import Alert, AlertGroup, Membership, Seat
 from billing.views import AlertKind
 
 MANY = 3

@@ -4,8 +4,7 @@ from datetime import datetime, timedelta
 
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Offer
-from billing.records.models.backups import BackupLog
+from billing.records.models import BackupLog, Offer
 
 TURN = timedelta(hours=1)
 """How long a daily backup that failed, or whose process died, waits for the next try."""

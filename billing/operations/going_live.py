@@ -26,16 +26,17 @@ from billing.records.models import (
     Membership,
     Notice,
     Offer,
-    Owner,
     Payment,
     Person,
     Plan,
     Promo,
+    Record,
     Recovery,
     Seat,
+    StarPayment,
+    StarSubscription,
+    Teammate,
 )
-from billing.records.models.base import Record
-from billing.records.models.stars import StarPayment, StarSubscription
 from billing.records.tables import children_first
 from billing.roster.people import profile_of
 from billing.rules.ledger import OUR_OWN
@@ -46,7 +47,7 @@ from billing.stripe.stocking import Stock
 from billing.views import Profile
 from billing.work.due import wake
 
-CARRIED_OVER = Installation, Creator, Person, Owner, Chat, Offer, Cover, Plan, Promo
+CARRIED_OVER = Installation, Creator, Person, Teammate, Chat, Offer, Cover, Plan, Promo
 """Every other table is emptied. Of people only the team stays, and of plans only those on sale."""
 KEPT_FOR_STARS: dict[type[Record], str] = {
     Membership: "id",
@@ -102,7 +103,7 @@ async def preview() -> Preview:
         offers=await Offer.all().count(),
         plans=await Plan.filter(on_sale=True).count(),
         promos=await Promo.all().count(),
-        team=await Owner.all().count(),
+        team=await Teammate.all().count(),
         memberships=await members.count(),
         in_stars=await _in_stars().count(),
         others_in_stars=others_in_stars,
@@ -119,7 +120,8 @@ async def make_catalogue(live: Stock) -> Catalogue:
         labels = labels_of(installation.public_id, offer.code)
         made.products[offer.id] = product_id = await live.product(offer.name, labels)
         for plan in await Plan.filter(_is_kept_plan(), offer=offer).order_by("id"):
-            made.prices[plan.id] = await live.price(product_id, plan.price, plan.term, labels)
+            of_plan = labels | {"doorkeep_plan": str(plan.id)}  # Two plans can be alike in all that Stripe knows.
+            made.prices[plan.id] = await live.price(product_id, plan.price, plan.interval, of_plan)
     return made
 
 
@@ -139,7 +141,7 @@ async def switch(catalogue: Catalogue, now: datetime) -> None:
             await Seat.exclude(person_id__in=_star_payers()).delete()
         elif table not in CARRIED_OVER:
             await table.all().delete()
-    await Person.exclude(id__in=Subquery(Owner.all().values("person_id"))).exclude(id__in=_star_payers()).delete()
+    await Person.exclude(id__in=Subquery(Teammate.all().values("person_id"))).exclude(id__in=_star_payers()).delete()
     await Plan.filter(~_is_kept_plan()).delete()
     for membership in await _in_stars().select_related("plan"):
         await _carry_over(membership, now)

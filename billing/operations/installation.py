@@ -10,8 +10,7 @@ from billing.platform import whose
 from billing.platform.values import AccountState
 from billing.records import walls
 from billing.records.database import atomic
-from billing.records.models import Creator, Installation, Lease, Owner
-from billing.records.models.creators import HOUSE_ACCOUNT
+from billing.records.models import HOUSE_ACCOUNT, Creator, Installation, Lease, Teammate
 from billing.roster import people
 from billing.services import Shared
 
@@ -98,10 +97,10 @@ async def _found_house(now: datetime) -> int:
 
 async def _appoint(owner_ids: Collection[int]) -> None:
     """Assistants are kept, except one who has been made an owner."""
-    await Owner.filter(assistant=False).delete()
+    await Teammate.filter(assistant=False).delete()
     for telegram_id in dict.fromkeys(owner_ids):
         if await whose.team(telegram_id) not in (None, walls.creator_id()):
             raise OnAnotherTeam(telegram_id)
         person = await people.on_record(telegram_id)
-        await Owner.filter(person=person).delete()
-        await Owner.create(person=person)
+        await Teammate.filter(person=person).delete()
+        await Teammate.create(person=person)

@@ -5,9 +5,7 @@ from typing import Any
 
 from tortoise.queryset import QuerySet
 
-from billing.records.models import Alert, InboxItem, Intent, Lease, Notice, Outage
-from billing.records.models.people import Invitation
-from billing.records.models.storefront import WebAttempt
+from billing.records.models import Alert, InboxItem, Intent, Invitation, Lease, Notice, Outage, WebAttempt
 from billing.rules.actions import Cancel, Outcome, Refund
 from billing.rules.notices import NoticeKind
 from billing.services import Services

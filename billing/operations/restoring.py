@@ -12,9 +12,7 @@ from billing.operations import holds
 from billing.ports import TryLater
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Creator, Installation, Lease, Membership, Seat
-from billing.records.models.gifts import Gift
-from billing.records.models.people import Invitation
+from billing.records.models import Creator, Gift, Installation, Invitation, Lease, Membership, Seat
 from billing.rules.seats import Wanted
 from billing.services import Services
 from billing.storefront import tending

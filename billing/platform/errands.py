@@ -5,7 +5,7 @@ from datetime import datetime
 from billing.platform.values import ErrandKind
 from billing.records import walls
 from billing.records.database import atomic
-from billing.records.models.creators import Errand
+from billing.records.models import Errand
 from billing.work.due import wake
 
 

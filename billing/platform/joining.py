@@ -9,9 +9,7 @@ from billing.platform.accounts import LONGEST_NAME
 from billing.platform.admission import Admission
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Creator, Owner, Person
-from billing.records.models.creators import Application
-from billing.records.models.people import Invitation
+from billing.records.models import Application, Creator, Invitation, Person, Teammate
 from billing.roster import people
 from billing.services import Services
 from billing.tokens import digest, new_token
@@ -117,7 +115,7 @@ async def _waiting(telegram_id: int) -> Application:
 async def _open_invitation(token: str, now: datetime) -> Invitation:
     """An invitation dies when its sender stops being an operator."""
     invitation = await Invitation.get_or_none(digest=digest(token), to_sell=True, guest_id=None, expires_at__gt=now)
-    if invitation is None or not await Owner.exists(person_id=invitation.inviter_id, assistant=False):
+    if invitation is None or not await Teammate.exists(person_id=invitation.inviter_id, assistant=False):
         raise Denied(JoinRefusal.DEAD_INVITATION)
     return invitation
 
@@ -131,5 +129,5 @@ async def _found(founder: Person, now: datetime) -> int:
     with walls.within(creator.id):
         await people.meet(Profile(founder.telegram_id, founder.name, founder.username, founder.language))
         await people.choose_language(founder.telegram_id, founder.chosen_language)
-        await Owner.create(person=await Person.get(telegram_id=founder.telegram_id))
+        await Teammate.create(person=await Person.get(telegram_id=founder.telegram_id))
     return int(creator.id)

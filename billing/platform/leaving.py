@@ -16,7 +16,7 @@ from billing.platform.values import AccountState, CreatorView, ErrandKind
 from billing.ports import TryLater
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Creator, Due, Membership, Owned, Owner
+from billing.records.models import Creator, Due, Membership, Owned, Teammate
 from billing.records.tables import children_first
 from billing.roster import people
 from billing.rules.ledger import FOREVER
@@ -122,7 +122,7 @@ async def _close(services: Services, owners: list[Profile]) -> None:
     """Their team is free to join another. Leaving is no way round a suspension."""
     creator = await creators.row()
     await change(creator, left_at=services.now(), bot_id=None, sealed_token="")
-    await Owner.all().delete()
+    await Teammate.all().delete()
     for model in Due.__subclasses__():
         await model.filter(due_at__isnull=False).update(due_at=None)
     with walls.within(services.platform.house_id):

@@ -13,7 +13,7 @@ from billing.platform import fees
 from billing.platform.values import CreatorView
 from billing.records import walls
 from billing.records.database import change, query
-from billing.records.models import Creator, Installation, Owner
+from billing.records.models import Creator, Installation, Teammate
 from billing.roster import people
 from billing.rules.fees import Fee
 from billing.rules.ledger import Basis
@@ -91,7 +91,7 @@ async def set_usual_fee(fee: Fee) -> list[Profile]:
         return []
     await change(await Installation.get(), fee_basis_points=fee.basis_points)
     with walls.lifted():
-        following = Owner.filter(assistant=False, creator__fee_basis_points=None, creator__leaving=False)
+        following = Teammate.filter(assistant=False, creator__fee_basis_points=None, creator__leaving=False)
         posts = await following.exclude(creator_id=await creators.house_id()).select_related("person")
     return [people.profile_of(post.person) for post in posts]
 

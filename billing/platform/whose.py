@@ -13,7 +13,7 @@ _NAMED = """SELECT creator_id FROM offer WHERE code = $1
     UNION ALL SELECT creator_id FROM webpurchase WHERE token = $1
     UNION ALL SELECT creator_id FROM rehearsal WHERE token = $1
     UNION ALL SELECT creator_id FROM invitation WHERE digest = $2"""
-_TEAM = "SELECT owner.creator_id FROM person JOIN owner ON owner.person_id = person.id WHERE telegram_id = $1"
+_TEAM = "SELECT teammate.creator_id FROM person JOIN teammate ON person_id = person.id WHERE telegram_id = $1"
 _KNOWN = """SELECT creator_id, bot_id, chosen_language, came_at IS NOT NULL AS came
     FROM person JOIN creator ON creator.id = creator_id
     WHERE telegram_id = $1 AND left_at IS NULL ORDER BY came_at NULLS FIRST, person.id"""

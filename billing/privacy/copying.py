@@ -7,32 +7,36 @@ from typing import Any
 from tortoise.expressions import Q
 
 from billing.records.models import (
+    Adoptee,
     Alert,
+    Application,
     Chat,
+    ClaimCode,
+    Digest,
+    FormerCustomer,
+    Gift,
     Intent,
+    Invitation,
     Membership,
     Notice,
     Offer,
-    Owner,
     Payment,
     Person,
     Plan,
+    Promo,
     Record,
     Recovery,
+    Redemption,
+    Rehearsal,
     Seat,
+    StarPayment,
+    StarSubscription,
+    Stay,
+    Teammate,
     TimelineEntry,
     Unreachable,
+    WebPurchase,
 )
-from billing.records.models.adopting import Adoptee, ClaimCode
-from billing.records.models.creators import Application
-from billing.records.models.gifts import Gift
-from billing.records.models.history import Digest, Stay
-from billing.records.models.memberships import FormerCustomer
-from billing.records.models.people import Invitation
-from billing.records.models.rehearsals import Rehearsal
-from billing.records.models.selling import Promo, Redemption
-from billing.records.models.stars import StarPayment, StarSubscription
-from billing.records.models.storefront import WebPurchase
 from billing.records.values import to_json
 
 _OWN, _BY_MEMBERSHIP = ("person_id",), ("membership__person_id",)
@@ -56,7 +60,7 @@ SECTIONS: Mapping[str, tuple[type[Record], tuple[str, ...]]] = {
     "notices": (Notice, _BY_MEMBERSHIP),
     "alerts": (Alert, _OWN),
     "unreachable": (Unreachable, _OWN),
-    "team": (Owner, _OWN),
+    "team": (Teammate, _OWN),
     "team_invitations": (Invitation, ("inviter_id", "guest_id")),
     "rehearsals": (Rehearsal, ("owner_id", "guest_id")),
     "digests": (Digest, _OWN),

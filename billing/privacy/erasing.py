@@ -8,29 +8,32 @@ from functools import partial
 from tortoise.expressions import Q
 
 from billing import creators
+from billing.adopting.naming import particulars
 from billing.memberships.review import review_now
 from billing.memberships.store import account_of, load_state
 from billing.operations.pruning import NOTICES_KEPT
 from billing.platform.reception import Caller
 from billing.records.database import atomic, change
 from billing.records.models import (
+    Adoptee,
     Alert,
+    Application,
+    ClaimCode,
+    Digest,
+    Gift,
     Intent,
+    Invitation,
     Membership,
     Notice,
     Person,
     Recovery,
+    Redemption,
     Seat,
+    Stay,
     TimelineEntry,
     Unreachable,
+    WebPurchase,
 )
-from billing.records.models.adopting import Adoptee, ClaimCode
-from billing.records.models.creators import Application
-from billing.records.models.gifts import Gift
-from billing.records.models.history import Digest, Stay
-from billing.records.models.people import Invitation
-from billing.records.models.selling import Redemption
-from billing.records.models.storefront import WebPurchase
 from billing.roster import people
 from billing.rules.claims import Verdict
 from billing.rules.seats import Presence, Wanted
@@ -155,7 +158,7 @@ async def _erase(person: Person, now: datetime) -> Erased:
     await Digest.filter(person=person).delete()
     await Application.filter(person=person, declined=False).delete()
     await ClaimCode.filter(person=person).update(person_id=None)
-    await Adoptee.filter(person=person).update(name="", email=None, mailbox=None)
+    await Adoptee.filter(person=person).update(**particulars())
     await Invitation.filter(Q(inviter_id=person.id) | Q(guest_id=person.id)).delete()
     await TimelineEntry.filter(actor_id=person.telegram_id, person_id__not=person.id).update(actor_id=None)
     if await _is_on_record(person):

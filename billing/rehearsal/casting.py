@@ -6,8 +6,7 @@ from billing.memberships.store import labels_for
 from billing.ports import Refused
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person
-from billing.records.models.rehearsals import Rehearsal
+from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person, Rehearsal
 from billing.rehearsal import clearing
 from billing.rehearsal.values import SOURCE, Finale, RehearsalRefusal, RehearsalView
 from billing.rehearsal.watching import AT_REST, view_of
@@ -54,7 +53,7 @@ async def start(services: Services, code: str, by: int) -> RehearsalView:
         now, owner = services.now(), await Person.get(telegram_id=by)
         clock_id = await services.test_clocks.create("Doorkeep rehearsal", now)
         rehearsal = await atomic(Rehearsal.create)(
-            lane=lane, offer=offer, owner=owner, token=new_token(), clock_id=clock_id, since=now, due_at=now
+            lane=lane, offer=offer, owner=owner, token=new_token(), clock_id=clock_id, waiting_since=now, due_at=now
         )
         return await view_of(rehearsal)
 
@@ -64,7 +63,7 @@ async def stop(services: Services, rehearsal_id: int) -> bool:
     async with holding(services, _lane()):
         rows = Rehearsal.filter(id=rehearsal_id, lane=_lane())
         await wake(rows, services.now())
-        await rows.filter(finale=None).update(finale=Finale.STOPPED, since=services.now())
+        await rows.filter(finale=None).update(finale=Finale.STOPPED, waiting_since=services.now())
         return await rows.exists()
 
 

@@ -7,9 +7,7 @@ from billing.messages import alerts
 from billing.messages.alert_delivery import send_alert
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Membership, Seat, TimelineEntry
-from billing.records.models.history import Shift
-from billing.records.models.rehearsals import Rehearsal
+from billing.records.models import Alert, Membership, Rehearsal, Seat, Shift, TimelineEntry
 from billing.records.tables import children_first
 from billing.rehearsal.values import SOURCE
 from billing.rules.seats import Presence, Wanted

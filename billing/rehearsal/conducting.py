@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 from billing.memberships.store import account_of
 from billing.ports import Event, TryLater
 from billing.records.database import atomic, change
-from billing.records.models import Person, Plan
-from billing.records.models.rehearsals import Rehearsal
+from billing.records.models import Person, Plan, Rehearsal
 from billing.rehearsal import clearing
 from billing.rehearsal.steps import Advance, judge
 from billing.rehearsal.values import (
@@ -59,9 +58,9 @@ async def conduct(services: Services, rehearsal: Rehearsal) -> datetime | None:
         return await _finish(services, rehearsal, rehearsal.finale)
     if rehearsal.guest_id is None:
         await _bear(services, rehearsal, Problem(Snag.LINK_UNUSED))
-        return services.now() if rehearsal.finale else rehearsal.since + LONGEST_WAIT
-    if rehearsal.target:
-        await _follow_clock(services, rehearsal, rehearsal.target)
+        return services.now() if rehearsal.finale else rehearsal.waiting_since + LONGEST_WAIT
+    if rehearsal.target_at:
+        await _follow_clock(services, rehearsal, rehearsal.target_at)
     else:
         await _watch(services, rehearsal)
     return _next_look(rehearsal, services.now())
@@ -82,7 +81,7 @@ async def _note_heard(event: Event, now: datetime) -> None:
 
 
 def _next_look(rehearsal: Rehearsal, now: datetime) -> datetime:
-    return now + min(max((now - rehearsal.since) / 10, QUICKEST_LOOK), SLOWEST_LOOK)
+    return now + min(max((now - rehearsal.waiting_since) / 10, QUICKEST_LOOK), SLOWEST_LOOK)
 
 
 async def _watch(services: Services, rehearsal: Rehearsal) -> None:
@@ -93,7 +92,7 @@ async def _watch(services: Services, rehearsal: Rehearsal) -> None:
     if sight is None:
         if not rehearsal.told:
             await _bear(services, rehearsal, Problem(Snag.STALLED))
-        elif services.now() >= rehearsal.since + LONGEST_WAIT:
+        elif services.now() >= rehearsal.waiting_since + LONGEST_WAIT:
             await _end(services, rehearsal, Finale.FAILED)
         return
     match judge(rehearsal.step, sight):
@@ -112,35 +111,35 @@ async def _set_off(services: Services, rehearsal: Rehearsal, advance: Advance, c
     except TryLater as silence:
         await _bear(services, rehearsal, Problem(Snag.STRIPE_ERROR, str(silence)))
     else:
-        target = advance.to.replace(microsecond=0) + timedelta(seconds=1)  # Stripe's times are whole seconds.
-        await change(rehearsal, target=target, heard=[])
-        await _follow_clock(services, rehearsal, target)
+        target_at = advance.to.replace(microsecond=0) + timedelta(seconds=1)  # Stripe's times are whole seconds.
+        await change(rehearsal, target_at=target_at, heard=[])
+        await _follow_clock(services, rehearsal, target_at)
 
 
-async def _follow_clock(services: Services, rehearsal: Rehearsal, target: datetime) -> None:
+async def _follow_clock(services: Services, rehearsal: Rehearsal, target_at: datetime) -> None:
     """The lane leaps only once the clock is ready, because until then Stripe refuses every change."""
     membership = await membership_of(rehearsal)
     interval = (await Plan.get(id=membership.plan_id)).interval or Interval.WEEK
     try:
-        problem = await _push_clock(services, rehearsal.clock_id, target, interval.shortest * LONGEST_ADVANCE)
+        problem = await _push_clock(services, rehearsal.clock_id, target_at, interval.shortest * LONGEST_ADVANCE)
     except TryLater as silence:
         problem = Problem(Snag.STRIPE_ERROR, str(silence))
     if problem:
         return await _bear(services, rehearsal, problem)
     async with holding(services, membership.lane):
-        await leap(services, membership.lane, target)
-    await change(rehearsal, target=None)
+        await leap(services, membership.lane, target_at)
+    await change(rehearsal, target_at=None)
     return await _wait_for(services, rehearsal, None)
 
 
-async def _push_clock(services: Services, clock_id: str, target: datetime, stride: timedelta) -> Problem | None:
+async def _push_clock(services: Services, clock_id: str, target_at: datetime, stride: timedelta) -> Problem | None:
     clock = await services.test_clocks.read(clock_id)
     if clock.broken:
         return Problem(Snag.CLOCK_FAILED, clock_id)
     if not clock.advancing:
-        if clock.frozen_at >= target:
+        if clock.frozen_at >= target_at:
             return None
-        await services.test_clocks.advance(clock_id, min(target, clock.frozen_at + stride))
+        await services.test_clocks.advance(clock_id, min(target_at, clock.frozen_at + stride))
     return Problem(Snag.CLOCK_SLOW, clock_id)
 
 
@@ -152,7 +151,7 @@ async def _pass(services: Services, rehearsal: Rehearsal) -> None:
 
 async def _move_on(services: Services, rehearsal: Rehearsal) -> None:
     if following := rehearsal.step.following:
-        await change(rehearsal, step=following, snag=None, told=False, since=services.now())
+        await change(rehearsal, step=following, snag=None, told=False, waiting_since=services.now())
     else:
         await _end(services, rehearsal, Finale.FLAWED if rehearsal.flawed else Finale.PASSED)
 
@@ -162,7 +161,7 @@ async def _bear(services: Services, rehearsal: Rehearsal, problem: Problem) -> N
     if problem.snag is not rehearsal.snag:
         await _wait_for(services, rehearsal, problem.snag)
     patience, sequel = _PATIENCE.get(problem.snag, (_AT_ONCE, Sequel.ENDS))
-    waited = services.now() - rehearsal.since
+    waited = services.now() - rehearsal.waiting_since
     if waited < patience:
         return
     if not rehearsal.told:
@@ -197,11 +196,11 @@ def _described(invoice: Invoice) -> str:
 
 
 async def _wait_for(services: Services, rehearsal: Rehearsal, snag: Snag | None) -> None:
-    await change(rehearsal, snag=snag, told=False, since=services.now())
+    await change(rehearsal, snag=snag, told=False, waiting_since=services.now())
 
 
 async def _end(services: Services, rehearsal: Rehearsal, finale: Finale) -> None:
-    await change(rehearsal, finale=finale, since=services.now())
+    await change(rehearsal, finale=finale, waiting_since=services.now())
 
 
 async def _finish(services: Services, rehearsal: Rehearsal, finale: Finale) -> datetime | None:
@@ -211,7 +210,7 @@ async def _finish(services: Services, rehearsal: Rehearsal, finale: Finale) -> d
     try:
         await services.test_clocks.delete(rehearsal.clock_id)
     except TryLater:  # Stripe refuses while the clock is advancing, too.
-        if services.now() < rehearsal.since + _FOR_A_SERVICE:
+        if services.now() < rehearsal.waiting_since + _FOR_A_SERVICE:
             return _next_look(rehearsal, services.now())
         clock_left = rehearsal.clock_id
     await _tell(services, rehearsal, Ended(await view_of(rehearsal), finale, tuple(rehearsal.chats_left), clock_left))

@@ -3,9 +3,7 @@
 from billing.memberships.store import can_admit, seats_of
 from billing.operations import holds
 from billing.ports import Reason
-from billing.records.models import Membership, Notice, Offer, Person, Seat, Unreachable
-from billing.records.models.leaps import Leap
-from billing.records.models.rehearsals import Rehearsal
+from billing.records.models import Leap, Membership, Notice, Offer, Person, Rehearsal, Seat, Unreachable
 from billing.rehearsal.steps import Sight
 from billing.rehearsal.values import Problem, RehearsalView, Snag
 from billing.roster.people import profile_of

@@ -9,7 +9,7 @@ from billing.messages import groups
 from billing.ports import Refused
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Membership, Notice, Owner, Person, Unreachable
+from billing.records.models import Alert, Membership, Notice, Person, Teammate, Unreachable
 from billing.rules.state import ENTITLED
 from billing.views import Profile
 from billing.work.due import wake
@@ -97,7 +97,7 @@ async def heard_from(telegram_id: int, bot_id: int, now: datetime) -> None:
 
 
 async def role_of(telegram_id: int) -> Role:
-    row = await Owner.filter(person__telegram_id=telegram_id).order_by("assistant").first()
+    row = await Teammate.filter(person__telegram_id=telegram_id).order_by("assistant").first()
     if row is None:
         return Role.BUYER
     return Role.ASSISTANT if row.assistant else Role.OWNER
@@ -117,7 +117,7 @@ async def staff() -> list[Profile]:
 
 
 async def _team(**which: bool) -> list[Profile]:
-    rows = await Owner.filter(**which).order_by("assistant", "id").select_related("person")
+    rows = await Teammate.filter(**which).order_by("assistant", "id").select_related("person")
     return [profile_of(row.person) for row in rows]
 
 

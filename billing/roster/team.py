@@ -11,8 +11,7 @@ from billing import creators
 from billing.errors import Denied
 from billing.platform import whose
 from billing.records.database import atomic, change
-from billing.records.models import Owner, Person
-from billing.records.models.people import Invitation
+from billing.records.models import Invitation, Person, Teammate
 from billing.roster import people
 from billing.tokens import digest, new_token
 from billing.views import Profile
@@ -49,7 +48,7 @@ async def of(now: datetime) -> Team:
 @atomic
 async def invite(by: int, now: datetime) -> tuple[str, datetime]:
     """A token, and when it expires."""
-    taken = await Owner.filter(assistant=True).count() + await _open(now).count()
+    taken = await Teammate.filter(assistant=True).count() + await _open(now).count()
     if taken >= MOST_ASSISTANTS:
         raise Denied(TeamRefusal.FULL)
     token, expires_at, inviter = new_token(), now + INVITATION_LASTS, await Person.get(telegram_id=by)
@@ -69,7 +68,7 @@ async def accept(token: str, telegram_id: int, now: datetime) -> None:
     if invitation is None:
         raise Denied(TeamRefusal.UNKNOWN_INVITATION)
     person = await Person.get(telegram_id=telegram_id)
-    if post := await Owner.filter(person=person).first():
+    if post := await Teammate.filter(person=person).first():
         raise Denied(TeamRefusal.ALREADY_ASSISTANT if post.assistant else TeamRefusal.ALREADY_OWNER)
     if await whose.team(telegram_id):
         raise Denied(TeamRefusal.ON_ANOTHER_TEAM)
@@ -78,7 +77,7 @@ async def accept(token: str, telegram_id: int, now: datetime) -> None:
     if not await _open(now).filter(id=invitation.id).exists():
         raise Denied(TeamRefusal.EXPIRED)
     await change(invitation, guest_id=person.id, expires_at=now)
-    await Owner.create(person=person, assistant=True)
+    await Teammate.create(person=person, assistant=True)
 
 
 async def assistant(telegram_id: int) -> Profile:
@@ -92,8 +91,8 @@ async def remove(telegram_id: int) -> Profile:
     return people.profile_of(post.person)
 
 
-async def _post(telegram_id: int) -> Owner:
-    posts = Owner.filter(person__telegram_id=telegram_id, assistant=True)
+async def _post(telegram_id: int) -> Teammate:
+    posts = Teammate.filter(person__telegram_id=telegram_id, assistant=True)
     post = await posts.select_related("person").first()
     if post is None:
         raise Denied(TeamRefusal.NOT_AN_ASSISTANT)
@@ -102,5 +101,5 @@ async def _post(telegram_id: int) -> Owner:
 
 def _open(now: datetime) -> QuerySet[Invitation]:
     """An invitation dies when its sender stops being an owner."""
-    owners = Subquery(Owner.filter(assistant=False).values("person_id"))
+    owners = Subquery(Teammate.filter(assistant=False).values("person_id"))
     return Invitation.filter(to_sell=False, guest_id=None, expires_at__gt=now, inviter_id__in=owners)

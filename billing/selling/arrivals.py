@@ -9,8 +9,7 @@ from typing import Self
 from billing.errors import Denied, Why
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
-from billing.records.models import Membership, Offer, Person, Plan
-from billing.records.models.selling import Promo
+from billing.records.models import Membership, Offer, Person, Plan, Promo
 from billing.rules.discounts import PromoFault
 from billing.selling import offers, plans, promos
 from billing.selling.offer_views import OfferView, offer_view

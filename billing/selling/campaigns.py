@@ -6,8 +6,7 @@ from enum import StrEnum, auto
 
 from billing.errors import Denied, Why
 from billing.records.database import atomic, change
-from billing.records.models import Offer
-from billing.records.models.selling import Promo, Redemption
+from billing.records.models import Offer, Promo, Redemption
 from billing.records.values import to_json
 from billing.rules.discounts import Discount, PromoFault, reduced
 from billing.selling import offers, plans, promos

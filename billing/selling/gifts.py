@@ -14,8 +14,7 @@ from billing.memberships.review import review_now
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
-from billing.records.models import Cover, Membership, Person, Seat
-from billing.records.models.gifts import Gift
+from billing.records.models import Cover, Gift, Membership, Person, Seat
 from billing.roster.people import profile_of
 from billing.rules.ledger import FOREVER
 from billing.selling import offers

@@ -11,8 +11,7 @@ from billing.errors import Denied
 from billing.memberships.store import labels_for
 from billing.records.database import atomic, change
 from billing.records.lookups import get
-from billing.records.models import Membership, Offer, Plan
-from billing.records.models.selling import Promo, Redemption
+from billing.records.models import Membership, Offer, Plan, Promo, Redemption
 from billing.records.values import from_json
 from billing.rules.discounts import Discount, PromoFault, read_code, reduced
 from billing.rules.ledger import Ledger
@@ -21,7 +20,7 @@ from billing.selling import plans
 from billing.services import Services
 from billing.work.due import wake
 
-HOLD = timedelta(hours=2)
+RESERVATION = timedelta(hours=2)
 """How long a checkout keeps one of a code's uses from everyone else, unless its payment is on its way."""
 
 
@@ -71,26 +70,26 @@ async def quote(promo: Promo, plan: Plan, membership: Membership, now: datetime)
 
 
 async def reserve(services: Services, promo: Promo, plan: Plan, membership: Membership) -> Deal:
-    """The use is held last, so that Stripe's silence holds none."""
+    """The use is reserved last, so that Stripe's silence reserves none."""
     quoted, offer = await quote(promo, plan, membership, services.now()), await get(Offer, promo.offer_id)
     if plan.interval and not discount_of(promo).for_ever:
         deal = Deal(plan, await _coupon(services, offer, promo))
     else:
         deal = Deal(await plans.discounted(services, offer, plans.Draft(quoted.due_now, plan.term)), None)
-    await _hold(promo.id, membership, services.now())
+    await _reserve_use(promo.id, membership, services.now())
     return deal
 
 
 @atomic
 async def release(membership: Membership) -> None:
     await Redemption.filter(membership_id=membership.id, redeemed_at=None).delete()
-    await change(membership, code_held_until=None)
+    await change(membership, code_reserved_until=None)
 
 
 async def release_if_abandoned(membership: Membership, ledger: Ledger, now: datetime) -> None:
     """Only a read can say that nothing is left to pay at the code's price. Its card form is closed with it."""
     payable = any(each.owed and ledger.is_first_payment(each) for each in ledger.invoices)
-    if membership.code_held_until and now >= membership.code_held_until and not payable:
+    if membership.code_reserved_until and now >= membership.code_reserved_until and not payable:
         await release(membership)
         await change(membership, stripe_setup_id=None)
 
@@ -98,7 +97,7 @@ async def release_if_abandoned(membership: Membership, ledger: Ledger, now: date
 @atomic
 async def redeem(membership: Membership, now: datetime) -> None:
     await Redemption.filter(membership_id=membership.id, redeemed_at=None).update(redeemed_at=now)
-    await change(membership, promo_id=None, code_held_until=None)
+    await change(membership, promo_id=None, code_reserved_until=None)
 
 
 async def _require_live(promo: Promo, membership: Membership, now: datetime) -> None:
@@ -110,11 +109,11 @@ async def _require_live(promo: Promo, membership: Membership, now: datetime) -> 
 
 
 @atomic
-async def _hold(promo_id: int, membership: Membership, now: datetime) -> None:
+async def _reserve_use(promo_id: int, membership: Membership, now: datetime) -> None:
     await _require_live(await get(Promo, promo_id), membership, now)
     await release(membership)
     await Redemption.create(promo_id=promo_id, membership_id=membership.id)
-    await change(membership, code_held_until=now + HOLD)
+    await change(membership, code_reserved_until=now + RESERVATION)
     await wake(Membership.filter(id=membership.id), now)
 
 

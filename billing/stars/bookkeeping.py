@@ -6,8 +6,7 @@ import structlog
 
 from billing import creators
 from billing.records.database import atomic, change
-from billing.records.models import Creator, Membership, Plan
-from billing.records.models.stars import StarPayment, StarSubscription
+from billing.records.models import Creator, Membership, Plan, StarPayment, StarSubscription
 from billing.roster import people, timeline
 from billing.rules.state import Wish
 from billing.selling import offers

@@ -5,8 +5,7 @@ from datetime import timedelta
 from billing.memberships import periods, store
 from billing.records.database import atomic, change
 from billing.records.lookups import find, get
-from billing.records.models import Membership, Plan
-from billing.records.models.stars import StarPayment, StarSubscription
+from billing.records.models import Membership, Plan, StarPayment, StarSubscription
 from billing.rules import queueing
 from billing.rules.ledger import FOREVER, Basis, Invoice, InvoiceState, Ledger, Phase, Subscription
 from billing.rules.money import STARS, Money

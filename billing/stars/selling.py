@@ -7,8 +7,7 @@ from billing.memberships.store import load_state, policies_of, require_way_in, s
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
-from billing.records.models import Membership, Offer, Person, Plan
-from billing.records.models.stars import StarPayment, StarSubscription
+from billing.records.models import Membership, Offer, Person, Plan, StarPayment, StarSubscription
 from billing.rules.checkout import keeps_old_price
 from billing.rules.ledger import Basis, DisputeState
 from billing.rules.money import Money

@@ -9,8 +9,7 @@ from tortoise.queryset import QuerySet
 from billing.ports import Refused, TryLater
 from billing.records.database import change
 from billing.records.lookups import get
-from billing.records.models import Membership
-from billing.records.models.stars import StarPayment, StarSubscription
+from billing.records.models import Membership, StarPayment, StarSubscription
 from billing.rules.actions import Cancel, Outcome, Refund, SetRenewal
 from billing.rules.state import Wish
 from billing.services import Services

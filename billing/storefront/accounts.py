@@ -7,8 +7,7 @@ from billing.links import Grant, Purpose
 from billing.memberships import requests
 from billing.records.database import atomic
 from billing.records.lookups import person_with
-from billing.records.models import Membership, Person
-from billing.records.models.storefront import LinkRequest, WebPurchase
+from billing.records.models import LinkRequest, Membership, Person, WebPurchase
 from billing.roster import receipts
 from billing.roster.receipts import Receipt
 from billing.rules.claims import Verdict

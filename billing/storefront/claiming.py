@@ -10,9 +10,7 @@ from billing.memberships.giving import FURTHEST_RENEWAL
 from billing.memberships.review import review_now
 from billing.memberships.store import load_related, seats_of
 from billing.records.lookups import get
-from billing.records.models import Membership, Person
-from billing.records.models.selling import Redemption
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import Membership, Person, Redemption, WebPurchase
 from billing.rules import claims
 from billing.rules.claims import Verdict
 from billing.selling import offers, plans

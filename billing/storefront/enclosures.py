@@ -2,8 +2,7 @@
 
 from billing.links import Grant, Purpose
 from billing.records.lookups import get
-from billing.records.models import Membership, Offer, Person
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import Membership, Offer, Person, WebPurchase
 from billing.rules.ledger import Basis
 from billing.services import Services
 from billing.tokens import digest

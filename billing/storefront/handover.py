@@ -5,9 +5,17 @@ from datetime import datetime
 from billing.memberships import periods, store
 from billing.messages import alerts
 from billing.records.database import atomic, change
-from billing.records.models import Alert, Intent, Membership, Notice, Payment, Person, TimelineEntry
-from billing.records.models.selling import Redemption
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import (
+    Alert,
+    Intent,
+    Membership,
+    Notice,
+    Payment,
+    Person,
+    Redemption,
+    TimelineEntry,
+    WebPurchase,
+)
 from billing.roster import timeline
 from billing.rules import claims
 from billing.rules.claims import Verdict

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from billing.errors import Denied
 from billing.records.database import atomic, change
-from billing.records.models.storefront import WebAttempt
+from billing.records.models import WebAttempt
 from billing.storefront.values import Act, ShopRefusal
 from billing.tokens import digest
 

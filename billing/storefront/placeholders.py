@@ -4,8 +4,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from billing.records.database import atomic, change
-from billing.records.models import Membership, Offer, Person
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import Membership, Offer, Person, WebPurchase
 from billing.roster.people import folded
 from billing.selling import offers
 from billing.tokens import new_token

@@ -11,8 +11,7 @@ from billing.memberships.store import account_of, load_related
 from billing.privacy import erasing
 from billing.records.database import atomic, change
 from billing.records.lookups import get
-from billing.records.models import Membership, Person
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import Membership, Person, WebPurchase
 from billing.records.tables import children_first
 from billing.roster import people
 from billing.rules import claims

@@ -2,7 +2,7 @@
 
 import stripe
 
-from billing.rules.money import Money, Term
+from billing.rules.money import Interval, Money
 from billing.stripe.client import answered
 from billing.stripe.collector import StripeCollector
 from billing.stripe.objects import bears
@@ -20,15 +20,13 @@ class Stock:
                 return product.id
         return await self._collector.create_product(name, labels)
 
-    async def price(self, product_id: str, price: Money, term: Term, labels: dict[str, str]) -> str:
-        """Stripe does not know how long a single payment lasts, so the term is among the labels."""
-        labels = labels | {"doorkeep_term": str(term.interval or term.days or "lifetime")}
+    async def price(self, product_id: str, price: Money, interval: Interval | None, labels: dict[str, str]) -> str:
         with answered():
             listed = await self._client.v1.prices.list_async({"product": product_id, "active": True, "limit": 100})
         for each in listed.data:
             if (each.unit_amount, each.currency) == (price.amount_minor, price.currency) and bears(each, labels):
                 return each.id
-        return await self._collector.create_price(product_id, price, term.interval, labels)
+        return await self._collector.create_price(product_id, price, interval, labels)
 
     async def _earlier_products(self) -> list[stripe.Product]:
         if self._products is None:

@@ -4,8 +4,7 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from billing.records.database import atomic, change
-from billing.records.models import Due
-from billing.records.models.leaps import Leap
+from billing.records.models import Due, Leap
 from billing.services import Services
 from billing.work.due import wake
 

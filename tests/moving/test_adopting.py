@@ -2,6 +2,7 @@ import pytest
 
 from billing.adopting.naming import telegram_id_of
 from billing.adopting.values import Health, Sale
+from billing.records.models import Offer, Plan
 from billing.stripe import own_sales
 from sandbox.world import days, hours
 from tests.moving.adopting_steps import FAILING, GOOD, club_fixture, gets_in  # noqa: F401
@@ -162,6 +163,19 @@ async def test_bare_user_id_ties_only_once_the_owner_vouches_for_it(world, creat
 
     await gets_in(buyer)
     await gets_in(cleo)
+
+
+@pytest.mark.thorough
+async def test_price_that_a_member_was_moved_to_in_stripe_can_be_adopted(world, buyer, club):
+    async def as_after_the_move():
+        terms = {"amount_minor": 700, "currency": "eur", "interval": "month", "on_sale": False}
+        await Plan.create(offer=await Offer.get(), stripe_price_id=club.price, **terms)
+
+    await world.process.inside(as_after_the_move())
+    club.sells(buyer)
+    await club.adopts()
+
+    await gets_in(buyer)
 
 
 @pytest.mark.thorough

@@ -86,6 +86,16 @@ async def test_unclaimed_are_paged_and_can_be_searched(world, creator, club):
 
 
 @pytest.mark.thorough
+async def test_search_ignores_case_and_accents_in_any_alphabet(creator, club):
+    for name in ("Иван Петров", "José Núñez"):
+        club.sells(name=name)
+    await club.adopts()
+
+    assert "Иван Петров" in await creator.says("/unclaimed иван")
+    assert "José Núñez" in await creator.says("/unclaimed nunez")
+
+
+@pytest.mark.thorough
 async def test_what_stripe_said_of_a_member_is_in_their_copy_and_is_erased(world, buyer, club):
     sold = club.sells(name="Benedict Arden", email="ben@example.com")
     await club.adopts()

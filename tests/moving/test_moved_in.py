@@ -4,8 +4,7 @@ import pytest
 
 from billing.adopting.values import Stage
 from billing.moving_in import bringing, watching
-from billing.records.models import Offer, Person, Plan
-from billing.records.models.adopting import Adoption
+from billing.records.models import Adoption, Offer, Person, Plan
 from billing.rules.restraint import Would
 from sandbox.world import days, hours
 from tests.members.members_acts import bars, claims, current, gift_link, gives_time, lifts_ban, on_card

@@ -4,8 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from billing.records.models import Installation
-from billing.records.models.history import Shift
+from billing.records.models import Installation, Shift
 from sandbox.stripe.model.resources import WebhookEndpoint
 from sandbox.world import days, hours
 

@@ -5,7 +5,7 @@ from tortoise.expressions import Subquery
 
 from billing.records import database, lookups, walls
 from billing.records.database import query
-from billing.records.models import Creator, Owned, Owner, Person
+from billing.records.models import Creator, Owned, Person, Teammate
 from billing.records.tables import children_first, parents_of
 from tests.conftest import START
 
@@ -26,7 +26,7 @@ async def opened(database_url):
             with walls.lifted():
                 await Creator.create(joined_at=START, events_read_at=START)
             with walls.within(creator_id):
-                await Owner.create(person=await Person.create(telegram_id=creator_id, name="Ben"))
+                await Teammate.create(person=await Person.create(telegram_id=creator_id, name="Ben"))
         yield
 
 
@@ -50,10 +50,10 @@ WAYS_TO_ASK = {
     "in_bulk": lambda: Person.in_bulk([THEIRS], "id"),
     "count": lambda: Person.filter(creator_id=THEIRS).count(),
     "values": lambda: Person.filter(id=THEIRS).values("name"),
-    "join": lambda: Owner.filter(person__telegram_id=THEIRS).select_related("person"),
-    "subquery": lambda: Person.filter(id__in=Subquery(Owner.filter(id=THEIRS).values("person_id"))),
+    "join": lambda: Teammate.filter(person__telegram_id=THEIRS).select_related("person"),
+    "subquery": lambda: Person.filter(id__in=Subquery(Teammate.filter(id=THEIRS).values("person_id"))),
     "update": lambda: Person.filter(id=THEIRS).update(name="Changed"),
-    "delete": lambda: Owner.filter(id=THEIRS).delete(),
+    "delete": lambda: Teammate.filter(id=THEIRS).delete(),
     "lookup": lambda: lookups.find(Person, id=THEIRS),
     "creator": lambda: Creator.filter(id=THEIRS),
     "sql": lambda: query("SELECT * FROM person WHERE id = $1 AND creator_id = $creator", THEIRS),
@@ -78,8 +78,8 @@ async def test_row_is_found_only_within_its_creators_walls(opened, ask):
         "SELECT lane FROM lease, person",
         "SELECT lane FROM lease WHERE EXISTS (SELECT 1 FROM\n person)",
         "UPDATE person SET name = ''",
-        'DELETE FROM "Owner"',
-        "INSERT INTO owner (creator_id, person_id, assistant) VALUES (2, 1, true)",
+        'DELETE FROM "Teammate"',
+        "INSERT INTO teammate (creator_id, person_id, assistant) VALUES (2, 1, true)",
     ],
 )
 async def test_sql_that_forgets_its_creator_is_refused(opened, sql):
@@ -98,7 +98,7 @@ async def test_row_is_made_only_for_the_creator_in_hand(opened):
 
 async def test_row_that_was_carried_over_the_wall_cannot_be_written(opened):
     with walls.lifted():
-        post, creator = await Owner.get(id=THEIRS), await Creator.get(id=THEIRS)
+        post, creator = await Teammate.get(id=THEIRS), await Creator.get(id=THEIRS)
 
     with walls.within(OURS):
         for write in (

@@ -5,12 +5,23 @@ from dataclasses import dataclass, field
 from billing.platform import whose
 from billing.records import walls
 from billing.records.database import query
-from billing.records.models import Alert, Chat, Hold, Membership, Offer, Owner, Payment, Plan, Promo
-from billing.records.models.adopting import Adoptee, Adoption
-from billing.records.models.gifts import Gift
-from billing.records.models.messages import AlertGroup
-from billing.records.models.rehearsals import Rehearsal
-from billing.records.models.storefront import WebPurchase
+from billing.records.models import (
+    Adoptee,
+    Adoption,
+    Alert,
+    AlertGroup,
+    Chat,
+    Gift,
+    Hold,
+    Membership,
+    Offer,
+    Payment,
+    Plan,
+    Promo,
+    Rehearsal,
+    Teammate,
+    WebPurchase,
+)
 from billing.records.tables import children_first
 from billing.rules.state import Standing
 from billing.views import AlertKind
@@ -163,7 +174,7 @@ async def _recorded():
     assert all(alerts), alerts
     return {
         "creator": [walls.creator_id()],
-        "assistant": await of(Owner.filter(assistant=True), "person__telegram_id"),
+        "assistant": await of(Teammate.filter(assistant=True), "person__telegram_id"),
         "chat": await of(Chat.all(), "telegram_id"),
         "chat's row": [str(each) for each in await of(Chat.all())],
         "offer": await of(Offer.all()),

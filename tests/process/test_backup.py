@@ -139,7 +139,7 @@ async def test_bad_file_is_refused_with_its_cause(tmp_path, spoil, cause):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize(
-    "misfit", [Batch("unknown", ["id"], [[1]]), Batch("owner", ["id", "creator_id", "person_id"], [[1, 7, 99]])]
+    "misfit", [Batch("unknown", ["id"], [[1]]), Batch("teammate", ["id", "creator_id", "person_id"], [[1, 7, 99]])]
 )
 async def test_restore_that_fails_halfway_leaves_no_row(tmp_path, empty_url, misfit):
     with pytest.raises(BadSettings, match=f"its table '{misfit.table}' does not fit"):

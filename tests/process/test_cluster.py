@@ -37,7 +37,7 @@ async def wait_out(cluster, leases):
 async def test_three_processes_act_as_one(cluster):
     cluster.telegram.faults.add("setWebhook", retry_after=1, times=2)
     await cluster.serve(3)
-    counted = [await cluster.rows(f"SELECT count(*) FROM {table}") for table in ("installation", "owner", "outage")]
+    counted = [await cluster.rows(f"SELECT count(*) FROM {table}") for table in ("installation", "teammate", "outage")]
     assert counted == [[(1,)], [(1,)], [(0,)]]
 
     link, buyers = await on_sale(cluster), [cluster.add_buyer(f"Buyer {number}") for number in range(6)]

@@ -152,6 +152,7 @@ class TestOnEitherDatabase:
         await world.pass_time(days(32))
         await bob.pays_in_stars()
         await adds_plan(creator, "€12", "Monthly")
+        await adds_plan(creator, "€9", "Monthly")  # The twin of the plan that they hold.
 
         result = await operator.goes_live()
         await operator.starts_live()

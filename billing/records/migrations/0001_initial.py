@@ -165,6 +165,7 @@ class Migration(migrations.Migration):
                 "app": "billing",
                 "indexes": [Index(fields=["creator_id", "due_at"])],
                 "pk_attr": "id",
+                "table_description": "A Telegram update or a Stripe event.",
             },
             bases=["Due"],
         ),
@@ -177,7 +178,7 @@ class Migration(migrations.Migration):
                 ("alive_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("fee_basis_points", fields.IntField(default=0)),
             ],
-            options={"table": "installation", "app": "billing", "pk_attr": "id"},
+            options={"table": "installation", "app": "billing", "pk_attr": "id", "table_description": "One row."},
             bases=["Record"],
         ),
         ops.CreateModel(
@@ -187,7 +188,12 @@ class Migration(migrations.Migration):
                 ("lane", fields.CharField(unique=True, max_length=128)),
                 ("seconds", fields.BigIntField(default=0)),
             ],
-            options={"table": "leap", "app": "billing", "pk_attr": "id"},
+            options={
+                "table": "leap",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "A lane that lives ahead of real time, by this much.",
+            },
             bases=["Record"],
         ),
         ops.CreateModel(
@@ -644,6 +650,7 @@ class Migration(migrations.Migration):
             options={
                 "table": "application",
                 "app": "billing",
+                "unique_together": (("person", "creator"),),
                 "pk_attr": "id",
                 "table_description": "Someone's wish to become a creator. It is the house's.",
             },
@@ -786,38 +793,6 @@ class Migration(migrations.Migration):
             bases=["Owned"],
         ),
         ops.CreateModel(
-            name="Owner",
-            fields=[
-                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
-                (
-                    "creator",
-                    fields.ForeignKeyField(
-                        "billing.Creator",
-                        source_field="creator_id",
-                        db_constraint=True,
-                        to_field="id",
-                        related_name=False,
-                        on_delete=OnDelete.RESTRICT,
-                    ),
-                ),
-                (
-                    "person",
-                    fields.ForeignKeyField(
-                        "billing.Person",
-                        source_field="person_id",
-                        db_index=True,
-                        db_constraint=True,
-                        to_field="id",
-                        related_name=False,
-                        on_delete=OnDelete.RESTRICT,
-                    ),
-                ),
-                ("assistant", fields.BooleanField(default=False)),
-            ],
-            options={"table": "owner", "app": "billing", "unique_together": (("person", "creator"),), "pk_attr": "id"},
-            bases=["Owned"],
-        ),
-        ops.CreateModel(
             name="Plan",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -853,7 +828,12 @@ class Migration(migrations.Migration):
                 ("adopted", fields.BooleanField(default=False)),
                 ("stripe_price_id", fields.CharField(max_length=255)),
             ],
-            options={"table": "plan", "app": "billing", "pk_attr": "id"},
+            options={
+                "table": "plan",
+                "app": "billing",
+                "unique_together": (("stripe_price_id", "offer"),),
+                "pk_attr": "id",
+            },
             bases=["Owned"],
         ),
         ops.CreateModel(
@@ -900,6 +880,7 @@ class Migration(migrations.Migration):
                 ("name", fields.TextField(default="", unique=False)),
                 ("email", fields.TextField(null=True, unique=False)),
                 ("mailbox", fields.CharField(null=True, db_index=True, max_length=64)),
+                ("searchable", fields.TextField(default="", unique=False)),
                 ("health", fields.CharEnumField(description="", enum_type=Health, max_length=32)),
                 ("token", fields.CharField(unique=True, max_length=32)),
                 (
@@ -928,6 +909,7 @@ class Migration(migrations.Migration):
                 "app": "billing",
                 "unique_together": (("subscription_id", "offer"),),
                 "pk_attr": "id",
+                "table_description": "An adopted subscription, in one offer.",
             },
             bases=["Owned"],
         ),
@@ -1043,7 +1025,7 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
-                ("code_held_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("code_reserved_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("source", fields.CharField(default="", max_length=32)),
                 ("trial_card", fields.CharField(null=True, db_index=True, max_length=255)),
                 ("trial_ends_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
@@ -1132,6 +1114,7 @@ class Migration(migrations.Migration):
                 "unique_together": (("person", "offer"),),
                 "indexes": [Index(fields=["creator_id", "due_at"]), Index(fields=["creator_id"])],
                 "pk_attr": "id",
+                "table_description": "From `standing` to `balance_due_at`, its columns are the rules' `State`.",
             },
             bases=["Due"],
         ),
@@ -1271,11 +1254,12 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.RESTRICT,
                     ),
                 ),
-                ("customer_id", fields.CharField(db_index=True, max_length=255)),
+                ("customer_id", fields.CharField(max_length=255)),
             ],
             options={
                 "table": "formercustomer",
                 "app": "billing",
+                "unique_together": (("customer_id", "membership"),),
                 "pk_attr": "id",
                 "table_description": "Finds a membership by one of its `former_customer_ids`.",
             },
@@ -1578,6 +1562,7 @@ class Migration(migrations.Migration):
                 "app": "billing",
                 "unique_together": (("membership", "started_at"),),
                 "pk_attr": "id",
+                "table_description": "Its columns are the rules' `Recovery`.",
             },
             bases=["Owned"],
         ),
@@ -1627,7 +1612,7 @@ class Migration(migrations.Migration):
                 "app": "billing",
                 "unique_together": (("promo", "membership"),),
                 "pk_attr": "id",
-                "table_description": "A member's use of a code, which is held while they check out.",
+                "table_description": "A member's use of a code, which is reserved while they check out.",
             },
             bases=["Owned"],
         ),
@@ -1689,7 +1674,7 @@ class Migration(migrations.Migration):
                 ),
                 ("token", fields.CharField(unique=True, max_length=32)),
                 ("clock_id", fields.CharField(max_length=255)),
-                ("target", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ("target_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 (
                     "heard",
                     fields.JSONField(
@@ -1703,7 +1688,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("snag", fields.CharEnumField(null=True, description="", enum_type=Snag, max_length=32)),
-                ("since", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("waiting_since", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("told", fields.BooleanField(default=False)),
                 ("flawed", fields.BooleanField(default=False)),
                 ("finale", fields.CharEnumField(null=True, description="", enum_type=Finale, max_length=32)),
@@ -2025,6 +2010,44 @@ class Migration(migrations.Migration):
             bases=["Owned"],
         ),
         ops.CreateModel(
+            name="Teammate",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                (
+                    "creator",
+                    fields.ForeignKeyField(
+                        "billing.Creator",
+                        source_field="creator_id",
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                (
+                    "person",
+                    fields.ForeignKeyField(
+                        "billing.Person",
+                        source_field="person_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.RESTRICT,
+                    ),
+                ),
+                ("assistant", fields.BooleanField(default=False)),
+            ],
+            options={
+                "table": "teammate",
+                "app": "billing",
+                "unique_together": (("person", "creator"),),
+                "pk_attr": "id",
+                "table_description": "An owner, or an assistant.",
+            },
+            bases=["Owned"],
+        ),
+        ops.CreateModel(
             name="TimelineEntry",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -2151,7 +2174,12 @@ class Migration(migrations.Migration):
                 ("mailbox", fields.CharField(max_length=64)),
                 ("offer_code", fields.CharField(null=True, max_length=32)),
             ],
-            options={"table": "webattempt", "app": "billing", "pk_attr": "id"},
+            options={
+                "table": "webattempt",
+                "app": "billing",
+                "pk_attr": "id",
+                "table_description": "What a visitor tried, for as long as a limit counts it.",
+            },
             bases=["Owned"],
         ),
         ops.CreateModel(
@@ -2207,6 +2235,7 @@ class Migration(migrations.Migration):
             options={
                 "table": "webpurchase",
                 "app": "billing",
+                "unique_together": (("membership", "creator"),),
                 "indexes": [Index(fields=["creator_id", "due_at"])],
                 "pk_attr": "id",
                 "table_description": "It begins with an email address, and is in its placeholder's lane.",

@@ -11,11 +11,6 @@ from billing.records.models.people import Person
 from billing.records.models.selling import Offer, Plan
 
 
-def lane_of(creator_id: int) -> str:
-    """Scans and looks take turns, so an older read of Stripe never overwrites a newer one."""
-    return f"adopting:{creator_id}"
-
-
 class Adoption(Due):
     """One run of /adopt."""
 
@@ -41,14 +36,19 @@ class Adoption(Due):
 
 
 class Adoptee(Owned):
+    """An adopted subscription, in one offer."""
+
     offer: Offer = belongs_to("Offer")
     plan: Plan = belongs_to("Plan")
     subscription_id = fields.CharField(max_length=255)
     customer_id = fields.CharField(max_length=255, db_index=True)
     name = fields.TextField(default="")
+    """Once it is tied, this and the address are kept with the person instead."""
     email: str | None = fields.TextField(null=True)
     mailbox = fields.CharField(max_length=64, null=True, db_index=True)
     """A digest of the address, in one letter case."""
+    searchable = fields.TextField(default="")
+    """The name and the address, folded."""
     health: Health = one_of(Health)
     token = fields.CharField(max_length=32, unique=True)
     """The secret in its claim link."""

@@ -59,6 +59,9 @@ class Application(Owned):
 
     person_id: int
 
+    class Meta:
+        unique_together = (("person", "creator"),)
+
 
 class Errand(Due):
     """Something to find out or to finish for a creator, outside any buyer's lane."""

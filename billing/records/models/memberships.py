@@ -19,6 +19,8 @@ from billing.views import LeaveReason
 
 
 class Membership(Due):
+    """From `standing` to `balance_due_at`, its columns are the rules' `State`."""
+
     person: Person = belongs_to("Person")
     offer: Offer = belongs_to("Offer")
     plan: Plan = belongs_to("Plan")
@@ -28,7 +30,8 @@ class Membership(Due):
     """What the member asked for with that card, to take effect once it is saved."""
     promo: Promo | None = belongs_to("Promo", null=True)
     """The code that they hold for their next checkout."""
-    code_held_until: datetime | None = moment()
+    code_reserved_until: datetime | None = moment()
+    """One of its uses is kept for them until then."""
     source = fields.CharField(max_length=32, default="")
     """The tag on the link that brought them."""
     trial_card = fields.CharField(max_length=255, null=True, db_index=True)
@@ -39,6 +42,7 @@ class Membership(Due):
     clawback_hints: Any = fields.JSONField(default=list)
     """The ids that a refund or a dispute has concerned. While there are any, the charges are read too."""
     link_serial = fields.IntField(default=0)
+    """Raising it revokes their signed links."""
     billed_in_stars = fields.BooleanField(default=False)
     """They have had a bill in Stars, so the bot's transactions are read before their time is taken to be up."""
     adopted_id = fields.CharField(max_length=255, null=True)
@@ -48,7 +52,9 @@ class Membership(Due):
     moved_in_at: datetime | None = moment()
     watching = fields.BooleanField(default=False)
     live_since: datetime | None = moment()
+    """When they were moved in or, if that is later, turned on. No grace starts before it."""
     would: Any = fields.JSONField(null=True)
+    """What the last review would have done, had they not been watched."""
 
     standing: Standing = one_of(Standing, default=Standing.PENDING)
     end_reason: Ending | None = one_of(Ending, null=True)
@@ -77,6 +83,7 @@ class Membership(Due):
     from_balance = fields.BooleanField(default=False)
     balance_due_at: datetime | None = moment()
     recovery_started_at: datetime | None = moment()
+    """Names the recovery that is part of the state."""
 
     person_id: int
     offer_id: int
@@ -92,9 +99,12 @@ class FormerCustomer(Owned):
     """Finds a membership by one of its `former_customer_ids`."""
 
     membership: Membership = belongs_to("Membership")
-    customer_id = fields.CharField(max_length=255, db_index=True)
+    customer_id = fields.CharField(max_length=255)
 
     membership_id: int
+
+    class Meta:
+        unique_together = (("customer_id", "membership"),)
 
 
 class Payment(Owned):
@@ -128,6 +138,8 @@ class Payment(Owned):
 
 
 class Recovery(Owned):
+    """Its columns are the rules' `Recovery`."""
+
     membership: Membership = belongs_to("Membership")
     unpaid_since = fields.DatetimeField()
     started_at = fields.DatetimeField()

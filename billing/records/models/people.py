@@ -45,7 +45,9 @@ class Unreachable(Owned):
         unique_together = (("person", "bot_id"),)
 
 
-class Owner(Owned):
+class Teammate(Owned):
+    """An owner, or an assistant."""
+
     person: Person = belongs_to("Person")
     assistant = fields.BooleanField(default=False)
 

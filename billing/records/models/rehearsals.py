@@ -18,14 +18,13 @@ class Rehearsal(Due):
     """The second account, once it has used the link."""
     token = fields.CharField(max_length=32, unique=True)
     clock_id = fields.CharField(max_length=255)
-    target: datetime | None = moment()
+    target_at: datetime | None = moment()
     """Where the test clock is going, until the guest's lane has followed it there."""
     heard: Any = fields.JSONField(default=list)
     """The types of the test clock's events that have come by webhook since it last set off."""
     step: RehearsalStep = one_of(RehearsalStep, default=RehearsalStep.LINK)
     snag: Snag | None = one_of(Snag, null=True)
-    since = fields.DatetimeField()
-    """When the present wait began."""
+    waiting_since = fields.DatetimeField()
     told = fields.BooleanField(default=False)
     """The owner has been told of the snag."""
     flawed = fields.BooleanField(default=False)

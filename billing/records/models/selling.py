@@ -20,6 +20,7 @@ class Chat(Owned):
     can_invite = fields.BooleanField()
     can_ban = fields.BooleanField()
     forgotten = fields.BooleanField(default=False)
+    """It is no longer guarded. The row stays for the seats and timelines that name it."""
 
     class Meta:
         unique_together = (("telegram_id", "creator"),)
@@ -76,6 +77,9 @@ class Plan(Owned):
     stripe_price_id = fields.CharField(max_length=255)
     offer_id: int
 
+    class Meta:
+        unique_together = (("stripe_price_id", "offer"),)
+
     @property
     def price(self) -> Money:
         return Money(self.amount_minor, self.currency)
@@ -99,7 +103,7 @@ class Promo(Owned):
 
 
 class Redemption(Owned):
-    """A member's use of a code, which is held while they check out."""
+    """A member's use of a code, which is reserved while they check out."""
 
     promo: Promo = belongs_to("Promo")
     membership: Any = belongs_to("Membership")

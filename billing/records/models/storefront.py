@@ -28,10 +28,13 @@ class WebPurchase(Due):
     claimant_id: int | None
 
     class Meta:
+        unique_together = (("membership", "creator"),)
         indexes = (BY_DEADLINE,)
 
 
 class WebAttempt(Owned):
+    """What a visitor tried, for as long as a limit counts it."""
+
     act: Act = one_of(Act)
     at = fields.DatetimeField(db_index=True)
     network = fields.CharField(max_length=64)
