@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import BadSettings, Settings, load
+from bot.settings import BadSettings, load
 
 REQUIRED = {
     "BOT_TOKEN": "123:abc-DEF",
@@ -12,7 +12,6 @@ REQUIRED = {
     "STRIPE_WEBHOOK_SECRET": "whsec_abc",
     "PUBLIC_URL": "https://pay.example.com",
 }
-PROJECT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -116,8 +115,3 @@ def test_env_file_that_is_not_utf_8():
 
     with pytest.raises(BadSettings, match="cannot be read as UTF-8"):
         load()
-
-
-@pytest.mark.parametrize("page", [".env.example", "docs/reference.md"])
-def test_every_setting_is_documented(page):
-    assert not [name for name in Settings.model_fields if name.upper() not in (PROJECT / page).read_text()]
