@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.figures import Spoiled
-from bot.web import STRIPE_WEBHOOK
+from bot.serving.webhooks import STRIPE_WEBHOOK
 
 CONNECTIONS = 32
 _LENGTH = re.compile(rb"Content-Length: (\d+)")

@@ -3,29 +3,17 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
-from billing import creators
 from billing.records import database, dumping
 from billing.records.engine import Claimed
 from billing.records.migrating import NewerDatabase, NoSnapshot
-from bot import keys
-from bot.settings import BadSettings, DataSettings, Settings
-
-
-def secret_key(settings: Settings) -> str:
-    with _in_folder(settings):
-        return settings.secret_key or keys.kept_in(settings.data_dir)
-
-
-def existing_secret_key(settings: DataSettings) -> str | None:
-    """None is made, since a new one would open nothing."""
-    is_kept = not settings.secret_key and (settings.data_dir / keys.KEY_FILE).exists()
-    return keys.kept_in(settings.data_dir) if is_kept else settings.secret_key
+from bot.errors import BadSettings, why
+from bot.settings import DataSettings
 
 
 @asynccontextmanager
 async def opened(settings: DataSettings, *, patient: bool = False) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
-        with _in_folder(settings), in_database(settings):
+        with in_folder(settings), in_database(settings):
             await stack.enter_async_context(
                 database.opened(settings.database, snapshots=settings.data_dir, patient=patient)
             )
@@ -37,7 +25,7 @@ async def claimed(settings: DataSettings, team: int | None, *, refusal: str) -> 
     """Keep out every process that is not of this team. None works alone."""
     async with AsyncExitStack() as stack:
         try:
-            with _in_folder(settings), in_database(settings):
+            with in_folder(settings), in_database(settings):
                 await stack.enter_async_context(database.engine_for(settings.database).claimed(team))
         except Claimed:
             raise BadSettings(refusal) from None
@@ -49,13 +37,6 @@ async def insist_on_database(settings: DataSettings) -> None:
     with in_database(settings):
         if not await dumping.holds_data(database.engine_for(settings.database)):
             raise BadSettings(f"There is no Doorkeep database in {settings.database_setting}.")
-
-
-async def chosen_creator(creator_id: int | None) -> int:
-    """For `--creator`. Without it, the operator's own."""
-    if creator_id is not None and creator_id not in await creators.all_ids():
-        raise BadSettings(f"There is no creator number {creator_id}. /platform in the bot shows each one's number.")
-    return creator_id or await creators.house_id()
 
 
 async def holds_live_data(settings: DataSettings) -> bool | None:
@@ -70,7 +51,7 @@ async def holds_live_data(settings: DataSettings) -> bool | None:
 
 
 @contextmanager
-def _in_folder(settings: DataSettings) -> Iterator[None]:
+def in_folder(settings: DataSettings) -> Iterator[None]:
     try:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         yield
@@ -91,7 +72,3 @@ def in_database(settings: DataSettings) -> Iterator[None]:
         raise BadSettings(f"Nothing was migrated, since no snapshot could be taken into DATA_DIR: {error}.") from None
     except database.ERRORS as error:
         raise BadSettings(f"The database in {settings.database_setting} cannot be opened: {why(error)}.") from None
-
-
-def why(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error).partition("\n")[0] or "it did not answer"

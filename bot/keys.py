@@ -2,14 +2,14 @@
 
 import base64
 import hmac
-import os
 import secrets
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from cryptography.fernet import Fernet
 
-from bot.settings import SHORTEST_SECRET_KEY, BadSettings
+from bot import data
+from bot.errors import BadSettings
+from bot.files import written_whole
+from bot.settings import SHORTEST_SECRET_KEY, DataSettings
 
 KEY_FILE = "secret_key"
 
@@ -32,15 +32,20 @@ class Keys:
         return hmac.digest(self.telegram_webhook.encode(), str(bot_id).encode(), "sha256").hex()
 
 
-def kept_in(data_dir: Path) -> str:
-    """The key that is made once, for an operator who has set none."""
-    path = data_dir / KEY_FILE
-    if not path.exists():
-        with NamedTemporaryFile("w", dir=data_dir, delete=False) as file:
-            print(secrets.token_urlsafe(32), file=file)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(path)
+def secret_key(settings: DataSettings) -> str:
+    """For an operator who has set none, one is made once and kept."""
+    with data.in_folder(settings):
+        if (key := existing_secret_key(settings)) is None:
+            key = secrets.token_urlsafe(32)
+            with written_whole(settings.data_dir / KEY_FILE) as file:
+                file.write(f"{key}\n".encode())
+        return key
+
+
+def existing_secret_key(settings: DataSettings) -> str | None:
+    path = settings.data_dir / KEY_FILE
+    if settings.secret_key or not path.exists():
+        return settings.secret_key
     key = path.read_text(errors="replace").strip()
     if len(key) < SHORTEST_SECRET_KEY:
         raise BadSettings(f"The file {KEY_FILE} in DATA_DIR holds no key. Restore it, or delete it to get a new one.")

@@ -9,7 +9,7 @@ from billing.stripe.client import Clients
 from billing.stripe.clocks import StripeClocks
 from billing.stripe.collector import StripeCollector
 from billing.stripe.own_sales import StripeOwnSales
-from bot.mail import SmtpMailer
+from bot.mail.mailer import SmtpMailer
 from bot.telegram.door import TelegramDoor
 from bot.telegram.fleet import Fleet
 from bot.telegram.herald import TelegramHerald

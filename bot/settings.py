@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from yarl import URL
 
 from billing.platform.admission import Admission
+from bot.errors import BadSettings
 
 ENV_FILE = Path(".env")
 SHORTEST_SECRET_KEY = 16
@@ -17,10 +18,6 @@ LOOPBACK = "127.0.0.1", "localhost", "::1"
 LONGEST_PUBLIC_URL = 100
 """A repair link has to fit in a button."""
 _SSL_MODE = r"(sslmode=(disable|allow|prefer|require|verify-ca|verify-full))?"
-
-
-class BadSettings(Exception):
-    """One line for each problem. No line quotes a value, since it may be a secret."""
 
 
 def _shaped(pattern: str, advice: str) -> AfterValidator:

@@ -7,7 +7,7 @@ from functools import partial
 
 from aiogram import Bot
 from aiogram.fsm.storage.base import BaseStorage
-from aiohttp import web as aiohttp_web
+from aiohttp import web
 
 import miniapp
 from billing import creators, inbox, jobs
@@ -22,11 +22,14 @@ from billing.stripe import client as stripe_client
 from billing.stripe.accounts import StripeAccounts
 from billing.work.pacing import Pacer
 from billing.work.worker import Worker
-from bot import data, dialogs, keys, turns, web
+from bot import data, keys
 from bot.doctor import examining, public
-from bot.monitoring import Monitor
+from bot.errors import BadSettings
 from bot.outfitting import outfit
-from bot.settings import BadSettings, Settings
+from bot.redis import dialogs, turns
+from bot.serving import metrics, webhooks
+from bot.serving.health import Monitor
+from bot.settings import Settings
 from bot.telegram import client as telegram_client
 from bot.telegram import introducing
 from bot.telegram.fleet import Fleet
@@ -45,7 +48,7 @@ class Doorkeep:
     shared: Shared
     links: Links
     worker: Worker
-    app: aiohttp_web.Application
+    app: web.Application
     fleet: Fleet
     updates: Updates
     """The shared bot's."""
@@ -58,7 +61,7 @@ class Doorkeep:
 async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]:
     """Ready to run, from this task or one that it starts: the database is open for no other."""
     async with AsyncExitStack() as stack:
-        secret = keys.Keys(data.secret_key(settings))
+        secret = keys.Keys(keys.secret_key(settings))
         start = partial(installation.start, live=settings.live, owner_ids=settings.owner_ids, now=clock.now())
         shared, links, fleet, storage = await _connect(stack, settings, clock, secret, start)
         stack.push_async_callback(_note_stop, shared)
@@ -69,16 +72,13 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
         updates_of = partial(Updates, shared, cipher=secret.cipher, bot_for=fleet.bot_for)
         updates = updates_of(shared.platform.house_id, fleet.shared.id)
 
-        app = web.application(shared, updates, updates_of, settings.stripe_webhook_secret, secret)
-        hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
-        key, pictures = settings.stripe_publishable_key, Pictures(fleet, clock)
-        pages = miniapp.Site(shared, lambda own: fleet.bot_for(own).token, pictures.of, key, hosts)
-        app.add_subapp("/app/", miniapp.application(pages))
-        app.add_subapp("/shop/", miniapp.storefront(pages))
+        app = webhooks.application(shared, updates, updates_of, settings.stripe_webhook_secret, secret)
+        _add_pages(app, settings, shared, fleet)
         worker = jobs.worker_for(shared, read_update)
         token = telegram_client.TokenWatch(fleet.shared.id, partial(own_bots.doubt, shared))
         fleet.shared.session.middleware(token)
         Monitor(shared, worker, updates, token, settings).attach(app)
+        app.router.add_get("/metrics", partial(metrics.answer, shared, settings.metrics_token))
         app.router.add_get(public.PULSE, public.answer_with_pulse)
 
         async with creators.serving(shared, shared.platform.house_id) as house:
@@ -92,7 +92,7 @@ async def visiting(settings: Settings, clock: Clock) -> AsyncIterator[Shared]:
     """For a command that works beside `serve`: it takes no updates, and does not count as a start."""
     await data.insist_on_database(settings)
     async with AsyncExitStack() as stack:
-        secret = keys.Keys(data.secret_key(settings))
+        secret = keys.Keys(keys.secret_key(settings))
         shared, *_ = await _connect(stack, settings, clock, secret, partial(installation.recognise, live=settings.live))
         with data.in_database(settings):
             yield shared
@@ -122,6 +122,14 @@ async def _connect(
     )
     shared = Shared(installation_id, clock, platform, partial(outfit, stripe, fleet, links, settings.smtp_url))
     return shared, links, fleet, storage
+
+
+def _add_pages(app: web.Application, settings: Settings, shared: Shared, fleet: Fleet) -> None:
+    hosts = miniapp.Hosts(settings.stripe_api_url, settings.telegram_api_url)
+    key, pictures = settings.stripe_publishable_key, Pictures(fleet, shared.clock)
+    site = miniapp.Site(shared, lambda own: fleet.bot_for(own).token, pictures.of, key, hosts)
+    app.add_subapp("/app/", miniapp.application(site))
+    app.add_subapp("/shop/", miniapp.storefront(site))
 
 
 async def _insist_on_platform(shared: Shared) -> None:

@@ -1,1 +1,1 @@
-"""Commands that are more than a few lines. Like `bot.cli`, each imports what it needs only when it runs."""
+"""Each command's arguments and answers. It imports the rest only when it runs, since aiogram takes seconds to load."""

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Callable, Coroutine
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.commands.answering import FINDING, WRONG_CALL, AsJson, fail
+from bot.commands.answering import AsJson, configured_for_data, explaining
 
 if TYPE_CHECKING:
-    from bot.backups import Summary
-    from bot.settings import DataSettings
+    from bot.backups.taking import Summary
 
 AFTER_BACKUP = "It holds members' names and email addresses, but not SECRET_KEY or .env. Keep those separately."
 AFTER_RESTORE = """\
@@ -35,28 +33,25 @@ REVOKED = """\
 Links that were unused then may have been used since, so they are revoked. Make new ones for whoever still needs them.
 Gift links: {gift_links}. Team invitations: {invitations}."""
 
-Result = TypeVar("Result", bound="Summary")
-app = typer.Typer()
 
-
-@app.command()
 def backup(
     target: Annotated[str, typer.Argument(help="A new file, or a folder for one that is named by the time.")] = ".",
     as_json: AsJson = False,
 ) -> None:
     """Copy the database into one portable file. Doorkeep can go on serving."""
-    from bot import backups
+    from bot.backups import taking
 
-    made = _run(lambda settings, now: backups.take(settings, target, now), as_json)
+    with explaining(as_json):
+        made = asyncio.run(taking.take(configured_for_data(as_json), target, datetime.now(UTC)))
     print(_document(made) if as_json else f"Backed up {_contents(made)} to {made.file}.\n{AFTER_BACKUP}")
 
 
-@app.command()
 def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")], as_json: AsJson = False) -> None:
     """Load a backup into an empty database, with removals and retries on hold."""
-    from bot import backups
+    from bot.backups import restoring
 
-    loaded = _run(lambda settings, now: backups.restore(settings, file, now), as_json)
+    with explaining(as_json):
+        loaded = asyncio.run(restoring.restore(configured_for_data(as_json), file, datetime.now(UTC)))
     revoked = asdict(loaded.revoked)
     said = [
         f"Restored {_contents(loaded)}, as of {loaded.made_at:%Y-%m-%d %H:%M} UTC.",
@@ -64,18 +59,6 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")
         AFTER_RESTORE,
     ]
     print(_document(loaded, on_hold=True, revoked=revoked) if as_json else "\n".join(said))
-
-
-def _run(job: Callable[[DataSettings, datetime], Coroutine[Any, Any, Result]], as_json: bool) -> Result:
-    from bot import logs
-    from bot.backups import Failed
-    from bot.settings import BadSettings, DataSettings, read
-
-    logs.start(secrets=[], level="WARNING")
-    try:
-        return asyncio.run(job(read(DataSettings), datetime.now(UTC)))
-    except (BadSettings, Failed) as problem:
-        fail(FINDING if isinstance(problem, Failed) else WRONG_CALL, problem, as_json)
 
 
 def _contents(summary: Summary) -> str:

@@ -8,12 +8,9 @@ from typing import Annotated
 import typer
 
 from billing.figures.spreadsheet import Separator
-from bot.commands.answering import FINDING, WRONG_CALL, AsJson, ForCreator, fail
-
-app = typer.Typer()
+from bot.commands.answering import AsJson, ForCreator, configured_for_data, explaining
 
 
-@app.command()
 def export(
     folder: Annotated[Path, typer.Argument(help="Where to write members.csv and payments.csv.")] = Path(),
     separator: Annotated[
@@ -24,18 +21,13 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the members and their payments as CSV. Doorkeep can go on serving."""
-    from bot import exports, logs
-    from bot.backups import Failed
-    from bot.settings import BadSettings, DataSettings, read
+    from bot.spreadsheets import exporting
 
-    logs.start(secrets=[], level="WARNING")
-    try:
-        written = asyncio.run(exports.write(read(DataSettings), folder, separator, replace=replace, creator_id=creator))
-    except (BadSettings, Failed) as problem:
-        fail(FINDING if isinstance(problem, Failed) else WRONG_CALL, problem, as_json)
+    settings = configured_for_data(as_json)
+    with explaining(as_json):
+        written = asyncio.run(exporting.write(settings, folder, separator, replace=replace, creator_id=creator))
     if as_json:
         print(json.dumps({path.stem: {"file": str(path), "rows": rows} for path, rows in written.items()}))
     else:
-        print(
-            *(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {path}." for path, rows in written.items()), sep="\n"
-        )
+        for path, rows in written.items():
+            print(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {path}.")

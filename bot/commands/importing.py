@@ -6,12 +6,9 @@ from typing import Annotated
 
 import typer
 
-from bot.commands.answering import FINDING, WRONG_CALL, ForCreator, fail
-
-app = typer.Typer()
+from bot.commands.answering import WRONG_CALL, ForCreator, configured, explaining, fail, finish
 
 
-@app.command("import")
 def import_(
     file: Annotated[Path, typer.Argument(help="A CSV file with the columns telegram_id and paid_until.")],
     check: Annotated[bool, typer.Option("--check", help="Only read the file. It needs no settings.")] = False,
@@ -21,7 +18,7 @@ def import_(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document, and ask nothing.")] = False,
 ) -> None:
     """Bring in a list of members, after a preview. Doorkeep can go on serving."""
-    from bot.lists import checking
+    from bot.spreadsheets import checking
 
     try:
         reading = checking.read_file(file)
@@ -29,13 +26,10 @@ def import_(
         fail(WRONG_CALL, f"{file} cannot be read: {error.strerror}.", as_json)
     if check:
         print(json.dumps(checking.document(reading)) if as_json else checking.in_words(reading))
-        raise typer.Exit(1 if reading.problems else 0)
+        finish(found=bool(reading.problems))
+    settings = configured(as_json)
 
-    from billing.ports import TryLater
-    from bot.lists import importing
-    from bot.settings import BadSettings
+    from bot.spreadsheets import importing
 
-    try:
-        raise typer.Exit(importing.run(reading, creator, offer, yes=yes, as_json=as_json))
-    except (BadSettings, TryLater) as problem:
-        fail(WRONG_CALL if isinstance(problem, BadSettings) else FINDING, problem, as_json)
+    with explaining(as_json):
+        finish(found=importing.run(settings, reading, creator, offer, yes=yes, as_json=as_json))

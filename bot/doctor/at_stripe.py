@@ -15,7 +15,7 @@ from billing.stripe.permissions import FOR_A_PLATFORM, NEEDED, ON_CONNECTED_ACCO
 from billing.stripe.setup import Scope
 from bot.doctor.patient import NoRecords, Patient
 from bot.doctor.public import host_of
-from bot.web import STRIPE_WEBHOOK
+from bot.serving.webhooks import STRIPE_WEBHOOK
 
 MOST_SKEW = timedelta(minutes=1)
 PROMPTLY = timedelta(minutes=1)

@@ -17,7 +17,8 @@ from billing.stripe.setup import Scope
 from bot import data
 from bot.doctor import at_stripe, at_telegram, machine, public, tenant
 from bot.doctor.patient import NoRecords, Patient
-from bot.settings import BadSettings, Settings
+from bot.errors import BadSettings
+from bot.settings import Settings
 from bot.telegram import client as telegram_client
 from bot.telegram.fleet import Fleet
 

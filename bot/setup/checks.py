@@ -12,10 +12,10 @@ from aiogram import Bot
 
 from billing.stripe import client as stripe_client
 from billing.stripe import setup
+from bot.serving.webhooks import STRIPE_WEBHOOK
 from bot.settings import is_live
 from bot.setup.questions import WrongAnswer
 from bot.telegram import client as telegram_client
-from bot.web import STRIPE_WEBHOOK
 
 T = TypeVar("T")
 

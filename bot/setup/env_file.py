@@ -1,15 +1,13 @@
 """Changing some values in `.env`, and nothing else in it."""
 
-import os
 import re
 from collections.abc import Mapping
 from io import StringIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dotenv.parser import Binding, parse_stream
 
-OWNER_ONLY = 0o600
+from bot.files import OWNER_ONLY, written_whole
 
 
 def save(path: Path, values: Mapping[str, str]) -> bool:
@@ -19,7 +17,8 @@ def save(path: Path, values: Mapping[str, str]) -> bool:
     if after == before:
         path.chmod(OWNER_ONLY)
     else:
-        _replace(path.resolve(), after)
+        with written_whole(path.resolve()) as file:
+            file.write(after.encode())
     return after != before
 
 
@@ -42,14 +41,3 @@ def _line(binding: Binding, values: Mapping[str, str]) -> str:
 
 def _name(binding: Binding) -> str:
     return (binding.key or "").upper()
-
-
-def _replace(path: Path, text: str) -> None:
-    with TemporaryDirectory(dir=path.parent) as private:
-        draft = Path(private, path.name)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.chmod(OWNER_ONLY)
-        draft.replace(path)

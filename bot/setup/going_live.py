@@ -18,9 +18,10 @@ from billing.records import database, dumping, walls
 from billing.stripe import client as stripe_client
 from billing.stripe.stocking import Stock
 from bot import data
-from bot.settings import BadSettings, DataSettings, read
+from bot.errors import BadSettings, Failed, why
+from bot.settings import DataSettings, read
 from bot.setup import questions
-from bot.setup.questions import Unfinished
+from bot.terminal import harmless
 
 MOST_NAMED = 30
 SERVING = "Doorkeep is serving the test data. Stop it, and run `doorkeep init` again. Nothing was changed."
@@ -66,15 +67,15 @@ def confirm() -> None:
     _name(INSIDE, preview.inside)
     _name(BANNED, preview.banned)
     if not questions.GO_LIVE.ask("", bool):
-        raise Unfinished(DECLINED)
+        raise Failed(DECLINED)
 
 
 def carry_over(secret_key: str, api_url: str | None, save_settings: Callable[[], None]) -> None:
     try:
         kept = asyncio.run(_carry_over(read(DataSettings), secret_key, api_url, save_settings))
     except (TryLater, *database.ERRORS) as error:
-        raise Unfinished(
-            f"Doorkeep is not live yet: {data.why(error).rstrip('.')}. "
+        raise Failed(
+            f"Doorkeep is not live yet: {why(error).rstrip('.')}. "
             "The test data is as it was. Run `doorkeep init` again, and it goes on from here."
         ) from None
     print(f"The database is live. The test data is kept in {kept}.")
@@ -112,6 +113,6 @@ def _name(heading: str, testers: list[Tester]) -> None:
     for tester in testers[:MOST_NAMED]:
         person = tester.person
         line = f"{person.name} ({f'@{person.username}' if person.username else person.telegram_id}) in {tester.chat}"
-        print(" ", "".join(filter(str.isprintable, line)))  # Anyone can choose a name, and a terminal obeys controls.
+        print(" ", harmless(line))
     if len(testers) > MOST_NAMED:
         print(f"  and {len(testers) - MOST_NAMED:,} more. Before you go live, `doorkeep export` lists every member.")

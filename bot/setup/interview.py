@@ -8,9 +8,10 @@ from functools import partial
 from billing.platform.admission import Admission
 from billing.ports import TryLater
 from billing.stripe.setup import Hook, Registration, Scope, complete, retire
+from bot.errors import Failed
 from bot.settings import ENV_FILE, Address, FromEnvironment, is_live, read, unwrapped
 from bot.setup import checks, env_file, going_live, platform, questions
-from bot.setup.questions import Unfinished, WrongAnswer
+from bot.setup.questions import WrongAnswer
 
 NEXT_STEPS = """
 Next:
@@ -138,7 +139,7 @@ def _save(values: dict[str, str], registration: Registration) -> None:
         advice = "Run `doorkeep init` again when it can be."
         for secret in filter(None, (hook.new_secret for hook in registration.hooks.values())):
             advice += f"\nStripe will not show the new webhook's secret again, so here it is: {secret}"
-        raise Unfinished(f"{ENV_FILE} cannot be written: {error.strerror}. {advice}") from None
+        raise Failed(f"{ENV_FILE} cannot be written: {error.strerror}. {advice}") from None
     print(f"\nWrote {ENV_FILE}, readable by you alone." if changed else f"\n{ENV_FILE} is already right.")
 
 
@@ -146,7 +147,7 @@ def _complete(registration: Registration, secret_key: str, api_url: str | None) 
     try:
         checks.at_stripe(secret_key, api_url, lambda client: complete(client, registration))
     except TryLater as silence:
-        raise Unfinished(f"{silence}. The settings work, but run `doorkeep init` again to tidy up at Stripe.") from None
+        raise Failed(f"{silence}. The settings work, but run `doorkeep init` again to tidy up at Stripe.") from None
     for endpoint_id, scope in registration.outdated.items():
         why = "which this one replaces" if scope in registration.hooks else "which only a platform needs"
         print(f"Removed the endpoint {endpoint_id}, {why}.")

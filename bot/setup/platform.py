@@ -8,7 +8,8 @@ from pydantic import BeforeValidator
 from billing.platform.admission import Admission
 from billing.records import database
 from bot import data
-from bot.settings import BadSettings, DataSettings, FromEnvironment, read
+from bot.errors import BadSettings
+from bot.settings import DataSettings, FromEnvironment, read
 
 NEXT_STEPS = """
 For the platform:

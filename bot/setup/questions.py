@@ -9,17 +9,14 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from bot import settings
-from bot.settings import BadSettings, problems_in, unwrapped
+from bot.errors import BadSettings
+from bot.settings import problems_in, unwrapped
 
 T = TypeVar("T")
 
 
 class WrongAnswer(Exception):
     """Says why, without quoting it."""
-
-
-class Unfinished(Exception):
-    """Says how far it got, and what to do."""
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ import aiohttp
 from billing import inbox
 from billing.figures.digest import send_digests
 from billing.jobs import CHORES
+from bot.serving.webhooks import STRIPE_WEBHOOK
 from bot.settings import Settings
-from bot.web import STRIPE_WEBHOOK
 from sandbox import stripe, telegram
 from sandbox.clock import MovableClock
 from sandbox.loopback import address_of, reserve, serving

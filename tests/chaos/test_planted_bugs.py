@@ -32,7 +32,7 @@ from billing.stripe.client import Clients
 from billing.views import Resolution
 from billing.work import worker
 from bot import wiring
-from bot.mail import SmtpMailer
+from bot.mail.mailer import SmtpMailer
 from bot.telegram.door import TelegramDoor, in_a_chat
 from bot.telegram.till import TelegramTill
 from sandbox.chaos.checker import Promise

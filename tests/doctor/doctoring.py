@@ -3,7 +3,7 @@
 from billing.doctor.findings import Check
 from billing.stripe import client, setup
 from bot.doctor import examining
-from bot.web import STRIPE_WEBHOOK
+from bot.serving.webhooks import STRIPE_WEBHOOK
 
 OF_A_PLATFORM = {Check.CONNECT, Check.CONNECT_WEBHOOK, Check.CONNECT_DELIVERY}
 OF_A_TENANT = {Check.ACCOUNT, Check.BOT, Check.WORK}

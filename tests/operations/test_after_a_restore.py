@@ -5,7 +5,7 @@ import secrets
 
 import pytest
 
-from bot import backups
+from bot.backups import restoring, taking
 from sandbox.world import Creator, PageRefused, days, hours
 from tests.members.members_acts import claims, gift_link, on_card
 from tests.members.test_team import invitation_from
@@ -15,14 +15,14 @@ pytestmark = pytest.mark.thorough
 
 
 async def back_up(world):
-    return (await backups.take(world.settings, world.settings.data_dir, world.clock.now())).file
+    return (await taking.take(world.settings, world.settings.data_dir, world.clock.now())).file
 
 
 async def restore(world, file):
     await world.stop()
     url = f"sqlite://{world.settings.data_dir}/{secrets.token_hex(4)}.sqlite3?synchronous=OFF"
     world.settings = world.settings.model_copy(update={"database_url": url})
-    restored = await backups.restore(world.settings, file, world.clock.now())
+    restored = await restoring.restore(world.settings, file, world.clock.now())
     await world.start()
     return restored
 

@@ -1,13 +1,13 @@
 import pytest
 
-from bot import auditing
+from bot.audit import running
 from sandbox.world import days, hours
 from tests.members.members_acts import claims, gift_link, records_outside
 
 
 async def audit(world, *, fix=False):
     services = world.process.doorkeep.shared
-    report = await world.process.inside(auditing.run(services, fix=fix, progress=lambda *_: None))
+    report = await world.process.inside(running.run(services, fix=fix, progress=lambda *_: None))
     return sorted((finding.problem, finding.name) for finding in report.findings), report
 
 

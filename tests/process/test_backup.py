@@ -12,8 +12,10 @@ from typer.testing import CliRunner
 
 from billing.records import archive, database, dumping
 from billing.records.archive import Batch, Header
-from bot import backups, cli, data
-from bot.settings import BadSettings, DataSettings
+from bot import cli, keys
+from bot.backups import restoring, taking
+from bot.errors import BadSettings
+from bot.settings import DataSettings
 from sandbox.world import days
 from tests.process.load import Load, on_sale
 from tests.process.operating import DOORKEEP, rows_of, run
@@ -58,13 +60,13 @@ async def test_restored_installation_finds_newcomers_and_removes_nobody_unasked(
 ):
     member.card.declines()
     await world.pass_to_renewal()
-    made = await backups.take(world.settings, world.settings.data_dir, world.clock.now())
+    made = await taking.take(world.settings, world.settings.data_dir, world.clock.now())
     cleo, dan = world.add_buyer("Cleo"), world.add_buyer("Dan")
     await cleo.joins(link)
     await world.stop()
 
     world.settings = world.settings.model_copy(update={"database_url": empty_url})
-    await backups.restore(world.settings, made.file, world.clock.now())
+    await restoring.restore(world.settings, made.file, world.clock.now())
     await world.start()
     await dan.joins(link)
     await world.pass_time(days(20))
@@ -73,7 +75,7 @@ async def test_restored_installation_finds_newcomers_and_removes_nobody_unasked(
     assert [(buyer in world.channel, len(buyer.payments)) for buyer in (member, cleo, dan)] == [(True, 1)] * 3
     assert creator.told("restored from a backup")
     assert stat.S_IMODE(made.file.stat().st_mode) == 0o600
-    assert data.secret_key(world.settings).encode() not in gzip.decompress(made.file.read_bytes())
+    assert keys.secret_key(world.settings).encode() not in gzip.decompress(made.file.read_bytes())
 
 
 @pytest.mark.thorough
@@ -81,12 +83,12 @@ async def test_every_value_survives_the_move(world, member, empty_url, tmp_path)
     member.card.declines()
     await world.pass_to_renewal(plus=days(20))
     await world.stop()
-    before, moved = await backups.take(world.settings, tmp_path / "before", NOW), DataSettings(database_url=empty_url)
+    before, moved = await taking.take(world.settings, tmp_path / "before", NOW), DataSettings(database_url=empty_url)
 
     with patch("billing.operations.restoring.hold_for_review"):
-        await backups.restore(moved, before.file, NOW)
+        await restoring.restore(moved, before.file, NOW)
 
-    after = await backups.take(moved, tmp_path / "after", NOW)
+    after = await taking.take(moved, tmp_path / "after", NOW)
     assert {"recovery", "intent", "seat", "notice"} <= set(before.rows)
     assert contents(after.file) == contents(before.file)
 
@@ -94,8 +96,8 @@ async def test_every_value_survives_the_move(world, member, empty_url, tmp_path)
 @pytest.mark.thorough
 async def test_no_table_gives_an_id_twice_however_often_one_file_is_restored(tmp_path, empty_url):
     file, earlier = written(tmp_path / "backup", CREATOR), f"sqlite://{tmp_path}/earlier.sqlite3"
-    await backups.restore(DataSettings(database_url=earlier), file, NOW)
-    await backups.restore(DataSettings(database_url=empty_url), file, NOW + timedelta(minutes=1))
+    await restoring.restore(DataSettings(database_url=earlier), file, NOW)
+    await restoring.restore(DataSettings(database_url=empty_url), file, NOW + timedelta(minutes=1))
 
     first, second = await last_ids(earlier), await last_ids(empty_url)
 
@@ -143,7 +145,9 @@ async def test_bad_file_is_refused_with_its_cause(tmp_path, spoil, cause):
 )
 async def test_restore_that_fails_halfway_leaves_no_row(tmp_path, empty_url, misfit):
     with pytest.raises(BadSettings, match=f"its table '{misfit.table}' does not fit"):
-        await backups.restore(DataSettings(database_url=empty_url), written(tmp_path / "backup", CREATOR, misfit), NOW)
+        await restoring.restore(
+            DataSettings(database_url=empty_url), written(tmp_path / "backup", CREATOR, misfit), NOW
+        )
 
     assert not await dumping.holds_data(database.engine_for(empty_url))
 

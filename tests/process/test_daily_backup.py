@@ -13,9 +13,11 @@ import pytest
 
 from billing.operations import backup_log
 from billing.records.archive import BadBackup
-from bot import backups, daily_backup, data, sealing
-from bot.daily_backup import DailyBackup
-from bot.settings import BadSettings, DataSettings
+from bot import keys
+from bot.backups import daily, restoring, sealing, taking
+from bot.backups.daily import DailyBackup
+from bot.errors import BadSettings
+from bot.settings import DataSettings
 from sandbox.world import Creator, days, hours
 from tests.cases import quick_and_thorough
 from tests.process import operating
@@ -50,17 +52,17 @@ async def test_file_from_the_chat_and_the_key_are_enough_to_start_again(world, c
     await backup_of(world)()
     (document,) = documents(creator)
     assert "only your SECRET_KEY opens it" in creator.last.text
-    file, key = tmp_path / "saved from Telegram", data.secret_key(world.settings)
+    file, key = tmp_path / "saved from Telegram", keys.secret_key(world.settings)
     file.write_bytes(document.content)
     await world.stop()
     elsewhere = {"database_url": empty_url, "data_dir": tmp_path / "elsewhere"}
 
     for wrong, cause in [(None, "there is no key here"), (KEY, "SECRET_KEY is not the key that it was encrypted with")]:
         with pytest.raises(BadSettings, match=cause):
-            await backups.restore(DataSettings(secret_key=wrong, **elsewhere), file, world.clock.now())
+            await restoring.restore(DataSettings(secret_key=wrong, **elsewhere), file, world.clock.now())
     assert not elsewhere["data_dir"].exists()
     world.settings = world.settings.model_copy(update=elsewhere | {"secret_key": key})
-    restored = await backups.restore(world.settings, file, world.clock.now())
+    restored = await restoring.restore(world.settings, file, world.clock.now())
     await world.start()
 
     assert restored.file == file
@@ -91,14 +93,14 @@ async def test_none_is_made_before_the_first_offer_or_when_it_is_off(world, crea
     await backup_of(world, daily_backup="off")()
     assert (documents(creator), await last_backup_at(world)) == ([], None)
 
-    await backups.take(world.settings, world.settings.data_dir, world.clock.now())
+    await taking.take(world.settings, world.settings.data_dir, world.clock.now())
     assert await last_backup_at(world) == world.clock.now()
     await backup_of(world)()
     assert len(documents(creator)) == 1
 
 
 async def test_large_one_goes_to_the_folder_where_only_its_own_kind_is_pruned(world, creator, link, monkeypatch):
-    monkeypatch.setattr(daily_backup, "LARGEST_DOCUMENT", 100)
+    monkeypatch.setattr(daily, "LARGEST_DOCUMENT", 100)
     series, folder = f"{world.telegram.bot_username}-test", world.settings.backup_folder
     earlier = [f"{series}-2027-02-{day:02}.sealed" for day in range(1, 21)]
     others = ["notes.txt", "other_bot-test-2020-01-01.sealed", f"{world.telegram.bot_username}-live-2020-01-01.sealed"]
@@ -174,7 +176,7 @@ def test_sealed_file_shows_nothing_and_damage_never_passes_for_a_wrong_key(monke
 async def test_serve_sends_it_and_the_command_restores_it(served, tmp_path, monkeypatch):
     impatient = tmp_path / "impatient"
     impatient.write_text(
-        f"#!{sys.executable}\nfrom bot import cli, daily_backup\ndaily_backup.LOOK_SECONDS = 0.1\ncli.main()\n"
+        f"#!{sys.executable}\nimport bot.cli, bot.backups.daily as daily\ndaily.LOOK_SECONDS = 0.1\nbot.cli.main()\n"
     )
     impatient.chmod(0o700)
     await served.serve()

@@ -14,8 +14,8 @@ from billing.records import archive
 from billing.records.models import Offer, Plan
 from billing.records.tables import parents_of
 from billing.stripe import client as stripe_client
-from bot import sharing
 from bot.cli import app
+from bot.serving import sharing
 from bot.settings import load
 from sandbox.loopback import serving
 from sandbox.stripe import StripeStandIn
@@ -119,7 +119,8 @@ class TestOnEitherDatabase:
 
         inside, banned = result.output.split("Still inside")[1].split("Still banned")
         assert result.exit_code == 0
-        assert ("Ann[2J (@ann) in Chess Lab" in inside, f"Bob ({bob.id}) in Chess Lab" in banned) == (True, True)
+        assert "Ann\\x1b[2J (@ann) in Chess Lab" in inside
+        assert f"Bob ({bob.id}) in Chess Lab" in banned
         assert await operator.rows("SELECT policies FROM offer") == policies
         assert await operator.rows("SELECT watching, adopted FROM offer, plan") == [(True, False)]
         assert await operator.rows("SELECT name FROM person ORDER BY id") == [("Maya",), ("Asha",)]

@@ -13,8 +13,10 @@ import pytest
 
 from billing.records import archive, migrating, migrations
 from billing.records.models import Person
-from bot import backups, data
-from bot.settings import BadSettings, DataSettings
+from bot import data
+from bot.backups import restoring, taking
+from bot.errors import BadSettings
+from bot.settings import DataSettings
 from tests.process.operating import DOORKEEP, rows_of, run
 
 pytestmark = pytest.mark.thorough
@@ -72,15 +74,15 @@ async def test_upgrade_runs_once_after_a_snapshot_that_undoes_it(old, upgraded):
     assert await rows_of(old.database, "SELECT nickname FROM person") == [("none",)]
     assert "9000_nickname" not in archive.header_of(snapshot).migrations
     rolled_back = DataSettings(data_dir="rolled-back")
-    await backups.restore(rolled_back, snapshot, datetime.now(UTC))
+    await restoring.restore(rolled_back, snapshot, datetime.now(UTC))
     assert await start(rolled_back) == ["Ben"]
 
 
 async def test_older_backup_is_taken_and_restored_by_newer_code(old, upgraded, tmp_path):
     new = DataSettings(data_dir="new")
     with upgraded():
-        made = await backups.take(old, tmp_path, datetime.now(UTC))
-        await backups.restore(new, made.file, datetime.now(UTC))
+        made = await taking.take(old, tmp_path, datetime.now(UTC))
+        await restoring.restore(new, made.file, datetime.now(UTC))
 
     assert await rows_of(new.database, "SELECT name, nickname FROM person") == [("Ben", "none")]
     assert await start(old) == ["Ben"]

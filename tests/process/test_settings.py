@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings import BadSettings, load
+from bot.errors import BadSettings
+from bot.settings import load
 
 REQUIRED = {
     "BOT_TOKEN": "123:abc-DEF",

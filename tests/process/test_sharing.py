@@ -11,8 +11,8 @@ from billing.operations import installation
 from billing.records.models import Alert, Creator, Outage, Person
 from billing.roster import people
 from billing.views import AlertKind, Profile
-from bot import sharing
-from bot.settings import BadSettings
+from bot.errors import BadSettings
+from bot.serving import sharing
 from sandbox.clock import MovableClock
 from sandbox.loopback import reserve
 from sandbox.world.process import Process

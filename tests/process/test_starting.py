@@ -8,9 +8,9 @@ from yarl import URL
 
 from billing.ports import TryLater
 from bot import logs
-from bot.scheduler import SystemClock
-from bot.serve import serve
-from bot.settings import BadSettings
+from bot.clock import SystemClock
+from bot.errors import BadSettings
+from bot.serving.process import serve
 from bot.wiring import assembled
 from sandbox.loopback import reserve
 

@@ -4,7 +4,7 @@ import pytest
 
 from billing.urgency import UrgentFirstLock, urgency
 from billing.work.pacing import LocalTurns, Pacer, Rate
-from bot import turns
+from bot.redis import turns
 from sandbox.world import World
 from tests.servers import Redis
 

@@ -1,18 +1,18 @@
 """Writing an export to a folder."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import BinaryIO
+from tempfile import TemporaryFile
 
 from billing import creators
 from billing.figures.export import MEMBERS, PAYMENTS, Sheet, sheets_of
 from billing.figures.spreadsheet import Separator
 from billing.records import database, walls
 from bot import data
-from bot.backups import Failed
-from bot.settings import BadSettings, DataSettings
+from bot.errors import BadSettings, Failed, why
+from bot.files import written_whole
+from bot.settings import DataSettings
+from bot.spreadsheets.choosing import chosen_creator
 
 
 async def write(
@@ -24,11 +24,11 @@ async def write(
     _make_way(folder, paths, replace)
     async with data.opened(settings):
         try:
-            with walls.within(await data.chosen_creator(creator_id)):
+            with walls.within(await chosen_creator(creator_id)):
                 sheets = zip(paths, sheets_of(await creators.in_hand()), strict=True)
                 return {path: await _write(sheet, path, separator) for path, sheet in sheets}
         except database.ERRORS as error:
-            raise Failed(f"The export failed: {data.why(error)}.") from None
+            raise Failed(f"The export failed: {why(error)}.") from None
 
 
 def _make_way(folder: Path, paths: Iterable[Path], replace: bool) -> None:
@@ -45,19 +45,9 @@ def _make_way(folder: Path, paths: Iterable[Path], replace: bool) -> None:
 
 async def _write(sheet: Sheet, path: Path, separator: Separator) -> int:
     rows = 0
-    with _whole_or_not_at_all(path) as file:
+    with written_whole(path) as file:
         file.write(sheet.heading(separator))
         async for page in sheet.pages(separator):
             file.write(page.content)
             rows += page.rows
     return rows
-
-
-@contextmanager
-def _whole_or_not_at_all(path: Path) -> Iterator[BinaryIO]:
-    with TemporaryDirectory(prefix=".doorkeep-export-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)

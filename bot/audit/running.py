@@ -1,4 +1,4 @@
-"""`doorkeep audit`: going through every buyer, slowly enough for the two services and for a bot that is serving."""
+"""Going through every buyer, slowly enough for the two services and for a bot that is serving."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Report:
     fixed: list[Finding] = field(default_factory=list)
 
 
-async def run(shared: Shared, *, fix: bool, progress: Callable[[int, int], None]) -> Report:
+async def run(shared: Shared, *, fix: bool, progress: Callable[[float], None]) -> Report:
     """A creator who cannot be checked is a finding, and the rest are checked all the same."""
     report, total = Report(), await audit.membership_count()
     for creator_id in await creators.all_ids():
@@ -35,7 +35,7 @@ async def run(shared: Shared, *, fix: bool, progress: Callable[[int, int], None]
             if services.creator.stripe_account is None:
                 continue
             try:
-                await _one_creator(services, report, fix, lambda: progress(report.checked, total))
+                await _one_creator(services, report, fix, lambda: progress(report.checked / max(total, 1)))
             except TryLater as silence:
                 if services.creator.is_house:
                     raise

@@ -12,23 +12,23 @@ from billing.creators import serving
 from billing.importing import applying, previewing
 from billing.importing.previewing import ListOutcome, Preview, WhichOffer
 from billing.importing.reading import Reading
-from billing.ports import TryLater
 from billing.records import database
 from billing.records.models import Offer
 from billing.services import Services
-from bot import logs
-from bot.data import chosen_creator, why
-from bot.lists.checking import ENGLISH, problems_as_json, problems_in_words, progress_bar
-from bot.scheduler import SystemClock
-from bot.settings import BadSettings, Settings, load
+from bot.clock import SystemClock
+from bot.errors import BadSettings, Failed, why
+from bot.settings import Settings
+from bot.spreadsheets.checking import problems_as_json, problems_in_words
+from bot.spreadsheets.choosing import chosen_creator
+from bot.terminal import ENGLISH, progress_bar
 from bot.wiring import visiting
 from handlers.screens import lists as screens
 
 
-def run(reading: Reading, creator: int | None, offer: str | None, *, yes: bool, as_json: bool) -> int:
-    """Gives the exit status."""
-    settings = load()
-    logs.start(settings.secrets, level="WARNING")
+def run(
+    settings: Settings, reading: Reading, creator: int | None, offer: str | None, *, yes: bool, as_json: bool
+) -> bool:
+    """Says whether the list has problems."""
     signal.signal(signal.SIGINT, _interrupt)  # asyncio's own handler would wait for a question to be answered.
     return asyncio.run(_run(settings, reading, creator, offer, yes=yes, as_json=as_json))
 
@@ -39,7 +39,7 @@ def _interrupt(*_: object) -> NoReturn:
 
 async def _run(
     settings: Settings, reading: Reading, creator: int | None, offer: str | None, *, yes: bool, as_json: bool
-) -> int:
+) -> bool:
     may_ask = sys.stdin.isatty() and not as_json
     async with visiting(settings, SystemClock()) as shared, serving(shared, await chosen_creator(creator)) as services:
         await _finish(services)  # An earlier list may have been cut short.
@@ -57,7 +57,7 @@ async def _run(
         print(_afterword(preview, posts))
     elif go:
         print("Nothing was imported." if may_ask else "Nothing was imported. Add --yes to import without being asked.")
-    return 1 if preview.problems else 0
+    return bool(preview.problems)
 
 
 async def _finish(services: Services) -> None:
@@ -68,7 +68,7 @@ async def _finish(services: Services) -> None:
         print("The list was accepted, so `doorkeep serve` takes in the rest by itself.", file=sys.stderr)
         raise
     except database.ERRORS as error:
-        raise TryLater(
+        raise Failed(
             f"A list is accepted, but only partly in: {why(error)}. `doorkeep serve` takes in the rest by itself."
         ) from None
 

@@ -2,26 +2,21 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from datetime import UTC, datetime
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC
+from typing import NoReturn
 
 import structlog
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from billing import jobs
+from billing.operations import installation
 from billing.services import Shared
 from billing.work.worker import Worker
 
 SWEEP_SECONDS = 30
+GLANCE_SECONDS = 1
 log = structlog.get_logger()
-
-
-class SystemClock:
-    def now(self) -> datetime:
-        return datetime.now(UTC)
-
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
 
 
 async def keep_working(shared: Shared, worker: Worker) -> None:
@@ -36,6 +31,15 @@ async def keep_working(shared: Shared, worker: Worker) -> None:
             except Exception:
                 log.exception("the worker could not reach its records")
                 await asyncio.sleep(1)
+
+
+async def keep_up(shared: Shared) -> NoReturn:
+    """Notice work that another process has stored, and any time for which no process could reach the database."""
+    while True:
+        await asyncio.sleep(GLANCE_SECONDS)
+        with suppress(Exception):  # The worker reports a database that is out of reach.
+            await installation.notice_outage(shared.now())
+            shared.work_arrived.set()
 
 
 @asynccontextmanager

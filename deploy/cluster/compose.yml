@@ -1,12 +1,12 @@
 # Three Doorkeep processes on PostgreSQL and Redis, behind Caddy. docs/scaling.md explains it.
 #
-#   docker compose --env-file .env -f deploy/compose.cluster.yml up --detach --build
+#   docker compose --env-file .env -f deploy/cluster/compose.yml up --detach --build
 name: doorkeep
 
 services:
   doorkeep:
-    build: ..
-    env_file: ../.env
+    build: ../..
+    env_file: ../../.env
     environment:
       DATABASE_URL: postgresql://doorkeep:${POSTGRES_PASSWORD:?add one to .env, of letters and digits}@postgres/doorkeep
       REDIS_URL: redis://redis

@@ -1,4 +1,4 @@
-"""`doorkeep serve`: one process, which is the whole app."""
+"""One process, which is the whole app."""
 
 import asyncio
 import gc
@@ -10,10 +10,12 @@ import structlog
 from aiohttp import web
 
 from billing.operations import installation
-from bot import sharing
-from bot.daily_backup import DailyBackup
-from bot.scheduler import SystemClock, keep_working
-from bot.settings import BadSettings, Settings
+from bot.backups.daily import DailyBackup
+from bot.clock import SystemClock
+from bot.errors import BadSettings
+from bot.serving import sharing
+from bot.serving.scheduler import keep_up, keep_working
+from bot.settings import Settings
 from bot.telegram.polling import poll, poll_own_bots
 from bot.wiring import Doorkeep, assembled
 
@@ -34,17 +36,13 @@ async def serve(settings: Settings) -> None:
 
 
 async def _run(doorkeep: Doorkeep, settings: Settings, stop: asyncio.Event) -> None:
+    shared, bot = doorkeep.shared, doorkeep.fleet.shared
     async with _listening(doorkeep.app, settings), asyncio.TaskGroup() as tasks:
-        tasks.create_task(keep_working(doorkeep.shared, doorkeep.worker))
-        endless = [tasks.create_task(sharing.keep_up(doorkeep.shared))]
-        endless.append(
-            tasks.create_task(
-                DailyBackup(doorkeep.shared, doorkeep.links, doorkeep.fleet.shared, settings).keep_making()
-            )
-        )
+        tasks.create_task(keep_working(shared, doorkeep.worker))
+        loops = [keep_up(shared), DailyBackup(shared, doorkeep.links, bot, settings).keep_making()]
         if settings.telegram_mode == "polling":
-            endless.append(tasks.create_task(poll(doorkeep.fleet.shared, doorkeep.updates)))
-            endless.append(tasks.create_task(poll_own_bots(doorkeep.fleet, doorkeep.updates_of)))
+            loops += [poll(bot, doorkeep.updates), poll_own_bots(doorkeep.fleet, doorkeep.updates_of)]
+        endless = [tasks.create_task(loop) for loop in loops]
         log.info("serving", bot=doorkeep.links.bot_username, host=settings.host, port=settings.port)
         await stop.wait()
         log.info("stopping")

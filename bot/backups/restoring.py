@@ -1,26 +1,22 @@
-"""Taking a backup, and starting again from one."""
+"""`doorkeep restore`."""
 
-from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from billing.operations import restoring
 from billing.records import database, dumping, loading, walls
 from billing.records.archive import BadBackup
-from bot import backup_files, data
-from bot.settings import BadSettings, DataSettings
+from bot import data, keys
+from bot.backups import sealing
+from bot.backups.taking import Summary
+from bot.errors import BadSettings, Failed, why
+from bot.settings import DataSettings
 
-
-class Failed(Exception):
-    """The call was right, but the disk or the database gave out."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    file: Path
-    made_at: datetime
-    rows: Counter[str]
+_FIND_KEY = f"Set SECRET_KEY to the old installation's, from its .env or from the file {keys.KEY_FILE} in its DATA_DIR"
 
 
 @dataclass(frozen=True)
@@ -28,26 +24,14 @@ class Restored(Summary):
     revoked: restoring.Revoked
 
 
-async def take(settings: DataSettings, target: str | Path, now: datetime) -> Summary:
-    path = _new_file(target, now)
-    engine = database.engine_for(settings.database)
-    await data.insist_on_database(settings)
-    try:
-        rows = await dumping.dump(engine, path, now)
-    except database.ERRORS as error:
-        raise Failed(f"No backup was made: {data.why(error)}.") from None
-    await backup_files.note_made(settings, now)
-    return Summary(path, now, rows)
-
-
 async def restore(settings: DataSettings, path: Path, now: datetime) -> Restored:
     try:
-        with backup_files.readable(settings, path) as plain:
+        with _readable(settings, path) as plain:
             return replace(await _restore(settings, plain, now), file=path)
     except BadBackup as cause:
         raise BadSettings(f"{path} cannot be restored: {cause}. Nothing was changed.") from None
     except database.ERRORS as error:
-        raise Failed(f"Nothing was restored: {data.why(error)}.") from None
+        raise Failed(f"Nothing was restored: {why(error)}.") from None
 
 
 async def _restore(settings: DataSettings, path: Path, now: datetime) -> Restored:
@@ -58,18 +42,21 @@ async def _restore(settings: DataSettings, path: Path, now: datetime) -> Restore
             return await _load_and_hold(settings, path, header.made_at, now)
 
 
-def _new_file(target: str | Path, now: datetime) -> Path:
-    path = Path(target)
-    try:
-        if str(target).endswith("/") or path.is_dir():
-            path /= f"doorkeep-{now:%Y%m%d-%H%M%S}.backup"
-        if path.exists():
-            raise BadSettings(f"{path} already exists, and a backup replaces nothing. Choose another name.")
-        if not path.parent.is_dir():
-            raise BadSettings(f"There is no folder {path.parent}.")
-    except OSError as error:
-        raise BadSettings(f"{target} cannot be written to: {error.strerror}.") from None
-    return path
+@contextmanager
+def _readable(settings: DataSettings, path: Path) -> Iterator[Path]:
+    """The backup itself, or a private copy that is decrypted."""
+    if not sealing.is_sealed(path):
+        yield path
+        return
+    if (key := keys.existing_secret_key(settings)) is None:
+        raise BadBackup(f"it is encrypted, and there is no key here. {_FIND_KEY}")
+    with TemporaryDirectory(dir=settings.data_dir if settings.data_dir.is_dir() else None) as private:
+        try:
+            sealing.unseal(path, plain := Path(private, "plain"), key)
+        except sealing.WrongKey:
+            tried = "SECRET_KEY" if settings.secret_key else f"the key in DATA_DIR/{keys.KEY_FILE}"
+            raise BadBackup(f"{tried} is not the key that it was encrypted with. {_FIND_KEY}") from None
+        yield plain
 
 
 async def _insist_on_empty(settings: DataSettings) -> None:

@@ -1,18 +1,15 @@
-"""/healthz, /metrics and the heartbeat."""
+"""/healthz and the heartbeat."""
 
 import asyncio
-import hmac
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import aiohttp
 import structlog
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from billing.operations import installation, vitals
-from billing.records import database
 from billing.services import Shared
 from billing.work.worker import Worker
 from bot.settings import Settings
@@ -32,12 +29,10 @@ class Monitor:
         self._worker = worker
         self._updates = updates
         self._token = token
-        self._metrics_token = settings.metrics_token
         self._heartbeat_url = settings.heartbeat_url
 
     def attach(self, app: web.Application) -> None:
         app.router.add_get("/healthz", self._health)
-        app.router.add_get("/metrics", self._metrics)
         app.cleanup_ctx.append(self._beating)
 
     async def trouble(self) -> str | None:
@@ -61,18 +56,6 @@ class Monitor:
         trouble = await self.trouble()
         return web.json_response({"status": trouble or "ok"}, status=503 if trouble else 200)
 
-    async def _metrics(self, request: web.Request) -> web.Response:
-        if self._metrics_token is None:
-            raise web.HTTPNotFound(text="Set METRICS_TOKEN to turn this on.")
-        given = request.headers.get("Authorization", "")
-        if not (given.isascii() and hmac.compare_digest(given, f"Bearer {self._metrics_token}")):
-            raise web.HTTPUnauthorized(text="Send METRICS_TOKEN as a bearer token.")
-        registry = CollectorRegistry()
-        registry.register(vitals.API_ERRORS)
-        with suppress(*database.ERRORS):  # /healthz reports that, and the count of errors is still worth having.
-            await _measure(registry, self._shared.now())
-        return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
-
     async def _beating(self, _: web.Application) -> AsyncIterator[None]:
         beat = asyncio.create_task(self._beat())
         yield
@@ -85,21 +68,6 @@ class Monitor:
             if await self.trouble() is None:
                 await _ping(self._heartbeat_url)
             await asyncio.sleep(HEARTBEAT_SECONDS)
-
-
-async def _measure(registry: CollectorRegistry, now: datetime) -> None:
-    inbox_age, due_lag, tally = await vitals.inbox_age(now), await vitals.due_lag(now), await vitals.tally()
-
-    def gauge(name: str, meaning: str, *labels: str) -> Gauge:
-        return Gauge(f"doorkeep_{name}", meaning, labels, registry=registry)
-
-    gauge("inbox_age_seconds", "Of the oldest unhandled update.").set(inbox_age.total_seconds())
-    gauge("due_lag_seconds", "Of the most overdue work.").set(due_lag.total_seconds())
-    gauge("open_alerts", "Problems that wait for a creator.").set(tally.open_alerts)
-    gauge("open_holds", "Reasons why removals are waiting.").set(tally.open_holds)
-    recoveries = gauge("recoveries", "Failed renewals, by outcome.", "ending", "cause")
-    for labels, count in tally.recoveries.items():
-        recoveries.labels(*labels).set(count)
 
 
 async def _ping(url: str) -> None:

@@ -1,7 +1,6 @@
 """The daily backup: encrypted, sent to the operators in Telegram, and kept in a folder."""
 
 import asyncio
-import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +20,9 @@ from billing.records import database, dumping, walls
 from billing.roster import people
 from billing.services import Shared
 from billing.urgency import urgency
-from bot import data, sealing
+from bot import keys
+from bot.backups import folder, sealing
+from bot.errors import why
 from bot.settings import Settings
 from bot.telegram.client import REFUSALS
 from handlers.screens import backups as screens
@@ -30,7 +31,6 @@ from locales import Words
 LOOK_SECONDS = 300
 LARGEST_DOCUMENT = 50_000_000
 UPLOAD_SECONDS = 600
-FILES_KEPT = 14
 _DRAFT = ".daily-backup-"
 log = structlog.get_logger()
 
@@ -44,9 +44,8 @@ class DailyBackup:
         self._shared = shared
         self._bot = bot
         self._settings = settings
-        self._secret_key = data.secret_key(settings)
+        self._secret_key = keys.secret_key(settings)
         self._series = f"{links.bot_username}-{'live' if settings.live else 'test'}"
-        """Installations can share a folder, and each prunes only its own files."""
         self._failure_told_on: date | None = None
 
     async def keep_making(self) -> NoReturn:
@@ -67,12 +66,12 @@ class DailyBackup:
             if await backup_log.take_turn(now):
                 await self._make(now)
         except (Undelivered, *database.ERRORS) as error:
-            log.error("the daily backup failed", why=data.why(error))
-            await self._tell_of_failure(data.why(error), now)
+            log.error("the daily backup failed", why=why(error))
+            await self._tell_of_failure(why(error), now)
 
     async def _make(self, now: datetime) -> None:
         with _workroom(self._settings.data_dir) as room:
-            plain, sealed = Path(room, "plain"), Path(room, f"{self._series}-{now:%Y-%m-%d}.sealed")
+            plain, sealed = Path(room, "plain"), Path(room, folder.file_name(self._series, now))
             await dumping.dump(database.engine_for(self._settings.database), plain, now)
             await asyncio.to_thread(sealing.seal, plain, sealed, self._secret_key)
             await self._deliver(sealed, now)
@@ -95,7 +94,7 @@ class DailyBackup:
 
     async def _send(self, sealed: Path, now: datetime) -> None:
         """One operator who has it is enough. It is uploaded once."""
-        file_id, why = None, ""
+        file_id, cause = None, ""
         for operator_id, words in await self._operators():
             try:
                 sent = await self._bot.send_document(
@@ -107,10 +106,10 @@ class DailyBackup:
                 )
                 file_id = sent.document.file_id if sent.document else file_id
             except (TryLater, *REFUSALS) as error:
-                why = str(error)
-                log.warning("an operator did not get the daily backup", operator=operator_id, why=why)
+                cause = str(error)
+                log.warning("an operator did not get the daily backup", operator=operator_id, why=cause)
         if file_id is None:
-            raise Undelivered(why)
+            raise Undelivered(cause)
 
     async def _keep_spare(self, sealed: Path) -> None:
         try:
@@ -119,21 +118,17 @@ class DailyBackup:
             log.warning("the daily backup was not kept in its folder", why=str(error))
 
     def _keep(self, sealed: Path) -> Path:
-        folder = self._settings.backup_folder.absolute()
+        where = self._settings.backup_folder.absolute()
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            kept = _copy_whole(sealed, draft=folder / f".{self._series}.unfinished")
-            for old in sorted(set(folder.glob(f"{self._series}-????-??-??.sealed")) - {kept})[: 1 - FILES_KEPT]:
-                old.unlink(missing_ok=True)
+            return folder.keep(sealed, self._series, where)
         except OSError as error:
-            raise Undelivered(f"{folder}: {error.strerror}") from None
-        return kept
+            raise Undelivered(f"{where}: {error.strerror}") from None
 
-    async def _tell_of_failure(self, why: str, now: datetime) -> None:
+    async def _tell_of_failure(self, cause: str, now: datetime) -> None:
         """Remembered here, since the database may be what failed."""
         if self._failure_told_on != now.date():
             last = await backup_log.last_backup_at()
-            if await self._tell(lambda words: screens.failure(words, why, last)):
+            if await self._tell(lambda words: screens.failure(words, cause, last)):
                 self._failure_told_on = now.date()
 
     async def _tell(self, text: Callable[[Words], str]) -> bool:
@@ -156,20 +151,8 @@ def _fits_telegram(file: Path) -> bool:
     return file.stat().st_size <= LARGEST_DOCUMENT
 
 
-def _workroom(folder: Path) -> TemporaryDirectory[str]:
+def _workroom(data_dir: Path) -> TemporaryDirectory[str]:
     """One backup is made at a time, so any other room is a dead process's."""
-    for abandoned in folder.glob(f"{_DRAFT}*"):
+    for abandoned in data_dir.glob(f"{_DRAFT}*"):
         shutil.rmtree(abandoned, ignore_errors=True)
-    return TemporaryDirectory(dir=folder, prefix=_DRAFT, ignore_cleanup_errors=True)
-
-
-def _copy_whole(file: Path, *, draft: Path) -> Path:
-    """Whatever syncs the folder never sees part of a file under its name."""
-    try:
-        with draft.open("wb") as copy, file.open("rb") as original:
-            shutil.copyfileobj(original, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
-        return draft.replace(draft.with_name(file.name))
-    finally:
-        draft.unlink(missing_ok=True)
+    return TemporaryDirectory(dir=data_dir, prefix=_DRAFT, ignore_cleanup_errors=True)

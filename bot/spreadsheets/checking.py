@@ -1,30 +1,17 @@
 """Reading a list from the disk, and saying what is in it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import Progress as Bar
-
 from billing.importing.problems import Problem
-from billing.importing.reading import Progress, Reading, read
+from billing.importing.reading import Reading, read
 from billing.importing.table import MOST_BYTES
 from billing.rules.ledger import FOREVER
+from bot.terminal import ENGLISH, progress_bar
 from handlers.list_problems import cause_of, problem_lines
-from locales import Words
 
-ENGLISH = Words("en")
 MOST_LINES = 50
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    console = Console(stderr=True)
-    with Bar(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
-        task = bar.add_task(label, total=1)
-        yield lambda share: bar.update(task, completed=share)
 
 
 def read_file(path: Path) -> Reading:

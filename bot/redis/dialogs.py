@@ -10,7 +10,7 @@ from aiogram.fsm.storage.redis import RedisStorage
 from redis.exceptions import RedisError
 
 from billing.ports import TryLater
-from bot.settings import BadSettings
+from bot.errors import BadSettings
 
 LIFETIME_SECONDS = 24 * 3600
 TIMEOUT_SECONDS = 2

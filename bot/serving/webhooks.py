@@ -1,4 +1,4 @@
-"""The web server's own routes. A webhook is verified, stored, and only then acknowledged."""
+"""Stripe's and Telegram's webhooks. Each is verified, stored, and only then acknowledged."""
 
 import hmac
 import json

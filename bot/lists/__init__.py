@@ -1,1 +1,0 @@
-"""A list of members, in the terminal."""

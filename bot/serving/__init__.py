@@ -1,0 +1,1 @@
+"""`doorkeep serve`: the process, its own routes, and what keeps it working."""

@@ -1,0 +1,1 @@
+"""`doorkeep import` and `doorkeep export`."""
