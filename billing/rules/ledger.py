@@ -275,9 +275,6 @@ class Ledger:
     def failed_to_start(self, subscription: Subscription) -> bool:
         return any(not each.renewal and each.state is InvoiceState.VOID for each in self.invoices_of(subscription))
 
-    def never_paid(self, subscription: Subscription) -> bool:
-        return {invoice.state for invoice in self.invoices_of(subscription)} == {InvoiceState.VOID}
-
     def bought_through(self, subscription: Subscription, without: Container[str] = ()) -> datetime | None:
         """A reversed payment takes back its period, even if later ones stand."""
         invoices = [invoice for invoice in self.invoices_of(subscription) if invoice.id not in without]

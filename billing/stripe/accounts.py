@@ -4,7 +4,7 @@ import stripe
 
 from billing.platform.values import AccountInfo
 from billing.ports import Reason, Refused
-from billing.stripe.client import answered, is_disconnection
+from billing.stripe.errors import answered, code_of, is_disconnection
 from billing.stripe.objects import dig
 
 
@@ -61,5 +61,5 @@ class StripeAccounts:
 
 def _reason_for(refusal: stripe.StripeError) -> str:
     """A refusal for want of a permission quotes part of the key."""
-    code = getattr(refusal.error, "code", None) or "permission denied"
+    code = code_of(refusal) or "permission denied"
     return code if isinstance(refusal, stripe.PermissionError) else refusal.user_message or code

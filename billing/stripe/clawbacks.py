@@ -6,15 +6,13 @@ from datetime import datetime
 import stripe
 
 from billing.ports import Clawback
-from billing.stripe.client import answered
-from billing.stripe.listing import listed
+from billing.stripe.errors import answered
+from billing.stripe.listing import listed, since
 from billing.stripe.objects import dig, id_of
 
 
 async def made_since(client: stripe.StripeClient, moment: datetime | None) -> AsyncIterator[Clawback]:
-    query: dict[str, object] = {"limit": 100, "expand": ["data.charge"]}
-    if moment:
-        query["created"] = {"gte": int(moment.timestamp())}
+    query = {"created": since(moment), "expand": ["data.charge"]}
     with answered():
         for listing in (listed(client, stripe.Refund, **query), listed(client, stripe.Dispute, **query)):
             async for each in listing:

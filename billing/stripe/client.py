@@ -1,8 +1,8 @@
-"""Connecting to Stripe within its rate limits, and what its errors mean."""
+"""Connecting to Stripe, within its rate limits."""
 
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
@@ -12,15 +12,12 @@ import stripe
 
 from billing.errors import Denied, Why
 from billing.operations.vitals import API_ERRORS
-from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.work.pacing import Pacer, Rate
 
 TIMEOUT_SECONDS = 20
 ALL_CALLS, CALLS_TO_AN_ENDPOINT = 90, 25
 """A second, for each account."""
 _OBJECT_ID = re.compile(r"(?<=/)[a-z]+_\w*[A-Z0-9]\w*")
-# A body that is cut short or stalls raises aiohttp's own errors, which the SDK does not wrap.
-FAILURES = (stripe.StripeError, aiohttp.ClientError, TimeoutError)
 
 
 class Clients:
@@ -84,33 +81,3 @@ class _PacedClient(stripe.AIOHTTPClient):
         if status >= 500 or status in (401, 403, 429):
             API_ERRORS.labels("stripe").inc()
         return body, status, reply_headers
-
-
-@contextmanager
-def answered() -> Iterator[None]:
-    """For calls where any failure means the same thing: we do not know yet."""
-    try:
-        yield
-    except FAILURES as error:
-        if is_disconnection(error):
-            raise AccountLost(describe(error)) from None
-        rejected = isinstance(error, stripe.AuthenticationError | stripe.PermissionError)
-        raise (KeyRejected if rejected else TryLater)(describe(error)) from None
-
-
-def is_disconnection(error: Exception) -> bool:
-    return isinstance(error, stripe.StripeError) and getattr(error.error, "code", None) == "account_invalid"
-
-
-def describe(error: Exception) -> str:
-    match error:
-        case _ if is_disconnection(error):
-            return "The Stripe account is no longer connected"
-        case stripe.AuthenticationError():
-            return "Stripe rejected the secret key"  # Its own message quotes part of the key.
-        case stripe.PermissionError():
-            return "The Stripe key lacks a permission that Doorkeep needs"
-        case stripe.StripeError(http_status=int(status)):
-            return f"Stripe answered {status}: {error.user_message}"
-        case _:
-            return "Stripe did not answer"

@@ -5,7 +5,7 @@ from datetime import datetime
 import stripe
 
 from billing.rehearsal.values import ClockReading
-from billing.stripe.client import answered
+from billing.stripe.errors import answered, is_missing
 from billing.stripe.objects import dig, time_of
 from billing.views import Profile
 
@@ -35,7 +35,7 @@ class StripeClocks:
             try:
                 await self._api.test_helpers.test_clocks.delete_async(clock_id)
             except stripe.InvalidRequestError as error:
-                if error.code != "resource_missing":
+                if not is_missing(error):
                     raise
 
     async def add_customer(self, clock_id: str, buyer: Profile, labels: dict[str, str]) -> str:

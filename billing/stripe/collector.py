@@ -3,32 +3,24 @@
 Only actions carry a key of ours. A customer, product or price that is made twice moves no money and is never used.
 """
 
-import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import datetime
 
 import stripe
-from stripe.params import (
-    CouponCreateParams,
-    CustomerCreateParams,
-    InvoiceListParams,
-    PriceCreateParams,
-    SetupIntentCreateParams,
-    SubscriptionListParams,
-)
+from stripe.params import CouponCreateParams, CustomerCreateParams, PriceCreateParams, SetupIntentCreateParams
 
 from billing.ports import Account, BrowserStep, Clawback, Event, Marked, Reason, Refused, TryLater
 from billing.rules.actions import Action, Outcome
 from billing.rules.ledger import Card, Ledger
 from billing.rules.money import Interval, Money
-from billing.stripe import claimants, clawbacks, methods, reading, writing
-from billing.stripe.client import answered, describe
+from billing.stripe import clawbacks, customers, marks, methods, reading, writing
+from billing.stripe.errors import answered, describe
 from billing.stripe.events import CAUGHT_UP_ON, event_from
 from billing.stripe.intervals import RECURRING
+from billing.stripe.invoices import payment_of
+from billing.stripe.listing import listed, since
 from billing.stripe.objects import dig, id_of
-
-_ID = re.compile(r"-?[0-9]{1,18}")
 
 
 class StripeCollector:
@@ -54,7 +46,7 @@ class StripeCollector:
 
     async def payment_step(self, invoice_id: str, card_id: str | None = None) -> BrowserStep:
         with answered():
-            intent = await reading.payment_of(self._client, invoice_id)
+            intent = await payment_of(self._client, invoice_id)
         if intent is None or intent.client_secret is None:
             raise TryLater(f"Stripe shows no payment for {invoice_id}")
         if card_id and intent.status == "requires_action":
@@ -66,24 +58,16 @@ class StripeCollector:
             await self._client.v1.customers.update_async(account.customer_id, {"email": email})
 
     async def forget(self, account: Account) -> None:
-        """A customer that we did not create is left alone. A language cannot be unset, only replaced."""
-        api = self._client.v1
         with answered():
-            customer = await api.customers.retrieve_async(account.customer_id)
-            if dig(customer, "metadata", "doorkeep_installation") != account.labels["doorkeep_installation"]:
-                return
-            await api.customers.update_async(customer.id, {"name": "", "email": "", "preferred_locales": ["en"]})
-            saved = await api.payment_methods.list_async({"customer": customer.id, "limit": 100})
-            for method in [each async for each in saved.auto_paging_iter()]:
-                await api.payment_methods.detach_async(method.id)
+            await customers.forget(self._client, account)
 
     async def name_claimant(self, account: Account, name: str, placeholder_id: int) -> None:
         with answered():
-            await claimants.name(self._client, account, name, placeholder_id)
+            await customers.name_claimant(self._client, account, name, placeholder_id)
 
     async def claimant_of(self, account: Account) -> tuple[int, str] | None:
         with answered():
-            return await claimants.of(self._client, account)
+            return await customers.claimant_of(self._client, account)
 
     async def register_domain(self, domain: str) -> Refused | None:
         """One that the account has disabled stays so."""
@@ -162,58 +146,13 @@ class StripeCollector:
         with answered():
             return (await self._client.v1.coupons.create_async(params)).id
 
-    async def marked(self, installation_id: str, since: datetime | None) -> AsyncIterator[Marked]:
-        """Each once: those with a running subscription or a paid pass or lifetime, or with any made since then."""
-        seen: set[str] = set()
-        with answered():
-            async for each in self._purchases(since):
-                customer_id = id_of(each.customer) or ""
-                match each.metadata and each.metadata.to_dict():
-                    case {"doorkeep_installation": mark, "doorkeep_offer": code, "telegram_id": user} if (
-                        mark == installation_id and _ID.fullmatch(user) and customer_id not in seen
-                    ):
-                        seen.add(customer_id)
-                        yield _marked(each.customer, code, user, installation_id)
-
-    async def _purchases(self, since: datetime | None) -> AsyncIterator[stripe.Subscription | stripe.Invoice]:
-        subscriptions: SubscriptionListParams = {"limit": 100, "expand": ["data.customer"]}
-        invoices: InvoiceListParams = {"limit": 100, "expand": ["data.customer"]}
-        if since:
-            subscriptions |= {"status": "all", "created": {"gte": int(since.timestamp())}}
-            invoices["created"] = {"gte": int(since.timestamp())}
-        else:
-            invoices["status"] = "paid"
-        async for subscription in (await self._client.v1.subscriptions.list_async(subscriptions)).auto_paging_iter():
-            if subscription.status != "incomplete_expired":
-                yield subscription
-        async for invoice in (await self._client.v1.invoices.list_async(invoices)).auto_paging_iter():
-            if dig(invoice, "metadata", reading.BASIS_LABEL) and invoice.status != "void":
-                yield invoice
+    def marked(self, installation_id: str, since: datetime | None) -> AsyncIterator[Marked]:
+        return marks.marked(self._client, installation_id, since)
 
     def clawbacks(self, since: datetime | None) -> AsyncIterator[Clawback]:
         return clawbacks.made_since(self._client, since)
 
     async def events_since(self, moment: datetime) -> AsyncIterator[Event]:
-        """As plain JSON: only two ids are wanted of each, and the SDK's objects cost far more than the call."""
-        query = {"types": list(CAUGHT_UP_ON), "created": {"gte": int(moment.timestamp())}, "limit": 100}
-        while True:
-            with answered():
-                page = (await self._client.raw_request_async("get", "/v1/events", **query)).data
-            for event in page["data"]:
-                yield event_from(event)
-            if not page["has_more"]:
-                return
-            query["starting_after"] = page["data"][-1]["id"]
-
-
-def _marked(customer: object, offer_code: str, user: str, installation_id: str) -> Marked:
-    placeholder = str(dig(customer, "metadata", claimants.PLACEHOLDER_LABEL))
-    return Marked(
-        customer_id=id_of(customer) or "",
-        name=dig(customer, "name") or "",
-        offer_code=offer_code,
-        telegram_id=int(placeholder if _ID.fullmatch(placeholder) else user),
-        shared=dig(customer, "metadata", "doorkeep_installation") != installation_id,
-        email=dig(customer, "email") or "",
-        language=next(iter(dig(customer, "preferred_locales") or ()), ""),
-    )
+        with answered():
+            async for event in listed(self._client, stripe.Event, types=CAUGHT_UP_ON, created=since(moment)):
+                yield event_from(event.to_dict())

@@ -10,8 +10,9 @@ import stripe
 
 from billing.rules.inference import LastStep, Sighting
 from billing.stripe import setup
-from billing.stripe.client import answered, is_disconnection
+from billing.stripe.errors import answered, code_of, is_disconnection
 from billing.stripe.events import CAUGHT_UP_ON
+from billing.stripe.listing import page, since
 from billing.stripe.objects import dig, id_of, time_of
 from billing.stripe.permissions import NO_SUCH_ID
 
@@ -63,7 +64,7 @@ async def may_open_accounts(client: stripe.StripeClient) -> bool:
         try:
             await client.v2.core.accounts.retrieve_async(NO_SUCH_ID)
         except stripe.StripeError as error:
-            if getattr(error.error, "code", None) == "accounts_v2_access_blocked":
+            if code_of(error) == "accounts_v2_access_blocked":
                 return False
             if not (is_disconnection(error) or isinstance(error, stripe.InvalidRequestError)):
                 raise
@@ -90,10 +91,11 @@ async def endpoints(client: stripe.StripeClient, held: Collection[str]) -> list[
 async def last_delivery(client: stripe.StripeClient, endpoint: Endpoint, now: datetime) -> Delivery | None:
     """The newest event for this endpoint that has been delivered, or has had the time to be."""
     types = [kind for kind in CAUGHT_UP_ON if kind not in endpoint.lacks]
-    query = {"types": types, "created": {"gte": int(endpoint.created_at.timestamp())}, "limit": 100}
+    if not types:
+        return None
     with answered():
-        events = (await client.raw_request_async("get", "/v1/events", **query)).data["data"] if types else []
-    deliveries = (Delivery(each["id"], time_of(each["created"]), each["pending_webhooks"]) for each in events)
+        events, _ = await page(client, stripe.Event, types=types, created=since(endpoint.created_at))
+    deliveries = (Delivery(each.id, time_of(each.created), each.pending_webhooks) for each in events)
     return next((each for each in deliveries if not each.failing or each.at <= now - ON_ITS_WAY), None)
 
 

@@ -12,8 +12,13 @@ RECURRING: dict[Interval, PriceCreateParamsRecurring] = {
     Interval.QUARTER: {"interval": "month", "interval_count": 3},
     Interval.YEAR: {"interval": "year", "interval_count": 1},
 }
+_BY_SPELLING = {
+    **{(spelled["interval"], spelled["interval_count"]): interval for interval, spelled in RECURRING.items()},
+    ("day", 7): Interval.WEEK,
+    ("month", 12): Interval.YEAR,
+}
 
 
 def interval_of(price: stripe.Price) -> Interval | None:
-    spelled = {name: dig(price, "recurring", name) for name in ("interval", "interval_count")}
-    return next((interval for interval, recurring in RECURRING.items() if recurring == spelled), None)
+    """A creator's own price may spell one otherwise than we would."""
+    return _BY_SPELLING.get((dig(price, "recurring", "interval"), dig(price, "recurring", "interval_count")))

@@ -1,14 +1,13 @@
-"""Cards and bank accounts, and why a payment with one failed."""
+"""Cards and bank accounts."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 import stripe
 
-from billing.rules.declines import DeclineClass, classify
-from billing.rules.ledger import Card, Decline
+from billing.rules.ledger import Card
 from billing.rules.money import DEBIT_SCHEMES
-from billing.stripe.objects import dig, is_a, time_of
+from billing.stripe.objects import dig, is_a
 
 _DEBIT_TYPES = {"SEPA": "sepa_debit", "ACH": "us_bank_account", "Bacs": "bacs_debit"}
 _SCHEME_OF = {kind: scheme for scheme, kind in _DEBIT_TYPES.items()}
@@ -32,31 +31,13 @@ def card_of(method: object) -> Card | None:
     return _card(method.id, method) if is_a(method, stripe.PaymentMethod) else None
 
 
+def card_charged(charge: stripe.Charge) -> Card:
+    """As it was then, which matters if the network has reissued it since."""
+    return _card(charge.payment_method or "", charge.payment_method_details)
+
+
 def by_debit(charge: object) -> bool:
     return is_debit(dig(charge, "payment_method_details", "type"))
-
-
-def decline_of(invoice: stripe.Invoice, intent: stripe.PaymentIntent | None, finalized_at: datetime) -> Decline | None:
-    """Any update to a PaymentIntent wipes its last error, so its latest charge is read as well."""
-    error, charge = dig(intent, "last_payment_error"), dig(intent, "latest_charge")
-    at = time_of(charge.created) if charge else finalized_at
-    if intent and intent.status == "requires_action":
-        asked = card_of(intent.payment_method)
-        return Decline(DeclineClass.AUTHENTICATION, at, asked.edition if asked else None)
-    if not (error or charge):
-        return Decline(DeclineClass.NO_CARD, at, None) if invoice.attempted else None
-
-    card = card_of(dig(error, "payment_method"))
-    codes = [dig(error, "decline_code"), dig(error, "code"), *_advice(error)]
-    if charge and (card is None or card.id == charge.payment_method):
-        # The charge keeps the card as it was, which matters if the network has reissued it since.
-        card = _card(charge.payment_method, charge.payment_method_details)
-        codes += [dig(charge, "outcome", "reason"), dig(charge, "failure_code"), *_advice(dig(charge, "outcome"))]
-    return Decline(DeclineClass.DEBIT if card and card.debit else classify(*codes), at, card.edition if card else None)
-
-
-def _advice(source: object) -> list[str]:
-    return [f"advice:{dig(source, field)}" for field in ("advice_code", "network_advice_code")]
 
 
 def _card(method_id: str, described: Any) -> Card:

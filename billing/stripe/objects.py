@@ -31,7 +31,3 @@ def time_of(unix: int) -> datetime:
 
 def parent_of(invoice: stripe.Invoice) -> str | None:
     return id_of(dig(invoice, "parent", "subscription_details", "subscription"))
-
-
-def bears(found: object, labels: dict[str, str]) -> bool:
-    return all(dig(found, "metadata", label) == value for label, value in labels.items())

@@ -6,7 +6,8 @@ On a customer of ours, all that are for the offer's product. On another, the ado
 import stripe
 
 from billing.ports import Account
-from billing.stripe.objects import bears, dig, id_of, parent_of
+from billing.stripe.labels import TELEGRAM_ID, bears, label_of
+from billing.stripe.objects import dig, id_of, parent_of
 
 
 def has_subscription(account: Account, subscription: stripe.Subscription) -> bool:
@@ -34,5 +35,5 @@ def lines_of(account: Account, invoice: stripe.Invoice) -> list[stripe.InvoiceLi
 
 def _is_labelled(found: object, account: Account) -> bool:
     """An invoice keeps the placeholder's id for ever. Only a customer who serves one membership has such things."""
-    labelled_for = str(dig(found, "metadata", "telegram_id"))
-    return bears(found, account.labels | ({"telegram_id": labelled_for} if labelled_for.startswith("-") else {}))
+    labelled_for = label_of(found, TELEGRAM_ID)
+    return bears(found, account.labels | ({TELEGRAM_ID: labelled_for} if labelled_for.startswith("-") else {}))

@@ -7,7 +7,7 @@ from typing import Any
 import stripe
 from stripe.v2.core import Account, AccountLink
 
-from billing.stripe.client import answered, is_disconnection
+from billing.stripe.errors import answered, is_disconnection
 
 NO_SUCH_ID = "doorkeep_doctor_probe"
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import stripe
 
-from billing.stripe.client import answered, describe
+from billing.stripe.errors import answered, describe
 from billing.stripe.events import CONNECT_EVENT_TYPES, EVENT_TYPES
 
 LABEL = "doorkeep_secret_fingerprint"

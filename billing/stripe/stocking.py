@@ -3,9 +3,10 @@
 import stripe
 
 from billing.rules.money import Interval, Money
-from billing.stripe.client import answered
 from billing.stripe.collector import StripeCollector
-from billing.stripe.objects import bears
+from billing.stripe.errors import answered
+from billing.stripe.labels import bears
+from billing.stripe.listing import listed
 
 
 class Stock:
@@ -22,15 +23,13 @@ class Stock:
 
     async def price(self, product_id: str, price: Money, interval: Interval | None, labels: dict[str, str]) -> str:
         with answered():
-            listed = await self._client.v1.prices.list_async({"product": product_id, "active": True, "limit": 100})
-        for each in listed.data:
-            if (each.unit_amount, each.currency) == (price.amount_minor, price.currency) and bears(each, labels):
-                return each.id
+            async for each in listed(self._client, stripe.Price, product=product_id, active=True):
+                if (each.unit_amount, each.currency) == (price.amount_minor, price.currency) and bears(each, labels):
+                    return each.id
         return await self._collector.create_price(product_id, price, interval, labels)
 
     async def _earlier_products(self) -> list[stripe.Product]:
         if self._products is None:
             with answered():
-                listed = await self._client.v1.products.list_async({"active": True, "limit": 100})
-                self._products = [product async for product in listed.auto_paging_iter()]
+                self._products = [product async for product in listed(self._client, stripe.Product, active=True)]
         return self._products

@@ -33,10 +33,12 @@ from billing.rules.actions import (
 )
 from billing.rules.ledger import Basis
 from billing.stripe import fees
-from billing.stripe.client import FAILURES, describe
+from billing.stripe.errors import FAILURES, describe
+from billing.stripe.invoices import payment_of
+from billing.stripe.labels import BASIS, PROMO, TRIAL_END
 from billing.stripe.methods import method_options, method_types
 from billing.stripe.objects import dig
-from billing.stripe.reading import BASIS_LABEL, DROPPED_BY_US, PROMO_LABEL, TRIAL_LABEL, payment_of
+from billing.stripe.subscriptions import DROPPED_BY_US
 
 log = structlog.get_logger()
 
@@ -142,7 +144,7 @@ async def _refund(client: stripe.StripeClient, action: Refund, once: stripe.Requ
 
 
 def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreateParams:
-    notes = {PROMO_LABEL: action.promo, TRIAL_LABEL: action.trial_ends_at and int(action.trial_ends_at.timestamp())}
+    notes = {PROMO: action.promo, TRIAL_END: action.trial_ends_at and int(action.trial_ends_at.timestamp())}
     params: SubscriptionCreateParams = {
         "customer": account.customer_id,
         "items": [{"price": action.price_id}],
@@ -176,7 +178,7 @@ async def _sell(client: stripe.StripeClient, account: Account, action: Sell, key
             "collection_method": "charge_automatically",
             "pending_invoice_items_behavior": "exclude",
             "payment_settings": {"payment_method_types": ["card"]},
-            "metadata": account.labels | {BASIS_LABEL: (Basis.PASS if action.days else Basis.LIFETIME).value},
+            "metadata": account.labels | {BASIS: (Basis.PASS if action.days else Basis.LIFETIME).value},
         },
         _beside(key),
     )

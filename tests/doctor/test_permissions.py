@@ -40,11 +40,10 @@ def calls_in(source):
     aliases = dict(re.findall(r"(\w+) = [\w.]+\.(\w+)$", source, re.MULTILINE))
     for node in ast.walk(ast.parse(source)):
         match node:
-            case ast.Call(ast.Name("listed"), [_, kind, *_]):
+            case ast.Call(ast.Name("listed" | "page"), [_, kind, *_]):
                 yield ast.unparse(kind).rpartition(".")[2], False
             case ast.Call(ast.Attribute(attr="raw_request_async"), [verb, path, *_]):
-                # A path that is passed in may be any of those in the file.
-                paths = re.findall(PATH, ast.unparse(path)) or re.findall(PATH, source) or ["an unknown path"]
+                paths = re.findall(PATH, ast.unparse(path)) or ["an unknown path"]
                 yield from ((each.rstrip("/"), ast.unparse(verb) != "'get'") for each in paths)
             case ast.Call(ast.Attribute(service, method) as called) if method.endswith("_async"):
                 if ast.unparse(called) not in PLUMBING:

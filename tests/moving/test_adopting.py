@@ -3,7 +3,7 @@ import pytest
 from billing.adopting.naming import telegram_id_of
 from billing.adopting.values import Health, Sale
 from billing.records.models import Offer, Plan
-from billing.stripe import own_sales
+from billing.stripe import listing
 from sandbox.world import days, hours
 from tests.moving.adopting_steps import FAILING, GOOD, club_fixture, gets_in  # noqa: F401
 
@@ -37,7 +37,7 @@ async def test_preview_counts_each_kind_and_adopting_writes_nothing(world, creat
 
 
 async def test_adoption_goes_on_after_a_restart_and_is_safe_to_repeat(world, creator, club, monkeypatch):
-    monkeypatch.setattr(own_sales, "PAGE", 2)
+    monkeypatch.setattr(listing, "PAGE", 2)
     sold = [club.sells() for _ in range(5)]
     await club.previews()
     faults = world.stripe.faults
