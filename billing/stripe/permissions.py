@@ -48,8 +48,7 @@ NEEDED = (
     Permission("Test Clocks", (stripe.test_helpers.TestClock,), write=True, only_for="/rehearse", test_only=True),
 )
 FOR_A_PLATFORM = (
-    Permission("Accounts", (Account,), write=True, probe=f"/v2/core/accounts/{NO_SUCH_ID}"),
-    Permission("Account Links", (AccountLink,), write=True, probe="/v2/core/account_links"),
+    Permission("Accounts v2", (Account, AccountLink), write=True, probe=f"/v2/core/accounts/{NO_SUCH_ID}"),
     Permission(
         "Application Fees", (stripe.ApplicationFee,), write=True, probe=f"/v1/application_fees/{NO_SUCH_ID}/refunds"
     ),

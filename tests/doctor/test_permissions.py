@@ -32,7 +32,7 @@ AS_STRIPE_NAMES_THEM = {
     "Payment Intents: Read": "payment_intent_read",
     "Webhook Endpoints: Read": "webhook_read",
 }
-PLATFORMS_OWN = "connected_account_write", "account_link_write", "application_fee_write"
+PLATFORMS_OWN = "v2_account_storer_write", "application_fee_write"
 
 
 def calls_in(source):
@@ -100,6 +100,7 @@ async def test_each_missing_permission_is_found_and_nothing_is_changed(world):
     assert await lacks() == list(EVERY)
     assert await lacks(*everything) == await lacks(*everything[:-1], live=True) == []
     assert await lacks(*(each.replace("write", "read") for each in everything)) == [e for e in EVERY if e.write]
+    assert await lacks(*set(everything) - {"v2_account_storer_write"}, "connected_account_write") == [FOR_A_PLATFORM[0]]
     assert {request.status for request in world.stripe.requests if request.method != "GET"} <= {400, 403, 404}
     assert world.stripe.accounts == []
 
@@ -140,7 +141,7 @@ async def test_platforms_key_with_just_these_serves_a_creator_and_satisfies_the_
     assert await codes(world, Check.CONNECT) == {"lacks_extras_on_connected": extras}
 
     weaker = {"stripe_secret_key": world.stripe.restricted_key(*usual, on_connected=usual - {"plan_write"})}
-    lacks = ("Accounts: Write", "Account Links: Write", "Application Fees: Write")
+    lacks = ("Accounts v2: Write", "Application Fees: Write")
     assert (await codes(world, Check.PERMISSIONS, **weaker))["lacks_permissions"] == lacks
 
     weaker = {"stripe_secret_key": world.stripe.restricted_key(*PLATFORMS_OWN, on_connected=usual - {"plan_write"})}
