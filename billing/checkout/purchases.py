@@ -63,8 +63,7 @@ async def _checkout(
         step = toward_checkout(decision, wanted, services.now())
         if isinstance(step, Invoice):
             return await services.collector.payment_step(step.id)
-        refused = await intents.perform(services, membership, step) is Outcome.REFUSED
-        if refused and isinstance(step, Subscribe) and step.debit_currency:
+        if await intents.perform(services, membership, step) is Outcome.DECLINED and isinstance(step, Subscribe):
             await _fall_back_to_cards(membership, services.now())
             raise Denied(Why.TERMS_CHANGED)
         decision = await review_now(services, membership)

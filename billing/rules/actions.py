@@ -148,6 +148,7 @@ class Outcome(StrEnum):
     UNKNOWN = auto()
     DONE = auto()
     DECLINED = auto()
+    """The way of paying was turned down: a card by its bank, or a checkout's debits by the collector."""
     NEEDS_AUTHENTICATION = auto()
     REFUSED = auto()
     NOT_MADE = auto()

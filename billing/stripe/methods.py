@@ -23,6 +23,13 @@ def method_options(debit_currency: str | None) -> Any:
     return {"payment_method_options": {"us_bank_account": {"verification_method": "instant"}}} if takes_ach else {}
 
 
+def refuses_debits(error: stripe.InvalidRequestError, debit_currency: str | None) -> bool:
+    """Stripe has no code for a type that the account has not activated, but its message names the type."""
+    return any(
+        is_debit(kind) and kind in f"{error.param} {error.user_message}" for kind in method_types(debit_currency)
+    )
+
+
 def is_debit(method_type: object) -> bool:
     return method_type in _SCHEME_OF
 

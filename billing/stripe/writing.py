@@ -1,5 +1,6 @@
 """From an action to the calls that carry it out."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import assert_never
 
@@ -36,11 +37,15 @@ from billing.stripe import fees
 from billing.stripe.errors import FAILURES, describe
 from billing.stripe.invoices import payment_of
 from billing.stripe.labels import BASIS, PROMO, TRIAL_END
-from billing.stripe.methods import method_options, method_types
+from billing.stripe.methods import method_options, method_types, refuses_debits
 from billing.stripe.objects import dig
 from billing.stripe.subscriptions import DROPPED_BY_US
 
 log = structlog.get_logger()
+
+
+class _NothingToRefund(Exception):
+    """Stripe took no money for the invoice, as when it was marked paid by hand."""
 
 
 async def perform(
@@ -48,14 +53,16 @@ async def perform(
 ) -> Outcome:
     try:
         await _call(client, platform, account, action, key)
+    except _NothingToRefund:
+        return Outcome.REFUSED
     except FAILURES as error:
-        outcome = _outcome_of(error)
+        outcome = _outcome_of(action, error)
         log.info("stripe call failed", action=type(action).__name__, outcome=str(outcome), why=describe(error))
         return outcome
     return Outcome.DONE
 
 
-def _outcome_of(error: Exception) -> Outcome:
+def _outcome_of(action: Action, error: Exception) -> Outcome:
     match error:
         case stripe.StripeError(code="charge_already_refunded"):
             return Outcome.DONE
@@ -63,6 +70,8 @@ def _outcome_of(error: Exception) -> Outcome:
             return Outcome.NEEDS_AUTHENTICATION
         case stripe.CardError():
             return Outcome.DECLINED
+        case stripe.InvalidRequestError() if isinstance(action, Subscribe) and action.card_id is None:
+            return Outcome.DECLINED if refuses_debits(error, action.debit_currency) else Outcome.REFUSED
         case stripe.InvalidRequestError():
             return Outcome.REFUSED
         case stripe.RateLimitError() | stripe.AuthenticationError() | stripe.PermissionError():
@@ -91,7 +100,7 @@ async def _call(
             if platform and (charge := dig(await payment_of(client, invoice_id), "latest_charge")):
                 await fees.give_back(platform, charge, once)
         case Subscribe():
-            await subscriptions.create_async(_new_subscription(account, action), once)
+            await _subscribe(client, account, action, key)
         case Sell():
             await _sell(client, account, action, key)
         case ChangePlan(subscription_id, price_id, at):
@@ -133,14 +142,26 @@ async def _call(
 
 async def _refund(client: stripe.StripeClient, action: Refund, once: stripe.RequestOptions) -> None:
     payment = await payment_of(client, action.invoice_id)
-    if payment and payment.status == "succeeded":
-        params: RefundCreateParams = {
-            "payment_intent": payment.id,
-            "reason": "requested_by_customer" if action.by_creator else "duplicate",
-        }
-        if dig(payment, "application_fee_amount"):
-            params["refund_application_fee"] = True
-        await client.v1.refunds.create_async(params, once)
+    if payment is None or payment.status != "succeeded":
+        raise _NothingToRefund
+    params: RefundCreateParams = {
+        "payment_intent": payment.id,
+        "reason": "requested_by_customer" if action.by_creator else "duplicate",
+    }
+    if dig(payment, "application_fee_amount"):
+        params["refund_application_fee"] = True
+    await client.v1.refunds.create_async(params, once)
+
+
+async def _subscribe(client: stripe.StripeClient, account: Account, action: Subscribe, key: str) -> None:
+    """A member who has given a card is not held up because the account takes no debits."""
+    create = client.v1.subscriptions.create_async
+    try:
+        await create(_new_subscription(account, action), {"idempotency_key": key})
+    except stripe.InvalidRequestError as error:
+        if not (action.card_id and refuses_debits(error, action.debit_currency)):
+            raise
+        await create(_new_subscription(account, replace(action, debit_currency=None)), _beside(key, "cards"))
 
 
 def _new_subscription(account: Account, action: Subscribe) -> SubscriptionCreateParams:
@@ -206,5 +227,5 @@ async def _renewal(client: stripe.StripeClient, subscription_id: str, renews: bo
 
 
 def _beside(key: str, step: str = "first") -> stripe.RequestOptions:
-    """A key for a call that comes before an action's last."""
+    """A key for one of an action's other calls."""
     return {"idempotency_key": f"{key}-{step}"}

@@ -74,6 +74,9 @@ class Dashboard:
         """Submit evidence, after which a chargeback waits for `Bank.decide`."""
         disputes.contest(self._store, self._store.get(Dispute, dispute_id))
 
+    def deactivate_debits(self) -> None:
+        self._store.takes_debits = False
+
     def create_product(self, name: str) -> str:
         return catalog.create_product(self._store, {"name": name}).id
 

@@ -4,6 +4,10 @@ import re
 
 import pytest
 
+from billing.ports import Account
+from billing.rules.actions import Outcome, Refund
+from billing.stripe.client import connected
+from billing.stripe.collector import StripeCollector
 from sandbox.world import days, hours
 from tests.members.members_acts import bars, cancels, claims, gift_link, gives_time, records_outside, refunds
 from tests.money.test_given import in_days
@@ -46,6 +50,27 @@ async def test_duplicate_that_the_creator_refunds_by_hand_leaves_the_genuine_sub
 
     assert member.at_stripe("subscription")[0]["status"] == "active"
     assert member in world.channel
+
+
+async def test_duplicate_that_was_marked_paid_by_hand_is_cancelled_and_not_called_refunded(world, member):
+    await world.pass_time(days(1))
+    first = member.subscription
+    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], "4000000000000341")
+    world.stripe.dashboard.mark_paid(member.invoice["id"])
+    await world.pass_time(days(1))
+
+    assert [each["status"] for each in member.at_stripe("subscription")] == ["active", "canceled"]
+    assert (member.told("refunded"), member in world.channel) == ([], True)
+
+
+async def test_refund_of_an_invoice_that_stripe_took_no_money_for_is_refused(world, member):
+    member.card.declines()
+    await world.pass_to_renewal()
+    world.stripe.dashboard.mark_paid(member.invoice["id"])
+    account, refund = Account(member.invoice["customer"], "", {}), Refund(member.invoice["id"])
+
+    async with connected(world.stripe.secret_key, world.stripe.url) as client:
+        assert await StripeCollector(client).perform(account, refund, "key") is Outcome.REFUSED
 
 
 async def test_outside_payment_outlives_the_refund_of_the_card_payment_before_it(world, creator, member):

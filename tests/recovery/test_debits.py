@@ -131,13 +131,38 @@ async def test_old_debit_reversed_shortens_the_time_that_is_left(world, debtor):
 
 async def test_account_without_debits_falls_back_to_cards_and_says_so(world, creator, buyer, link):
     await creator.takes_debits()
-    world.stripe.faults.add("POST", "/v1/subscriptions$", status=400)
+    world.stripe.dashboard.deactivate_debits()
 
     with pytest.raises(PageRefused, match="terms_changed"):
         await buyer.buys(link)
 
     assert await buyer.buys(link)
     assert creator.told("Stripe refused to take bank debits")
+
+
+@pytest.mark.thorough
+async def test_checkout_that_is_refused_for_another_reason_leaves_debits_on(world, creator, buyer, link):
+    await creator.takes_debits()
+    world.stripe.faults.add("POST", "/v1/subscriptions$", status=400)
+
+    await (await buyer.opens_checkout(link)).pay(IBAN)
+
+    assert [charge["status"] for charge in buyer.at_stripe("charge")] == ["pending"]
+    assert await creator.open_alerts() == []
+
+
+@pytest.mark.thorough
+async def test_card_payer_gets_a_successor_after_the_account_has_stopped_taking_debits(world, creator, buyer, link):
+    world.stripe.switches.retry_days = ()
+    await creator.takes_debits()
+    await buyer.joins(link)
+    buyer.card.declines()
+    await world.pass_to_renewal()
+    world.stripe.dashboard.deactivate_debits()
+
+    assert await buyer.replaces_card()
+
+    assert [each["status"] for each in buyer.at_stripe("subscription")] == ["canceled", "trialing"]
 
 
 @pytest.mark.thorough

@@ -25,8 +25,8 @@ def create(call: Call) -> Json:
     currency = call.params.get("currency", customer["currency"] or "usd").lower()
     money.check_currency(currency)
     types = call.params.get("payment_settings", {}).get("payment_method_types") or None
-    methods.check_types(types or ["card"], "payment_settings[payment_method_types]", currency)
     settings = {"payment_method_options": None, "payment_method_types": types}
+    methods.check_settings(call.store, settings, currency)
     fields = call.pick("description") | {"metadata": call.metadata(), "payment_settings": settings}
     fields["application"], fee_amount = call.store.application, fees.amount(call)
     invoice = one_offs.create(call.store, customer, currency, coupons.to_redeem(call, currency), fields)

@@ -184,8 +184,7 @@ def _new_price(call: Call, subscription: Subscription) -> Price | None:
 
 def _payment_settings(call: Call, currency: str, current: Json) -> Json:
     given: Json = call.params.get("payment_settings", {})
-    methods.check_types(given.get("payment_method_types", ["card"]), "payment_settings[payment_method_types]", currency)
-    methods.check_options(given.get("payment_method_options"))
+    methods.check_settings(call.store, given, currency)
     return current | given
 
 

@@ -35,7 +35,7 @@ def add(store: Store, method_type: str, number: str, details: Json) -> PaymentMe
 
 def types_in(payment_settings: Json) -> list[str]:
     """Where none are named, the account's own settings apply, and they have only cards turned on."""
-    return list(payment_settings["payment_method_types"] or ["card"])
+    return list(payment_settings.get("payment_method_types") or ["card"])
 
 
 def check_types(types: list[str], param: str, currency: str | None = None) -> None:
@@ -45,6 +45,19 @@ def check_types(types: list[str], param: str, currency: str | None = None) -> No
         if currency and DEBIT_CURRENCIES.get(method_type, currency) != currency:
             message = f"The payment method type `{method_type}` does not support the currency {currency}."
             raise Refusal(message, param=param)
+
+
+def activated(store: Store, types: list[str]) -> list[str]:
+    return [each for each in types if store.takes_debits or each not in DEBIT_CURRENCIES]
+
+
+def check_settings(store: Store, settings: Json, currency: str) -> None:
+    """The `payment_settings` of a subscription or an invoice, which refuse a type where an intent would drop it."""
+    types, param = types_in(settings), "payment_settings[payment_method_types]"
+    check_types(types, param, currency)
+    check_options(settings.get("payment_method_options"))
+    if inactive := [each for each in types if each not in activated(store, types)]:
+        raise Refusal(f'The payment method type "{inactive[0]}" is invalid: it is not activated.', param=param)
 
 
 def check_options(options: Json | None) -> None:

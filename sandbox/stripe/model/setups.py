@@ -7,7 +7,7 @@ from sandbox.stripe.model.store import Store
 
 
 def create(store: Store, fields: Json) -> SetupIntent:
-    types = list(fields.get("allowed_payment_method_types", ["card"]))
+    types = methods.activated(store, fields.get("allowed_payment_method_types", ["card"]))
     defaults: Json = {
         "application": store.application,
         "metadata": {},

@@ -39,6 +39,8 @@ class Store:
         self.connected: dict[str, Store] = {}
         self.account: Account | None = None
         """None for the platform."""
+        self.takes_debits = True
+        """They are activated under Payment methods in the Dashboard."""
         self.touches = 0
         """It rises whenever an object may have changed."""
         self._holders: dict[str, Store] = {}
