@@ -15,7 +15,7 @@ from billing.errors import Denied, Why
 from billing.links import Grant, Purpose
 from billing.memberships import intents, setups
 from billing.memberships.review import review_now
-from billing.memberships.store import account_of, load_related, seats_of
+from billing.memberships.store import account_of, load_related, replace_deleted_customer, seats_of
 from billing.ports import TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, TimelineEntry
@@ -77,6 +77,7 @@ async def begin(services: Services, visit: Visit, chosen: Choices) -> Situation:
         if chosen.saved_card:
             await _charge_saved_card(services, membership, decision, shown.saved_card)
             return await _outcome(services, visit, membership)
+        await replace_deleted_customer(services, membership)
         if email := chosen.email if shown.takes_email else membership.unclaimed and membership.person.email:
             await _note_email(services, membership, email)
         if shown.proposal:

@@ -123,15 +123,28 @@ async def load_related(membership: Membership) -> None:
 async def account_of(services: Services, membership: Membership) -> Account:
     """The membership's own customer, made when it is first needed."""
     await load_related(membership)
-    offer, person = membership.offer, membership.person
-    labels = labels_for(services, offer.code) | {"telegram_id": str(person.telegram_id)}
+    offer, labels = membership.offer, _buyers_labels(services, membership)
     await require_no_lost_customer(membership)
-    customer_id = membership.stripe_customer_id or await services.collector.create_customer(
-        person.name, labels, profile_of(person).language
-    )
+    customer_id = membership.stripe_customer_id or await _new_customer(services, membership)
     if membership.stripe_customer_id is None:
         await change(membership, stripe_customer_id=customer_id)
     return Account(customer_id, offer.stripe_product_id, labels, tuple(membership.clawback_hints), _adopted(membership))
+
+
+async def replace_deleted_customer(services: Services, membership: Membership) -> None:
+    """The creator can delete one in Stripe's Dashboard, and nothing can be sold to it afterwards."""
+    if membership.stripe_customer_id and await services.collector.has_deleted(membership.stripe_customer_id):
+        await change(membership, stripe_setup_id=None, backup=None)
+        await atomic(change_customer)(membership, await _new_customer(services, membership))
+
+
+async def _new_customer(services: Services, membership: Membership) -> str:
+    person, labels = membership.person, _buyers_labels(services, membership)
+    return await services.collector.create_customer(person.name, labels, profile_of(person).language)
+
+
+def _buyers_labels(services: Services, membership: Membership) -> dict[str, str]:
+    return labels_for(services, membership.offer.code) | {"telegram_id": str(membership.person.telegram_id)}
 
 
 async def require_no_lost_customer(membership: Membership) -> None:

@@ -44,6 +44,10 @@ class StripeCollector:
             created = await self._client.v1.customers.create_async(params)
         return created.id
 
+    async def has_deleted(self, customer_id: str) -> bool:
+        with answered():
+            return await customers.is_deleted(self._client, customer_id)
+
     async def payment_step(self, invoice_id: str, card_id: str | None = None) -> BrowserStep:
         with answered():
             intent = await payment_of(self._client, invoice_id)
@@ -104,7 +108,7 @@ class StripeCollector:
         with answered():
             setup = await self._client.v1.setup_intents.retrieve_async(setup_id, {"expand": ["payment_method"]})
         if setup.status == "succeeded":
-            return methods.card_of(setup.payment_method)
+            return methods.card_of(setup.payment_method) if dig(setup, "payment_method", "customer") else None
         if setup.client_secret is None or setup.status == "canceled":
             return None
         takes_debits, declined = any(map(methods.is_debit, setup.payment_method_types)), dig(setup, "last_setup_error")

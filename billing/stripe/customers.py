@@ -8,6 +8,11 @@ from billing.stripe.listing import listed
 from billing.stripe.objects import dig
 
 
+async def is_deleted(client: stripe.StripeClient, customer_id: str) -> bool:
+    """One that the account never had raises, since the key may be another account's."""
+    return bool(dig(await client.v1.customers.retrieve_async(customer_id), "deleted"))
+
+
 async def forget(client: stripe.StripeClient, account: Account) -> None:
     """A customer that we did not create is left alone. A language cannot be unset, only replaced."""
     api = client.v1
@@ -21,6 +26,8 @@ async def forget(client: stripe.StripeClient, account: Account) -> None:
 
 async def name_claimant(client: stripe.StripeClient, account: Account, name: str, placeholder_id: int) -> None:
     """What was bought on the web has a placeholder's id. The customer goes first, since a restore goes by it."""
+    if await is_deleted(client, account.customer_id):
+        return
     api, label = client.v1, {TELEGRAM_ID: account.labels[TELEGRAM_ID]}
     await api.customers.update_async(
         account.customer_id, {"name": name, "metadata": label | {PLACEHOLDER: str(placeholder_id)}}

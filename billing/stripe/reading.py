@@ -6,12 +6,13 @@ import stripe
 
 from billing.ports import Account
 from billing.rules.ledger import InvoiceState, Ledger, Phase
-from billing.stripe import aftermath, fees, owning
+from billing.stripe import aftermath, customers, fees, owning
 from billing.stripe.aftermath import Aftermath
+from billing.stripe.errors import is_missing
 from billing.stripe.invoices import invoice_of, is_unpaid_checkout
 from billing.stripe.labels import BASIS, label_of
 from billing.stripe.listing import listed
-from billing.stripe.objects import parent_of
+from billing.stripe.objects import dig, parent_of
 from billing.stripe.subscriptions import subscription_of
 
 PAID_INVOICES_READ = 4
@@ -19,11 +20,31 @@ PAID_INVOICES_READ = 4
 
 
 async def read_ledger(client: stripe.StripeClient, platform: stripe.StripeClient | None, account: Account) -> Ledger:
-    # Invoices first: a payment that lands between the two reads then shows as not yet made, and its event follows.
-    invoices = await _recent_invoices(client, account)
-    expand = ["data.default_payment_method", "data.customer.invoice_settings.default_payment_method"]
-    found = listed(client, stripe.Subscription, customer=account.customer_id, status="all", expand=expand)
-    ours = {each.id: each async for each in found if owning.has_subscription(account, each)}
+    try:
+        # Invoices first: a payment that lands between the two reads then shows as not yet made, and its event follows.
+        invoices = await _recent_invoices(client, account)
+        subscriptions = await _subscriptions(client, account)
+        ledger = await _ledger(client, platform, account, invoices, subscriptions)
+    except stripe.InvalidRequestError as error:
+        if is_missing(error) and await customers.is_deleted(client, account.customer_id):
+            return Ledger()
+        raise
+    if subscriptions:
+        deleted = dig(subscriptions[0], "customer", "deleted")
+    else:
+        deleted = ledger.left_to_pay and await customers.is_deleted(client, account.customer_id)
+    unpaid_checkouts = {parent_of(each) for each in invoices if is_unpaid_checkout(each)}
+    return _without_false_starts(_closed(ledger) if deleted else ledger, unpaid_checkouts)
+
+
+async def _ledger(
+    client: stripe.StripeClient,
+    platform: stripe.StripeClient | None,
+    account: Account,
+    invoices: list[stripe.Invoice],
+    found: list[stripe.Subscription],
+) -> Ledger:
+    ours = {each.id: each for each in found if owning.has_subscription(account, each)}
     subscriptions = tuple(
         subscription_of(each, account.adopted, connected=bool(platform)) for each in reversed(ours.values())
     )
@@ -42,10 +63,13 @@ async def read_ledger(client: stripe.StripeClient, platform: stripe.StripeClient
         for each in invoices
         if parent_of(each) in ours or (_is_single_payment(each) and owning.has_invoice(account, each))
     ]
-    return _without_false_starts(
-        Ledger(subscriptions, tuple(entries)),
-        {parent_of(each) for each in invoices if is_unpaid_checkout(each)},
-    )
+    return Ledger(subscriptions, tuple(entries))
+
+
+async def _subscriptions(client: stripe.StripeClient, account: Account) -> list[stripe.Subscription]:
+    expand = ["data.default_payment_method", "data.customer.invoice_settings.default_payment_method"]
+    found = listed(client, stripe.Subscription, customer=account.customer_id, status="all", expand=expand)
+    return [each async for each in found]
 
 
 async def _charges(client: stripe.StripeClient, account: Account) -> list[stripe.Charge]:
@@ -68,6 +92,15 @@ async def _recent_invoices(client: stripe.StripeClient, account: Account) -> lis
 def _is_single_payment(invoice: stripe.Invoice) -> bool:
     """A draft is what a crash left of a checkout, and nobody can pay it."""
     return parent_of(invoice) is None and bool(label_of(invoice, BASIS)) and invoice.status != "draft"
+
+
+def _closed(ledger: Ledger) -> Ledger:
+    """A deleted customer can be neither charged nor given a card, so nothing is owed and nothing gets a successor."""
+    payable = InvoiceState.DRAFT, InvoiceState.OPEN, InvoiceState.UNPAYABLE
+    return Ledger(
+        tuple(replace(each, phase=Phase.CANCELLED) for each in ledger.subscriptions),
+        tuple(replace(each, state=InvoiceState.VOID) if each.state in payable else each for each in ledger.invoices),
+    )
 
 
 def _without_false_starts(ledger: Ledger, unpaid_checkouts: set[str | None]) -> Ledger:

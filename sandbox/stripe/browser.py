@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sandbox.stripe.errors import Refusal, no_such
-from sandbox.stripe.model import accounts, cards, collection, debits, invoices, setups
+from sandbox.stripe.model import accounts, cards, collection, customers, debits, invoices, setups
 from sandbox.stripe.model.resources import Invoice, Json, PaymentIntent, PaymentMethod, SetupIntent
 from sandbox.stripe.model.store import Store
 
@@ -51,6 +51,8 @@ class Browser:
         try:
             store, intent = self._reach(account), self.intent(client_secret, account)
             _require(intent, "requires_payment_method", "requires_action")
+            if intent["customer"]:
+                customers.require(store, intent["customer"])
             if card_number is None:
                 card = _saved_card(store, intent, payment_method)
             elif debits.is_account(card_number):

@@ -8,6 +8,7 @@ from sandbox.stripe.model import (
     cards,
     catalog,
     collection,
+    customers,
     debits,
     discounts,
     disputes,
@@ -102,7 +103,10 @@ class Dashboard:
         self._store.update(self._store.get(Price, price_id), active=False)
 
     def create_customer(self, name: str | None = None, email: str | None = None, metadata: Json | None = None) -> str:
-        return catalog.create_customer(self._store, {"name": name, "email": email, "metadata": metadata or {}}).id
+        return customers.create(self._store, {"name": name, "email": email, "metadata": metadata or {}}).id
+
+    def delete_customer(self, customer_id: str) -> None:
+        customers.delete(self._store, self._store.get(Customer, customer_id))
 
     def edit(self, object_id: str, **fields: object) -> None:
         """Change a customer's or a subscription's plain fields, such as `email` or `metadata`."""

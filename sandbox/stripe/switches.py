@@ -61,13 +61,13 @@ class Switches:
     """An injected 500 is stored under its idempotency key, as one raised inside Stripe is, and so repeats."""
     trial_spends_once_coupon: bool = False
     """A trial's zero invoice uses up a `once` coupon. Otherwise it waits for the first invoice with an amount."""
-    amount_coupons_last_forever: bool = True
-    """A coupon may combine `amount_off` with `duration=forever`. Otherwise creating one is refused."""
     interval_change_bills_now: bool = False
     """Outside a trial, a price with another interval restarts the period and is charged at once. Otherwise the anchor
     stays, nothing is billed, and the period ends when the new interval, counted from the anchor, next does."""
     inquiry_marks_charge_disputed: bool = True
     """An inquiry sets `disputed` on its charge. Otherwise only a chargeback does."""
+    deleted_customers_have_lists: bool = True
+    """A deleted customer's invoices, subscriptions and charges can be listed. Otherwise it is `resource_missing`."""
 
     # Connect. The first two are read on the platform, and the others on the connected account.
 

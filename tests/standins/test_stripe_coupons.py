@@ -88,12 +88,10 @@ async def test_what_a_coupon_leaves_under_the_minimum_is_added_to_the_renewal(sh
         ({"amount_off": 100}, "must pass `currency`"),
         ({"percent_off": 5, "name": "x" * 41}, "40 characters"),
         ({"percent_off": 5, "duration": "repeating"}, "does not model"),
-        ({"amount_off": 100, "currency": "eur", "duration": "forever"}, "only allowed with percent-off"),
         ({"amount_off": 100, "currency": "usd"}, "cannot be applied in eur"),
     ],
 )
 async def test_bad_coupon_starts_no_subscription(shop: Shop, terms: dict[str, Any], reason: str) -> None:
-    shop.standin.switches.amount_coupons_last_forever = False
     with pytest.raises(stripe.InvalidRequestError, match=reason):
         await shop.checkout(discounts=await shop.discounts(**terms))
     assert shop.standin.all("subscription") == []

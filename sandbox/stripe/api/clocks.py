@@ -4,7 +4,7 @@ from sandbox.stripe.api.routing import Call, endpoint
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model import clocks
 from sandbox.stripe.model.clocks import Clock
-from sandbox.stripe.model.resources import Json
+from sandbox.stripe.model.resources import Json, tombstone
 
 _PATH = "/v1/test_helpers/test_clocks"
 
@@ -37,4 +37,4 @@ def advance_clock(call: Call) -> Json:
 def delete_clock(call: Call) -> Json:
     clock = call.subject(Clock)
     clocks.delete(call.store, clock)
-    return {"id": clock.id, "object": clock.kind, "deleted": True}
+    return tombstone(clock)

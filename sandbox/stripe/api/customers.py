@@ -2,7 +2,7 @@
 
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
 from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model import cards, catalog, clocks, detachment, methods, setups
+from sandbox.stripe.model import cards, clocks, customers, methods, setups
 from sandbox.stripe.model.issuers import AUTHENTICATE, Decline
 from sandbox.stripe.model.resources import Customer, Json, PaymentMethod, SetupIntent
 
@@ -19,7 +19,7 @@ listable(SetupIntent, "customer", "payment_method")
 def create_customer(call: Call) -> Json:
     if "test_clock" in call.params:
         clocks.require_room(call.store, call.named(clocks.Clock, "test_clock"))
-    return catalog.create_customer(call.store, call.pick(*_DETAILS) | {"metadata": call.metadata()})
+    return customers.create(call.store, call.pick(*_DETAILS) | {"metadata": call.metadata()})
 
 
 @endpoint(
@@ -71,7 +71,7 @@ def attach_payment_method(call: Call) -> Json:
 @endpoint("POST /v1/payment_methods/:id/detach", "payment_method", "Detach")
 def detach_payment_method(call: Call) -> Json:
     method = call.subject(PaymentMethod)
-    detachment.detach(call.store, method)
+    customers.detach(call.store, method)
     return method
 
 

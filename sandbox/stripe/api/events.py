@@ -8,7 +8,7 @@ import stripe
 from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
 from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.model import endpoints
-from sandbox.stripe.model.resources import Event, Json, WebhookEndpoint
+from sandbox.stripe.model.resources import Event, Json, WebhookEndpoint, tombstone
 from sandbox.stripe.model.store import DAY
 
 RETENTION = 30 * DAY
@@ -62,7 +62,7 @@ def update_endpoint(call: Call) -> Json:
 def delete_endpoint(call: Call) -> Json:
     subject = call.subject(WebhookEndpoint)
     call.store.remove(subject)
-    return {"id": subject.id, "object": subject.kind, "deleted": True}
+    return tombstone(subject)
 
 
 def _is_listed(call: Call, event: Event) -> bool:

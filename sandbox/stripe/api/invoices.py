@@ -5,7 +5,7 @@ from sandbox.stripe.api.one_offs import refuse_auto_advance
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal
 from sandbox.stripe.model import cards, collection, dunning, invoices
-from sandbox.stripe.model.resources import Customer, Invoice, InvoicePayment, Json, Subscription
+from sandbox.stripe.model.resources import Invoice, InvoicePayment, Json, Subscription
 
 retrievable(Invoice)
 retrievable(InvoicePayment)
@@ -13,8 +13,6 @@ retrievable(InvoicePayment)
 
 @endpoint("GET /v1/invoices", "invoice", "List", "customer status subscription")
 def list_invoices(call: Call) -> Json:
-    if "customer" in call.params:
-        call.named(Customer, "customer")
     rows = call.matching(Invoice, "customer", "status")
     if "subscription" in call.params:
         subscription = call.named(Subscription, "subscription")

@@ -4,7 +4,7 @@ from sandbox.stripe.api import coupons, fees
 from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.model import accounts, methods, money, one_offs
-from sandbox.stripe.model.resources import Customer, Invoice, InvoiceItem, Json, Price
+from sandbox.stripe.model.resources import Customer, Invoice, InvoiceItem, Json, Price, tombstone
 
 retrievable(InvoiceItem)
 
@@ -38,7 +38,7 @@ def create(call: Call) -> Json:
 def delete(call: Call) -> Json:
     invoice = call.subject(Invoice)
     one_offs.delete(call.store, invoice)
-    return {"id": invoice.id, "object": invoice.kind, "deleted": True}
+    return tombstone(invoice)
 
 
 @endpoint(

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import stripe.params.test_helpers
 import stripe.params.v2.core
 
-from sandbox.stripe.errors import Refusal
-from sandbox.stripe.model.resources import Json, Resource
+from sandbox.stripe.errors import Refusal, no_such
+from sandbox.stripe.model.resources import Customer, Json, Resource
 from sandbox.stripe.model.store import Store
 from sandbox.stripe.wire import expansion, paging, params
 from sandbox.stripe.wire.schema import PageOf, resource_type
@@ -31,12 +31,12 @@ class Call:
         return re.sub(r"/(test_helpers|core)/", "/", self.path).split("/")[3]
 
     def subject(self, cls: type[R]) -> R:
-        return self.store.get(cls, self.subject_id)
+        return self._get(cls, self.subject_id)
 
     def named(self, cls: type[R], param: str) -> R:
         if param not in self.params:
             raise params.missing(param)
-        return self.store.get(cls, self.params[param], param)
+        return self._get(cls, self.params[param], param)
 
     def pick(self, *names: str) -> Json:
         """Those of the parameters that were given. An empty string means null."""
@@ -48,11 +48,20 @@ class Call:
         return {key: value for key, value in merged.items() if value != ""}
 
     def matching(self, cls: type[R], *filters: str) -> list[R]:
-        wanted = self.pick(*filters).items()
-        return [row for row in self.store.all(cls) if all(row[name] == value for name, value in wanted)]
+        wanted = self.pick(*filters)
+        if "customer" in wanted:
+            find = self.store.get if self.store.switches.deleted_customers_have_lists else self._get
+            find(Customer, wanted["customer"], "customer")
+        return [row for row in self.store.all(cls) if not row.deleted and wanted.items() <= row.items()]
 
     def page(self, cls: type[R], rows: Sequence[R]) -> Json:
         return paging.page(self.store.all(cls), self.store.listed(rows, self.params), self.params, self.path)
+
+    def _get(self, cls: type[R], identifier: str, param: str | None = None) -> R:
+        resource = self.store.get(cls, identifier, param)
+        if resource.deleted:
+            raise no_such(cls.kind, identifier, param)
+        return resource
 
 
 Handler = Callable[[Call], Json]
@@ -96,7 +105,7 @@ def endpoint(route: str, kind: str, action: str, models: str = "") -> Callable[[
 
 
 def retrievable(cls: type[Resource]) -> None:
-    endpoint(f"GET /v1/{cls.kind}s/:id", cls.kind, "Retrieve")(lambda call: call.subject(cls))
+    endpoint(f"GET /v1/{cls.kind}s/:id", cls.kind, "Retrieve")(lambda call: call.store.get(cls, call.subject_id))
 
 
 def listable(cls: type[Resource], *filters: str) -> None:

@@ -67,8 +67,6 @@ def create(call: Call) -> Json:
 
 @endpoint("GET /v1/subscriptions", "subscription", "List", "customer price status")
 def list_subscriptions(call: Call) -> Json:
-    if "customer" in call.params:
-        call.named(Customer, "customer")
     rows = [row for row in call.matching(Subscription, "customer") if _has_status(row, call.params.get("status"))]
     if "price" in call.params:
         price = call.named(Price, "price")

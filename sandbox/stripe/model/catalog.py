@@ -1,8 +1,8 @@
-"""Products, prices and customers."""
+"""Products and prices."""
 
 from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.model import money
-from sandbox.stripe.model.resources import Customer, Json, Price, Product
+from sandbox.stripe.model.resources import Json, Price, Product
 from sandbox.stripe.model.store import Store
 
 _INTERVALS_IN_THREE_YEARS = {"day": 1095, "week": 156, "month": 36, "year": 3}
@@ -52,21 +52,6 @@ def as_plan(price: Price) -> Json:
     shared = ("id", "active", "billing_scheme", "created", "currency", "livemode", "metadata", "nickname", "product")
     amounts = {"amount": price["unit_amount"], "amount_decimal": price["unit_amount_decimal"]}
     return {"object": "plan", **{field: price[field] for field in shared}, **amounts, **price["recurring"]}
-
-
-def create_customer(store: Store, fields: Json) -> Customer:
-    customer = store.add(
-        Customer,
-        **({"metadata": {}, "preferred_locales": []} | fields),
-        balance=0,
-        delinquent=False,
-        invoice_prefix=store.token(8).upper(),
-        invoice_settings=dict.fromkeys(("custom_fields", "default_payment_method", "footer", "rendering_options")),
-        next_invoice_sequence=1,
-        tax_exempt="none",
-    )
-    store.emit("customer.created", customer)
-    return customer
 
 
 def _recurring(given: Json) -> Json:

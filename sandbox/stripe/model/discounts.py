@@ -15,7 +15,8 @@ def create_coupon(store: Store, fields: Json) -> Coupon:
     if "currency" in fields:
         fields["currency"] = fields["currency"].lower()
     _check_size(fields)
-    _check_duration(store, fields)
+    if fields["duration"] == "repeating":
+        raise not_modelled("repeating coupons")
     if len(fields.get("name", "")) > LONGEST_NAME:
         raise Refusal(f"Invalid string: must be at most {LONGEST_NAME} characters.", param="name")
     coupon = store.add(Coupon, id=store.token(8), times_redeemed=0, valid=True, **fields)
@@ -69,10 +70,3 @@ def _check_size(fields: Json) -> None:
         raise Refusal("This value must be greater than or equal to 1.", param="amount_off")
     else:
         money.check_price(fields["amount_off"], fields["currency"], "amount_off")
-
-
-def _check_duration(store: Store, fields: Json) -> None:
-    if fields["duration"] == "repeating":
-        raise not_modelled("repeating coupons")
-    if fields["duration"] == "forever" and "amount_off" in fields and not store.switches.amount_coupons_last_forever:
-        raise Refusal("Forever duration is only allowed with percent-off coupons.", param="duration")

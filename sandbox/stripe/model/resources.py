@@ -12,6 +12,8 @@ Initiator = Literal["stripe", "merchant", "customer"]
 class Resource(dict[str, Any]):
     kind: ClassVar[str]
     prefix: ClassVar[str]
+    deleted = False
+    """It can still be retrieved, as little more than its id, and nothing can be done with it."""
 
     @property
     def id(self) -> str:
@@ -203,6 +205,16 @@ class WebhookEndpoint(Resource):
     @property
     def is_connect(self) -> bool:
         return self["application"] is not None
+
+
+def as_shown(resource: Json) -> Json:
+    if isinstance(resource, Resource) and resource.deleted:
+        return tombstone(resource)
+    return snapshot(resource)
+
+
+def tombstone(resource: Resource) -> Json:
+    return {"id": resource.id, "object": resource.kind, "deleted": True}
 
 
 def snapshot(resource: Json) -> Json:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from sandbox.stripe.errors import Refusal, not_modelled
-from sandbox.stripe.model.resources import Invoice, Json, Refund, list_of, snapshot
+from sandbox.stripe.model.resources import Invoice, Json, Refund, as_shown, list_of, snapshot
 from sandbox.stripe.model.store import Store
 from sandbox.stripe.wire.schema import ListOf, PageOf, fields
 
@@ -32,7 +32,7 @@ def check(path: str, reply: Any) -> None:
 
 
 def render(store: Store, resource: Json, paths: list[str]) -> Json:
-    rendered = snapshot(resource)
+    rendered = as_shown(resource)
     for path in paths:
         _expand(store, rendered, path.split("."))
     return rendered
@@ -63,7 +63,7 @@ def _resolved(store: Store, value: Any) -> Any:
     """An application fee and its charge name each other across accounts."""
     if isinstance(value, list):
         return [_resolved(store, each) for each in value]
-    return snapshot(target) if isinstance(value, str) and (target := store.holder_of(value).find(value)) else value
+    return as_shown(target) if isinstance(value, str) and (target := store.holder_of(value).find(value)) else value
 
 
 def _confirmation_secret(store: Store, invoice_id: str) -> Json | None:
