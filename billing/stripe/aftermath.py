@@ -55,13 +55,19 @@ async def _of(client: stripe.StripeClient, charge: stripe.Charge) -> Aftermath:
 
 
 def _dispute(dispute: stripe.Dispute) -> Dispute:
-    """A status that we do not know counts as open, which stops charges and removes nobody."""
     due_by = dig(dispute, "evidence_details", "due_by")
     return Dispute(
         id=dispute.id,
-        state=_DISPUTE_STATES.get(dispute.status, DisputeState.OPEN),
+        state=_state(dispute),
         amount=Money(dispute.amount, dispute.currency),
         reason=dispute.reason,
         opened_at=time_of(dispute.created),
         answer_by=time_of(due_by) if due_by else None,
     )
+
+
+def _state(dispute: stripe.Dispute) -> DisputeState:
+    """A status that we do not know counts as open, which stops charges and removes nobody."""
+    if (dispute.status, dig(dispute, "payment_method_details", "card", "case_type")) == ("prevented", "resolution"):
+        return DisputeState.LOST  # It was prevented by giving the money back.
+    return _DISPUTE_STATES.get(dispute.status, DisputeState.OPEN)

@@ -33,7 +33,8 @@ async def name_claimant(client: stripe.StripeClient, account: Account, name: str
         account.customer_id, {"name": name, "metadata": label | {PLACEHOLDER: str(placeholder_id)}}
     )
     async for subscription in listed(client, stripe.Subscription, customer=account.customer_id):
-        await api.subscriptions.update_async(subscription.id, {"metadata": label})
+        if subscription.status != "incomplete_expired":
+            await api.subscriptions.update_async(subscription.id, {"metadata": label})
     async for invoice in listed(client, stripe.Invoice, customer=account.customer_id, status="paid"):
         if label_of(invoice, TELEGRAM_ID):
             await api.invoices.update_async(invoice.id, {"metadata": label})

@@ -52,7 +52,8 @@ def _costs_other_than_its_price(subscription: stripe.Subscription, item: stripe.
         dig(item, "tax_rates"),
         dig(subscription, "automatic_tax", "enabled"),
     )
-    return any(discounts) or any(taxes) or dig(item, "quantity") != 1
+    in_another_currency = subscription.currency != item.price.currency  # A price can have several.
+    return any(discounts) or any(taxes) or dig(item, "quantity") != 1 or in_another_currency
 
 
 def _phase(subscription: stripe.Subscription) -> Phase:

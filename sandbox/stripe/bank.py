@@ -42,6 +42,10 @@ class Bank:
         """Open a chargeback, which is lost if it goes unanswered for 14 days, or an inquiry. Returns its id."""
         return disputes.create(*self._find(Charge, charge_id), reason, inquiry=inquiry).id
 
+    def prevent_dispute(self, charge_id: str, *, repaid: bool) -> None:
+        """Stripe's dispute prevention blocks a chargeback, or settles it by repaying the buyer."""
+        disputes.prevent(*self._find(Charge, charge_id), repaid=repaid)
+
     def escalate(self, dispute_id: str) -> None:
         """Turn an inquiry into a chargeback."""
         disputes.escalate(*self._find(Dispute, dispute_id))

@@ -120,6 +120,15 @@ async def test_dispute_stops_charges_and_removes_only_when_it_is_lost(world, cre
     assert await creator.open_alerts() == []
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize(("repaid", "status"), [(True, "canceled"), (False, "active")])
+async def test_prevented_dispute_ends_the_membership_only_if_the_money_went_back(world, member, repaid, status):
+    world.stripe.bank.prevent_dispute(member.payments[0]["id"], repaid=repaid)
+    await world.pass_time(days(1))
+
+    assert (member in world.channel, member.subscription["status"]) == (not repaid, status)
+
+
 @thorough
 async def test_after_a_dispute_is_won_only_the_member_can_restart_the_charges(world, member):
     dispute = world.stripe.bank.dispute(member.payments[0]["id"])

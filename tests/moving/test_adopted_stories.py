@@ -2,7 +2,12 @@
 
 import pytest
 
+from billing.ports import Account
 from billing.records.models import Payment
+from billing.rules.money import Interval
+from billing.stripe.client import connected
+from billing.stripe.collector import StripeCollector
+from billing.stripe.own_sales import StripeOwnSales
 from sandbox.world import days, hours
 from tests.moving.adopting_steps import FAILING, GOOD, claims, club_fixture, gets_in  # noqa: F401
 
@@ -200,3 +205,27 @@ async def amounts_counted(world):
         return sorted(await Payment.all().values_list("amount_minor", flat=True))
 
     return await world.process.inside(read())
+
+
+async def test_subscription_in_another_of_its_prices_currencies_gets_no_successor(world, buyer, club):
+    world.stripe.switches.retry_days = ()
+    club.dashboard.edit(await moves_in(club, buyer, FAILING), currency="usd")
+    world.stripe.bank.set(FAILING, "insufficient_funds")
+    await world.pass_to_renewal()
+
+    assert await buyer.replaces_card()
+
+    assert [each["status"] for each in world.stripe.all("subscription")] == ["canceled"]
+
+
+@pytest.mark.parametrize(("unit", "count", "interval"), [("day", 7, Interval.WEEK), ("month", 12, Interval.YEAR)])
+async def test_price_and_its_subscription_agree_on_an_oddly_spelt_interval(world, club, unit, count, interval):
+    price = club.dashboard.create_price(club.product, 700, interval=unit, count=count)
+    customer = club.subscription(club.sells(price=price))["customer"]
+
+    async with connected(world.stripe.secret_key, world.stripe.url) as client:
+        on_offer = [each async for each in StripeOwnSales(client).prices("")]
+        ledger = await StripeCollector(client).read(Account(customer, club.product, {}))
+
+    assert [each.interval for each in on_offer if each.id == price] == [interval]
+    assert [each.interval for each in ledger.subscriptions] == [interval]

@@ -57,6 +57,20 @@ async def test_audit_reads_the_customer_that_a_claim_replaced(world, member, ann
 
 
 @pytest.mark.thorough
+async def test_purchase_that_followed_a_decline_is_labelled_with_its_claimant(world, creator, buyer, ann, shop):
+    page = await ann.opens_checkout(shop)
+    assert not await page.pay("4000000000009995")
+    assert await page.pay(ann.card.number)
+
+    await ann.claims_as(buyer)
+    await world.pass_time(days(1))
+
+    expired, bought = world.stripe.all("subscription")
+    assert (expired["status"], bought["metadata"]["telegram_id"]) == ("incomplete_expired", str(buyer.id))
+    assert await creator.open_alerts() == []
+
+
+@pytest.mark.thorough
 async def test_time_left_on_a_cancelled_membership_follows_the_new_period(world, member, ann, shop):
     await member.cancels()
     await world.pass_time(days(10))

@@ -8,7 +8,6 @@ from sandbox.stripe.wire.params import missing
 retrievable(Product)
 retrievable(Price)
 listable(Product, "active")
-listable(Price, "active", "currency", "product", "type")
 
 
 @endpoint("POST /v1/products", "product", "Create", "active description metadata name")
@@ -37,6 +36,12 @@ def create_price(call: Call) -> Json:
             raise missing(param)
     fields = call.pick("active", "currency", "nickname", "product", "recurring", "unit_amount")
     return catalog.create_price(call.store, fields | {"metadata": call.metadata()})
+
+
+@endpoint("GET /v1/prices", "price", "List", "active currency product type")
+def list_prices(call: Call) -> Json:
+    rows = call.matching(Price, "currency", "product", "type")
+    return call.page(Price, [row for row in rows if row["active"] == call.params.get("active", True)])
 
 
 @endpoint("POST /v1/prices/:id", "price", "Update", "active metadata nickname")

@@ -16,11 +16,6 @@ def create_clock(call: Call) -> Json:
     return clocks.create(call.store, call.params["frozen_time"], call.params.get("name"))
 
 
-@endpoint(f"GET {_PATH}", Clock.kind, "List")
-def list_clocks(call: Call) -> Json:
-    return call.page(Clock, call.store.all(Clock))
-
-
 @endpoint(f"GET {_PATH}/:id", Clock.kind, "Retrieve")
 def retrieve_clock(call: Call) -> Json:
     return call.subject(Clock)

@@ -1,12 +1,11 @@
 """Coupons, and the `discounts` parameter that redeems one."""
 
-from sandbox.stripe.api.routing import Call, endpoint, listable, retrievable
+from sandbox.stripe.api.routing import Call, endpoint, retrievable
 from sandbox.stripe.errors import Refusal, not_modelled
 from sandbox.stripe.model import discounts
 from sandbox.stripe.model.resources import Coupon, Json
 
 retrievable(Coupon)
-listable(Coupon)
 
 
 @endpoint("POST /v1/coupons", "coupon", "Create", "amount_off currency duration metadata name percent_off")

@@ -12,7 +12,6 @@ retrievable(Customer)
 retrievable(PaymentMethod)
 retrievable(SetupIntent)
 listable(Customer, "email")
-listable(SetupIntent, "customer", "payment_method")
 
 
 @endpoint("POST /v1/customers", "customer", "Create", "description email metadata name preferred_locales test_clock")

@@ -67,13 +67,6 @@ def void(call: Call) -> Json:
     return invoice
 
 
-@endpoint("POST /v1/invoices/:id/mark_uncollectible", "invoice", "MarkUncollectible")
-def mark_uncollectible(call: Call) -> Json:
-    invoice = call.subject(Invoice)
-    collection.forgive(call.store, invoice)
-    return invoice
-
-
 @endpoint("GET /v1/invoice_payments", "invoice_payment", "List", "invoice payment status")
 def list_invoice_payments(call: Call) -> Json:
     if "invoice" in call.params:

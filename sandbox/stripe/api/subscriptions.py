@@ -23,7 +23,6 @@ from sandbox.stripe.wire.params import missing
 LONGEST_TRIAL = 730 * DAY
 _STILL_UPDATABLE = {
     "incomplete": {"metadata"},
-    "incomplete_expired": {"metadata"},
     "canceled": {"metadata", "cancellation_details"},
 }
 _PAYMENT_SETTINGS = (
@@ -205,6 +204,8 @@ def _check_method(call: Call, customer_id: str, settings: Json) -> None:
 
 def _check_updatable(call: Call, subscription: Subscription) -> None:
     status = subscription["status"]
+    if status == "incomplete_expired":
+        raise Refusal("You cannot update a subscription that is `incomplete_expired`.")
     if (allowed := _STILL_UPDATABLE.get(status)) and call.params.keys() - allowed - {"expand"}:
         raise Refusal(f"A subscription that is {status} can only update its {' and '.join(sorted(allowed))}.")
     if status == "paused" and "trial_end" in call.params:

@@ -6,27 +6,19 @@ from sandbox.stripe.model.store import DAY, Store
 
 RESPONSE_WINDOW = 14 * DAY
 INQUIRY_LIFETIME = 120 * DAY
-_CLOSED = ("lost", "warning_closed", "won")
+_CLOSED = ("lost", "prevented", "warning_closed", "won")
 
 
 def create(store: Store, charge: Charge, reason: str | None, *, inquiry: bool = False) -> Dispute:
     """A debit's dispute cannot be contested, so it is lost as it is made. An inquiry moves no money."""
-    if charge["status"] != "succeeded" or charge.dispute is not None:
-        raise Refusal(f"Charge {charge.id} has not succeeded, or is disputed already.")
     final = charge["payment_method_details"]["type"] != "card"
     if final and inquiry:
         raise Refusal("Only a card's issuer makes inquiries.")
-    charge["disputed"] = not inquiry or store.switches.inquiry_marks_charge_disputed
-    dispute = charge.dispute = store.add(
-        Dispute,
-        **{field: charge[field] for field in ("amount", "currency", "payment_intent")},
-        balance_transactions=[],
-        charge=charge.id,
-        enhanced_eligibility_types=[],
-        evidence={"enhanced_evidence": {}},
+    dispute = _add(
+        store,
+        charge,
         evidence_details=_evidence_details(None if final else store.now + RESPONSE_WINDOW),
         is_charge_refundable=inquiry,
-        metadata={},
         payment_method_details=None if final else _card_details(charge, "inquiry" if inquiry else "chargeback"),
         reason=reason or ("debit_not_authorized" if final else "fraudulent"),
         status="lost" if final else "warning_needs_response" if inquiry else "needs_response",
@@ -36,6 +28,21 @@ def create(store: Store, charge: Charge, reason: str | None, *, inquiry: bool = 
         store.emit("charge.dispute.funds_withdrawn", dispute)
     if final:
         store.emit("charge.dispute.closed", dispute)
+    return dispute
+
+
+def prevent(store: Store, charge: Charge, *, repaid: bool) -> Dispute:
+    """It never becomes a chargeback: either it is blocked, or it is resolved by giving the money back."""
+    dispute = _add(
+        store,
+        charge,
+        evidence_details=_evidence_details(None),
+        is_charge_refundable=not repaid,
+        payment_method_details=_card_details(charge, "resolution" if repaid else "block"),
+        reason="fraudulent",
+        status="prevented",
+    )
+    store.emit("charge.dispute.created", dispute)
     return dispute
 
 
@@ -80,6 +87,23 @@ def closes_at(dispute: Dispute) -> int | None:
     if dispute["status"] == "needs_response":
         return int(dispute["evidence_details"]["due_by"])
     return dispute["created"] + INQUIRY_LIFETIME if dispute.is_inquiry and dispute["status"] not in _CLOSED else None
+
+
+def _add(store: Store, charge: Charge, **fields: object) -> Dispute:
+    if charge["status"] != "succeeded" or charge.dispute is not None:
+        raise Refusal(f"Charge {charge.id} has not succeeded, or is disputed already.")
+    dispute = charge.dispute = store.add(
+        Dispute,
+        **{field: charge[field] for field in ("amount", "currency", "payment_intent")},
+        balance_transactions=[],
+        charge=charge.id,
+        enhanced_eligibility_types=[],
+        evidence={"enhanced_evidence": {}},
+        metadata={},
+        **fields,
+    )
+    charge["disputed"] = not dispute.is_inquiry or store.switches.inquiry_marks_charge_disputed
+    return dispute
 
 
 def _card_details(charge: Charge, case_type: str) -> Json:

@@ -121,7 +121,7 @@ class Dispute(Resource):
 
     @property
     def holds_funds(self) -> bool:
-        return not self.is_inquiry and self["status"] != "won"
+        return not self["is_charge_refundable"]
 
 
 class InvoiceItem(Resource):
