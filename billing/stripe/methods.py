@@ -25,9 +25,8 @@ def method_options(debit_currency: str | None) -> Any:
 
 def refuses_debits(error: stripe.InvalidRequestError, debit_currency: str | None) -> bool:
     """Stripe has no code for a type that the account has not activated, but its message names the type."""
-    return any(
-        is_debit(kind) and kind in f"{error.param} {error.user_message}" for kind in method_types(debit_currency)
-    )
+    said = f"{error.param} {error.user_message}"
+    return any(is_debit(kind) and kind in said for kind in method_types(debit_currency))
 
 
 def is_debit(method_type: object) -> bool:

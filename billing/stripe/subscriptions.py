@@ -21,8 +21,6 @@ def subscription_of(subscription: stripe.Subscription, adopted: Adopted | None, 
     cancels = subscription.cancel_at is not None and subscription.cancel_at <= item.current_period_end
     on_trial = adopted_at and subscription.status == "trialing"
     trial_end = str(subscription.trial_end) if on_trial else label_of(subscription, TRIAL_END)
-    # A platform may change only the subscriptions that it made.
-    out_of_reach = connected and not dig(subscription, "application")
     return Subscription(
         id=subscription.id,
         phase=_phase(subscription),
@@ -39,9 +37,19 @@ def subscription_of(subscription: stripe.Subscription, adopted: Adopted | None, 
         price=None if other_items else Money(item.price.unit_amount or 0, item.price.currency),
         interval=interval_of(item.price),
         adopted_at=adopted_at,
-        followed=invoiced or out_of_reach or bool(other_items or dig(subscription, "pause_collection")),
+        followed=invoiced or bool(other_items) or _is_out_of_reach(subscription, connected=connected),
         adjusted=adopted_at is not None and _costs_other_than_its_price(subscription, item),
         fee=Fee(round(percent * 100)) if (percent := dig(subscription, "application_fee_percent")) else None,
+    )
+
+
+def _is_out_of_reach(subscription: stripe.Subscription, *, connected: bool) -> bool:
+    """Stripe would refuse some of our changes to it, or the creator has taken it in hand."""
+    return bool(
+        (connected and not dig(subscription, "application"))  # A platform may change only those that it made.
+        or dig(subscription, "schedule")  # Only the schedule can end it at a later date.
+        or dig(subscription, "managed_payments", "enabled")  # Only Stripe's portal can change its card.
+        or dig(subscription, "pause_collection")
     )
 
 

@@ -229,3 +229,14 @@ async def test_price_and_its_subscription_agree_on_an_oddly_spelt_interval(world
 
     assert [each.interval for each in on_offer if each.id == price] == [interval]
     assert [each.interval for each in ledger.subscriptions] == [interval]
+
+
+@pytest.mark.parametrize("managed", [{"schedule": "sub_sched_1"}, {"managed_payments": {"enabled": True}}])
+async def test_subscription_that_stripe_would_not_let_us_change_is_followed(world, buyer, club, managed):
+    club.dashboard.edit(await moves_in(club, buyer), **managed)
+    await world.pass_time(days(25))
+
+    await buyer.says("/status")
+
+    assert not {"Cancel membership", "Change card"} & set(buyer.buttons)
+    assert (buyer in world.channel, club.writes) == (True, [])

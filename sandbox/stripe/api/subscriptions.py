@@ -208,6 +208,10 @@ def _check_updatable(call: Call, subscription: Subscription) -> None:
         raise Refusal("You cannot update a subscription that is `incomplete_expired`.")
     if (allowed := _STILL_UPDATABLE.get(status)) and call.params.keys() - allowed - {"expand"}:
         raise Refusal(f"A subscription that is {status} can only update its {' and '.join(sorted(allowed))}.")
+    if subscription["schedule"] and call.pick("cancel_at", "cancel_at_period_end"):
+        raise Refusal("The subscription is managed by a schedule, so its cancellation cannot be updated directly.")
+    if subscription["managed_payments"] == {"enabled": True} and "default_payment_method" in call.params:
+        raise Refusal("With Managed Payments, only the customer can change the payment method.")
     if status == "paused" and "trial_end" in call.params:
         raise Refusal("You cannot set `trial_end` while a subscription is `paused`. Resume it first.")
 
