@@ -101,7 +101,7 @@ async def test_deleted_clock_takes_its_customers_and_leaves_their_payments(shop,
     else:
         await clocks.delete_async(clock.id)
 
-    assert (await clocks.list_async()).data == shop.standin.all("customer") == shop.standin.all("subscription") == []
+    assert not any(map(shop.standin.all, ("test_helpers.test_clock", "customer", "subscription")))
     assert shop.events("customer.subscription.deleted")
     assert shop.charged == [900]
 
