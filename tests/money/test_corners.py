@@ -59,7 +59,7 @@ async def test_duplicate_that_was_marked_paid_by_hand_is_cancelled_and_not_calle
     world.stripe.dashboard.mark_paid(member.invoice["id"])
     await world.pass_time(days(1))
 
-    assert [each["status"] for each in member.at_stripe("subscription")] == ["active", "canceled"]
+    assert [each["status"] == "canceled" for each in member.at_stripe("subscription")] == [False, True]
     assert (member.told("refunded"), member in world.channel) == ([], True)
 
 

@@ -224,7 +224,7 @@ async def test_price_and_its_subscription_agree_on_an_oddly_spelt_interval(world
     customer = club.subscription(club.sells(price=price))["customer"]
 
     async with connected(world.stripe.secret_key, world.stripe.url) as client:
-        on_offer = [each async for each in StripeOwnSales(client).prices("")]
+        on_offer = [each async for each in StripeOwnSales(client).prices("an installation")]
         ledger = await StripeCollector(client).read(Account(customer, club.product, {}))
 
     assert [each.interval for each in on_offer if each.id == price] == [interval]

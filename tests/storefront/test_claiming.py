@@ -63,6 +63,7 @@ async def test_purchase_that_followed_a_decline_is_labelled_with_its_claimant(wo
     assert await page.pay(ann.card.number)
 
     await ann.claims_as(buyer)
+    await buyer.opens_latest_invite()
     await world.pass_time(days(1))
 
     expired, bought = world.stripe.all("subscription")
