@@ -14,7 +14,11 @@ from billing.rules.money import Interval, Money
 from billing.rules.seats import Presence
 
 if TYPE_CHECKING:
+    from billing.adopting.values import AdopteeView, AdoptionView
+    from billing.figures.values import Figures
     from billing.messages.alert_views import GroupView
+    from billing.platform.values import CreatorView
+    from billing.rehearsal.values import Report
     from billing.storefront.values import Enclosures
     from billing.views import AlertView, MembershipView, NoticeView, Profile
 
@@ -94,13 +98,34 @@ class Door(Protocol):
 
 
 class Messenger(Protocol):
+    """A bot, writing to buyers."""
+
     async def send_notice(self, notice: NoticeView) -> Refused | None: ...
+
+
+class Office(Messenger, Protocol):
+    """The shared bot, writing to a creator's team or to the operators. It is the one that they have all started."""
 
     async def show_alert(self, alert: AlertView | GroupView, to: Profile, message_id: int | None) -> int | Refused:
         """Send the alert, or rewrite the message that carried it, and give that message's id."""
 
     async def withdraw_alert(self, to: Profile, message_id: int) -> Refused | None:
         """A newer message has taken this one's place."""
+
+    async def send_digest(self, figures: Figures, to: Profile) -> Refused | None: ...
+    async def remind_of_watching(self, watched: int, unpaid: int, to: Profile) -> Refused | None: ...
+
+    async def tell_of_adoption(self, adoption: AdoptionView, to: Profile) -> Refused | None:
+        """Its preview, or its report."""
+
+    async def tell_of_adoptee(self, adoptee: AdopteeView, to: Profile) -> Refused | None:
+        """A later sale that needs claiming, or a duplicate."""
+
+    async def tell_of_rehearsal(self, report: Report, to: Profile) -> Refused | None: ...
+    async def tell_of_account(self, creator: CreatorView, to: Profile, *, as_operator: bool) -> Refused | None: ...
+
+    async def see_off(self, creator: CreatorView, to: Profile) -> Refused | None:
+        """With their export."""
 
 
 class Mailer(Protocol):

@@ -7,12 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from billing.adopting.values import Herald, OwnSales
-from billing.figures.values import Reporter
+from billing.adopting.values import OwnSales
 from billing.links import Links
 from billing.platform.values import CreatorView, Platform
-from billing.ports import Clock, Collector, Door, Mailer, Messenger
-from billing.rehearsal.values import Prompter, StageClocks
+from billing.ports import Clock, Collector, Door, Mailer, Messenger, Office
+from billing.rehearsal.values import StageClocks
 from billing.stars.values import Till
 from billing.throttle import Throttle
 from billing.work.lane_time import in_lane
@@ -53,7 +52,4 @@ class Services(Shared):
     door: Door
     messenger: Messenger
     mailer: Mailer | None
-    office: Messenger
-    reporter: Reporter
-    herald: Herald
-    prompter: Prompter
+    office: Office

@@ -12,10 +12,7 @@ from billing.stripe.own_sales import StripeOwnSales
 from bot.mail.mailer import SmtpMailer
 from bot.telegram.door import TelegramDoor
 from bot.telegram.fleet import Fleet
-from bot.telegram.herald import TelegramHerald
-from bot.telegram.messenger import TelegramMessenger
-from bot.telegram.prompter import TelegramPrompter
-from bot.telegram.reporter import TelegramReporter
+from bot.telegram.messenger import TelegramMessenger, TelegramOffice
 from bot.telegram.till import TelegramTill
 
 _SHARED = [each.name for each in fields(Shared)]
@@ -39,8 +36,5 @@ def outfit(
         door=TelegramDoor(bot),
         messenger=TelegramMessenger(bot, links),
         mailer=SmtpMailer(smtp_url, links, creator.name) if smtp_url else None,
-        office=TelegramMessenger(fleet.shared, links),
-        reporter=TelegramReporter(fleet.shared, links),
-        herald=TelegramHerald(fleet.shared, links),
-        prompter=TelegramPrompter(fleet.shared, links),
+        office=TelegramOffice(fleet.shared, links),
     )

@@ -31,12 +31,11 @@ from bot.serving import metrics, webhooks
 from bot.serving.health import Monitor
 from bot.settings import Settings
 from bot.telegram import client as telegram_client
-from bot.telegram import introducing
+from bot.telegram import webhook
 from bot.telegram.fleet import Fleet
 from bot.telegram.pacing import Paced
 from bot.telegram.pictures import Pictures
 from bot.telegram.updates import WANTED, Updates, reader
-from bot.telegram.usher import TelegramUsher
 from handlers import menus
 from handlers.dispatching import dispatcher
 
@@ -83,7 +82,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
 
         async with creators.serving(shared, shared.platform.house_id) as house:
             await menus.publish(fleet.shared, menus.extras(house, fleet.shared))
-        await introducing.direct(fleet.shared, introducing.destination(settings, secret), WANTED)
+        await webhook.direct(fleet.shared, webhook.destination(settings, secret), WANTED)
         yield Doorkeep(shared, links, worker, app, fleet, updates, updates_of, read_update)
 
 
@@ -118,7 +117,6 @@ async def _connect(
         shared_bot_id=bot.id,
         accounts=StripeAccounts(stripe.own),
         bots=fleet,
-        usher=TelegramUsher(bot, links),
     )
     shared = Shared(installation_id, clock, platform, partial(outfit, stripe, fleet, links, settings.smtp_url))
     return shared, links, fleet, storage

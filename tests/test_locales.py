@@ -39,7 +39,7 @@ def source_of(*packages):
 
 SPEAKING = source_of("handlers", "locales", "miniapp")
 SPEAKING += "".join(
-    (ROOT / "bot" / file).read_text() for file in ("mail.py", "telegram/usher.py", "telegram/pre_checkout.py")
+    (ROOT / "bot" / file).read_text() for file in ("mail.py", "telegram/messenger.py", "telegram/pre_checkout.py")
 )
 
 

@@ -23,7 +23,7 @@ async def look(services: Services, row: Look) -> None:
     for adoptee in await Adoptee.filter(customer_id=row.customer_id, is_news=True).order_by("id"):
         view = await adoptee_view(adoptee)
         for owner in await people.owners():
-            await services.herald.tell_of_adoptee(view, owner)
+            await services.office.tell_of_adoptee(view, owner)
         await change(adoptee, is_news=False)
 
 

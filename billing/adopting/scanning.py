@@ -75,4 +75,4 @@ async def _tell(services: Services, adoption: Adoption) -> None:
     view = await adoption_view(adoption)
     for owner in await people.owners():
         if adoption.stage is Stage.DONE or owner.telegram_id == adoption.actor_id:
-            await services.herald.tell_of_adoption(view, owner)
+            await services.office.tell_of_adoption(view, owner)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Protocol
 
-from billing.ports import Refused
 from billing.rules.money import Interval, Money
 from billing.views import Profile
 
@@ -163,11 +162,3 @@ class AdopteeView:
     tie: Tie
     token: str
     person: Profile | None
-
-
-class Herald(Protocol):
-    async def tell_of_adoption(self, adoption: AdoptionView, to: Profile) -> Refused | None:
-        """Its preview, or its report."""
-
-    async def tell_of_adoptee(self, adoptee: AdopteeView, to: Profile) -> Refused | None:
-        """A later sale that needs claiming, or a duplicate."""

@@ -33,7 +33,7 @@ async def _send(services: Services, owner: Profile, monday: date) -> None:
             return
         figures = await report.figures(services, Span.WEEK.up_to(monday - timedelta(1)))
         if figures.eventful:
-            await services.reporter.send_digest(figures, owner)
+            await services.office.send_digest(figures, owner)
         await turning_on.remind(services, owner)
         await _note_seen_to(owner, monday)
 

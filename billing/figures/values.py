@@ -7,9 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum, auto
-from typing import Protocol
 
-from billing.ports import Refused
 from billing.rules.actions import Cause
 from billing.rules.declines import DeclineClass
 from billing.rules.money import Money
@@ -172,8 +170,3 @@ class Figures:
         moved = self.growth.joined, self.churn.total, self.takings.paid.count
         waiting = self.risk.total.count, self.doorway.still_inside
         return any(moved + waiting) or any(series[0] != series[-1] for series in self.growth.mrr.values())
-
-
-class Reporter(Protocol):
-    async def send_digest(self, figures: Figures, to: Profile) -> Refused | None: ...
-    async def remind_of_watching(self, watched: int, unpaid: int, to: Profile) -> Refused | None: ...

@@ -70,4 +70,4 @@ async def remind(services: Services, owner: Profile) -> None:
     """A watch that is forgotten gives access away for good."""
     if reports := await watching.report(services.now()):
         unpaid = sum(each.would[would].count for each in reports for would in (Would.WARN, Would.REMOVE))
-        await services.reporter.remind_of_watching(sum(each.watched for each in reports), unpaid, owner)
+        await services.office.remind_of_watching(sum(each.watched for each in reports), unpaid, owner)

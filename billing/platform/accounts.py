@@ -131,10 +131,9 @@ async def _forget(now: datetime) -> None:
 
 async def _tell(services: Services, creator: CreatorView, last_told: AccountState) -> None:
     """Bad news reaches the creator's team as an alert."""
-    usher = services.platform.usher
     if creator.account_state is AccountState.READY:
         for owner in await people.owners():
-            await usher.tell_of_account(creator, owner, as_operator=False)
+            await services.office.tell_of_account(creator, owner, as_operator=False)
     if creator.account_state in _HOLDS or last_told in _HOLDS:
         for operator in await overseeing.operators(services):
-            await usher.tell_of_account(creator, operator, as_operator=True)
+            await services.office.tell_of_account(creator, operator, as_operator=True)

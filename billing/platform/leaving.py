@@ -73,7 +73,7 @@ async def wind_down(services: Services) -> datetime | None:
             return now + LOOK_AGAIN
     for books in BOOKS:
         await books.stop_all(services)
-    if all([await services.platform.usher.see_off(services.creator, owner) for owner in owners]):
+    if all([await services.office.see_off(services.creator, owner) for owner in owners]):
         return now + LOOK_AGAIN  # They have blocked the bot, and nothing is deleted that they have no copy of.
     if services.creator.bot:
         with suppress(TryLater):

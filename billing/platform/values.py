@@ -8,7 +8,6 @@ from typing import Protocol
 from billing.platform.admission import Admission
 from billing.ports import Refused
 from billing.rules.fees import Fee
-from billing.views import Profile
 
 
 class AccountState(StrEnum):
@@ -96,14 +95,6 @@ class Bots(Protocol):
         """Take our webhook and our menus off it, if it still answers."""
 
 
-class Usher(Protocol):
-    """The platform's own voice, which is always the shared bot's."""
-
-    async def tell_of_account(self, creator: CreatorView, to: Profile, *, as_operator: bool) -> Refused | None: ...
-    async def see_off(self, creator: CreatorView, to: Profile) -> Refused | None:
-        """With their export."""
-
-
 @dataclass(frozen=True)
 class Platform:
     """What is the same for every creator."""
@@ -114,7 +105,6 @@ class Platform:
     shared_bot_id: int
     accounts: Accounts
     bots: Bots
-    usher: Usher
 
     @property
     def is_on(self) -> bool:

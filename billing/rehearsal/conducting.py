@@ -219,4 +219,4 @@ async def _finish(services: Services, rehearsal: Rehearsal, finale: Finale) -> d
 
 
 async def _tell(services: Services, rehearsal: Rehearsal, report: Report) -> None:
-    await services.prompter.report(report, profile_of(await Person.get(id=rehearsal.owner_id)))
+    await services.office.tell_of_rehearsal(report, profile_of(await Person.get(id=rehearsal.owner_id)))

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from typing import Protocol
 
-from billing.ports import Reason, Refused
+from billing.ports import Reason
 from billing.views import ChatView, Profile
 
 SOURCE = "/rehearse"
@@ -124,10 +124,6 @@ class Ended:
 
 
 Report = Passed | Failed | Ended
-
-
-class Prompter(Protocol):
-    async def report(self, report: Report, to: Profile) -> Refused | None: ...
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from bot.doctor.patient import Patient
 from bot.doctor.public import host_of
 from bot.telegram.client import TokenRejected
 from bot.telegram.door import TelegramDoor
-from bot.telegram.introducing import TELEGRAM_WEBHOOK
+from bot.telegram.webhook import TELEGRAM_WEBHOOK
 
 CHATS_AT_ONCE = 4
 RECENT = timedelta(minutes=5)

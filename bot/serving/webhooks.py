@@ -14,8 +14,8 @@ from billing.services import Shared
 from billing.stripe.events import BadEvent, verified_event
 from billing.work.batching import Batcher
 from bot.keys import Keys
-from bot.telegram.introducing import TELEGRAM_WEBHOOK
 from bot.telegram.updates import RawUpdate, Updates
+from bot.telegram.webhook import TELEGRAM_WEBHOOK
 
 LARGEST_BODY = 1024 * 1024
 FLOOD, GIVING_WAY_SECONDS = 4, 0.1

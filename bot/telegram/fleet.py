@@ -9,7 +9,7 @@ from billing.platform.values import OwnBot
 from billing.tokens import new_token
 from bot.keys import Keys
 from bot.settings import Settings
-from bot.telegram import introducing
+from bot.telegram import webhook
 from bot.telegram.client import REFUSALS, TokenRejected
 from bot.telegram.updates import WANTED
 from handlers import menus
@@ -38,10 +38,10 @@ class Fleet:
 
     async def start(self, own: OwnBot) -> bool:
         """It also takes the bot back from any other program that has since set a webhook on it."""
-        bot, to = self.bot_for(own), introducing.destination(self._settings, self._keys, own.id)
+        bot, to = self.bot_for(own), webhook.destination(self._settings, self._keys, own.id)
         try:
             if own not in self._started or (await bot.get_webhook_info()).url != to.url:
-                await introducing.direct(bot, to, WANTED)
+                await webhook.direct(bot, to, WANTED)
                 await menus.publish(bot, menus.TENANTS)
         except TokenRejected:
             return False
