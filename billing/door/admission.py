@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from billing.door.chats import out_of_reach
-from billing.door.confirming import confirm, read, settled, stuck
+from billing.door.confirming import confirm, just_banned, read, settled, stuck
 from billing.door.wanting import MAYBE_BANNED, memberships_covering
 from billing.memberships.store import load_state
 from billing.messages import alerts, notices
@@ -17,9 +17,12 @@ from billing.services import Services
 from billing.views import AlertKind, Resolution
 
 EXPECTED_WITHIN = timedelta(hours=24)
+UNTIL_BAN_SHOWS = timedelta(seconds=5)
 
 
 async def admit(services: Services, seat: Seat) -> datetime | None:
+    if await _our_ban_is_yet_to_show(services, seat):
+        return services.now() + UNTIL_BAN_SHOWS
     refused = await out_of_reach(seat.chat) or await _clear_the_way(services, seat)
     if refused is None and seat.presence is Presence.OUTSIDE and seat.invite_owed:
         refused = await _invite(services, seat)
@@ -35,6 +38,14 @@ async def admit(services: Services, seat: Seat) -> datetime | None:
             return seat.expected_by
         await _report_still_outside(seat, now)
     return None
+
+
+async def _our_ban_is_yet_to_show(services: Services, seat: Seat) -> bool:
+    """Telegram lifts only a ban that it shows, and reports success either way."""
+    may_have_worked = seat.ban_intended_at and seat.problem in MAYBE_BANNED and just_banned(seat, services.now())
+    if not may_have_worked or seat.presence is Presence.BANNED:
+        return False
+    return await read(services, seat) is None and seat.presence in (Presence.INSIDE, Presence.OUTSIDE)
 
 
 async def _clear_the_way(services: Services, seat: Seat) -> Refused | None:

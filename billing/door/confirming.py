@@ -25,13 +25,17 @@ async def read(services: Services, seat: Seat) -> Refused | None:
     presence = await out_of_reach(chat) or await services.door.presence(chat.telegram_id, seat.person.telegram_id)
     if isinstance(presence, Refused):
         return presence
-    just_banned = seat.last_banned_at is not None and services.now() < seat.last_banned_at + STALE_READS
-    if just_banned and (seat.presence, presence, seat.wanted) == (Presence.OUTSIDE, Presence.INSIDE, Wanted.IN):
+    seems_back = (seat.presence, presence, seat.wanted) == (Presence.OUTSIDE, Presence.INSIDE, Wanted.IN)
+    if seems_back and just_banned(seat, services.now()):
         return None
     if seat.restored or seat.ban_in_doubt_until:
         await _recall_ban(seat, presence, services.now())
     await confirm(seat, presence, services.now())
     return None
+
+
+def just_banned(seat: Seat, now: datetime) -> bool:
+    return seat.last_banned_at is not None and now < seat.last_banned_at + STALE_READS
 
 
 @atomic

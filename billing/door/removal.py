@@ -2,8 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from tortoise.expressions import F
-
 from billing.door import guests
 from billing.door.confirming import read, settled, stuck
 from billing.door.wanting import memberships_covering, wake_memberships
@@ -16,7 +14,7 @@ from billing.records.models import Membership, Seat
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
 from billing.views import AlertKind, Resolution
-from billing.work.lane_time import real
+from billing.work.due import wake
 
 WAIT_FOR_PAYMENT = timedelta(hours=1)
 SLOWEST_BAN = timedelta(minutes=10)
@@ -86,7 +84,7 @@ async def _keep_ban_ours(seat: Seat, now: datetime) -> None:
     Our ban would then pass for a moderator's. This is no transaction, so it is written even without the lease.
     """
     overtaken = Seat.filter(id=seat.id, ban_intended_at=None)
-    await overtaken.update(ban_intended_at=now, invite_owed=True, due_at=real(now), wakes=F("wakes") + 1)
+    await wake(overtaken, now, ban_intended_at=now, last_banned_at=now, invite_owed=True)
 
 
 @atomic

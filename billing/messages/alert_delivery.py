@@ -72,8 +72,7 @@ async def _fold_if_many(alert: Alert, group_id: int, now: datetime) -> None:
     if await groups.open_in(group_id).count() < groups.MANY:
         return
     unfolded = groups.open_in(group_id).filter(folded__lt=F("announcements"))
-    await wake(unfolded, now)
-    await unfolded.update(folded=F("announcements"))
+    await wake(unfolded, now, folded=F("announcements"))
     await alert.refresh_from_db(["folded", "announcements"])
     group = await AlertGroup.get(id=group_id)
     quiet = QUIET_WITH_DEADLINE if group.kind in groups.WITH_DEADLINE else QUIET

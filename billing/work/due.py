@@ -22,8 +22,9 @@ def or_at_audit(due_at: datetime | None, now: datetime) -> datetime:
     return min(due_at or now + ROLLING_AUDIT, now + ROLLING_AUDIT)
 
 
-async def wake(rows: QuerySet[Any], now: datetime) -> None:
-    await rows.update(due_at=real(now), wakes=F("wakes") + 1)
+async def wake(rows: QuerySet[Any], now: datetime, **changes: object) -> None:
+    """Any changes are made in the same statement."""
+    await rows.update(due_at=real(now), wakes=F("wakes") + 1, **changes)
 
 
 def hurry(shared: Shared, lane: str) -> None:

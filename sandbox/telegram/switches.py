@@ -7,7 +7,7 @@ from datetime import timedelta
 @dataclass
 class Switches:
     stale_reads_after_ban: timedelta = timedelta(0)
-    """For this long after a ban, getChatMember still gives the status from before it."""
+    """For this long after a ban, getChatMember gives the status from before it, and `only_if_banned` goes by that."""
 
     deleted_accounts_can_be_banned: bool = True
     """If not, banning a deleted account is refused with 403 "user is deactivated"."""

@@ -414,8 +414,9 @@ class TestAccess:
         telegram.switches.chat_member_updates = False
         channel.add(ann)
         await bot.ban_chat_member(channel.id, ann.id)
+        assert await bot.unban_chat_member(channel.id, ann.id, only_if_banned=True)
 
-        assert ann not in channel
+        assert channel.status(ann) == "kicked"
         assert await updates(bot) == []
         assert (await bot.get_chat_member(channel.id, ann.id)).status == "member"
         wait(clock, seconds=5)

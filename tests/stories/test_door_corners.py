@@ -178,6 +178,7 @@ async def test_stale_read_after_a_ban_is_not_taken_for_a_return(world, creator, 
 
     await member.says("/status")
     await member.presses("Get a fresh link")
+    await world.pass_time(timedelta(minutes=2))
 
     assert member not in world.channel
     assert creator.told("could not let them into")

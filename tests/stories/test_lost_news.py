@@ -1,8 +1,11 @@
 """News that never reaches Doorkeep, or reaches it late, keeps no payer out."""
 
+from datetime import timedelta
+
 import pytest
 
 from sandbox.world import Card, days, hours
+from tests.cases import quick_and_thorough
 
 pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
 
@@ -45,13 +48,15 @@ async def test_request_that_expired_during_downtime_is_approved(world, member):
     assert member in world.channel
 
 
-async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(world, creator, member, log):
+@pytest.mark.parametrize("lag", quick_and_thorough(0, 3))
+async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(world, creator, member, log, lag):
     async def freezes_until_the_lease_has_passed_on():
         world.stripe.browser.pay_hosted_invoice(member.invoice["id"], Card(world).number)
         world.clock.move_to(world.clock.now() + hours(0.1))
         await world.process.run_another_worker()
 
     member.card.declines()
+    world.telegram.switches.stale_reads_after_ban = timedelta(seconds=lag)
     world.telegram.faults.before("banChatMember", freezes_until_the_lease_has_passed_on)
 
     await world.pass_to_renewal(plus=hours(98))
@@ -65,11 +70,12 @@ async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(wor
 
 
 async def test_ban_that_telegram_has_yet_to_show_is_lifted_by_a_payment(world, member):
-    world.telegram.switches.stale_reads_after_ban = hours(0.5)
+    world.telegram.switches.stale_reads_after_ban = timedelta(minutes=1)
     member.card.declines()
-    await world.pass_to_renewal(plus=hours(96.1))
+    await world.pass_to_renewal(plus=hours(96) + timedelta(seconds=1))
 
     await member.replaces_card()
+    await world.pass_time(timedelta(seconds=65))
 
     assert world.channel.status(member.user) == "left"
     assert len(member.told("Here is your way")) == 2

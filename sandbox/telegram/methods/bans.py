@@ -36,7 +36,8 @@ def unban_chat_member(network: Network, bot: Bot, params: Params) -> bool:
         raise BadRequest("method is available for supergroup and channel chats only")
     chat, target = find_participant(network, bot, params)
     membership = chat.roster.of(target)
-    if membership == LEFT or (membership.inside and params.flag("only_if_banned")):
+    reads_as_banned = chat.roster.as_read(target).status == "kicked"
+    if membership == LEFT or (params.flag("only_if_banned") and not reads_as_banned):
         return True
     _check_restrictable(network, bot, chat, target)
     if membership.inside:
