@@ -18,6 +18,9 @@ from billing.work.due import wake
 
 WAIT_FOR_PAYMENT = timedelta(hours=1)
 SLOWEST_BAN = timedelta(minutes=10)
+RETRIES = 2
+"""Before a refusal with no known cause is believed. Telegram fails to find a real member now and then."""
+_NOT_SHOWN = Refused(Reason.OTHER, "Telegram accepted the ban, but does not show it")
 
 
 async def remove(services: Services, seat: Seat) -> datetime | None:
@@ -67,15 +70,10 @@ async def _ban(services: Services, seat: Seat) -> Refused | None:
     finally:
         await _keep_ban_ours(seat, services.now())
     await change(seat, ban_in_doubt_until=earlier_doubt)
-    if refused:
-        return refused
-    if refused := await read(services, seat):
-        return refused
-    if seat.presence is Presence.BANNED:
-        return None
-    if seat.failures < 2:
-        raise TryLater("Telegram does not show the ban yet")
-    return Refused(Reason.OTHER, "Telegram accepted the ban, but does not show it")
+    refused = refused or await read(services, seat) or (None if seat.presence is Presence.BANNED else _NOT_SHOWN)
+    if refused and refused.reason is Reason.OTHER and seat.failures < RETRIES:
+        raise TryLater(refused.detail)
+    return refused
 
 
 async def _keep_ban_ours(seat: Seat, now: datetime) -> None:

@@ -5,13 +5,13 @@ from aiogram.enums import ChatType
 from aiogram.exceptions import TelegramBadRequest
 from aiogram.types import ChatMemberAdministrator, ChatMemberBanned, ChatMemberLeft, ChatMemberMember, ChatMemberOwner
 
-from billing.ports import ChatInfo, Heads, Reason, TryLater
+from billing.ports import ChatInfo, Heads, Reason
 from billing.rules.seats import Presence
 from bot.telegram.client import REFUSALS
 from bot.telegram.refusals import refusable
 
 in_a_chat = refusable(chat_not_found=Reason.BOT_NOT_ADMIN)
-_UNKNOWN_USER = "PARTICIPANT_ID_INVALID"
+_UNKNOWN_USER = "PARTICIPANT_ID_INVALID", "member not found", "user not found"
 
 
 class TelegramDoor:
@@ -46,7 +46,7 @@ class TelegramDoor:
         try:
             member = await self._bot.get_chat_member(chat_id, user_id)
         except TelegramBadRequest as error:
-            if _UNKNOWN_USER in error.message:
+            if any(text in error.message for text in _UNKNOWN_USER):
                 return Presence.OUTSIDE
             raise
         if isinstance(member, ChatMemberBanned):
@@ -69,12 +69,7 @@ class TelegramDoor:
 
     @in_a_chat
     async def ban(self, chat_id: int, user_id: int) -> None:
-        try:
-            await self._bot.ban_chat_member(chat_id, user_id)
-        except TelegramBadRequest as error:
-            if _UNKNOWN_USER in error.message:
-                raise TryLater("Telegram could not look the member up") from None
-            raise
+        await self._bot.ban_chat_member(chat_id, user_id)
 
     @in_a_chat
     async def unban(self, chat_id: int, user_id: int) -> None:

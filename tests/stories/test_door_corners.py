@@ -201,3 +201,29 @@ async def test_refused_removal_is_tried_again_only_a_few_times_a_day(world, crea
 
     assert creator.told("I could not remove")
     assert 1 <= sum(call.method == "banChatMember" for call in world.telegram.calls) <= 10
+
+
+@pytest.mark.parametrize("text", ["PARTICIPANT_ID_INVALID", "member not found", "user not found"])
+async def test_buyer_whom_telegram_cannot_look_up_is_let_in(world, creator, buyer, link, text):
+    world.telegram.faults.add("getChatMember", status=400, description=f"Bad Request: {text}", times=None)
+
+    await buyer.joins(link)
+
+    assert buyer in world.channel
+    assert not await creator.open_alerts()
+
+
+@pytest.mark.parametrize(("refusals", "status"), [(2, "kicked"), (None, "left")])
+async def test_ban_of_someone_whom_telegram_cannot_look_up_is_tried_three_times(
+    world, creator, member, log, refusals, status
+):
+    member.user.leave(world.channel)
+    await member.cancels()
+    world.telegram.faults.add("banChatMember", status=400, description="PARTICIPANT_ID_INVALID", times=refusals)
+
+    await world.pass_to_renewal(plus=days(2))
+
+    assert world.channel.status(member.user) == status
+    assert sum(call.method == "banChatMember" for call in world.telegram.calls) == 3
+    assert not await creator.open_alerts()
+    log[:] = [line for line in log if line.get("why") != "PARTICIPANT_ID_INVALID"]
