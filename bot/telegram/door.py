@@ -3,7 +3,9 @@
 from aiogram import Bot
 from aiogram.enums import ChatType
 from aiogram.exceptions import TelegramBadRequest
+from aiogram.methods import TelegramMethod
 from aiogram.types import ChatMemberAdministrator, ChatMemberBanned, ChatMemberLeft, ChatMemberMember, ChatMemberOwner
+from pydantic import BaseModel
 
 from billing.ports import ChatInfo, Heads, Reason
 from billing.rules.seats import Presence
@@ -14,15 +16,33 @@ in_a_chat = refusable(chat_not_found=Reason.BOT_NOT_ADMIN)
 _UNKNOWN_USER = "PARTICIPANT_ID_INVALID", "member not found", "user not found"
 
 
+class _Chat(BaseModel):
+    """Only what we need. aiogram's own model refuses a chat whose pinned post is of a kind newer than aiogram."""
+
+    type: str
+    title: str = ""
+    username: str | None = None
+    active_usernames: list[str] = []
+    linked_chat_id: int | None = None
+
+
+class _GetChat(TelegramMethod[_Chat]):
+    __returning__ = _Chat
+    __api_method__ = "getChat"
+
+    chat_id: int
+
+
 class TelegramDoor:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
 
     @in_a_chat
     async def inspect(self, chat_id: int) -> ChatInfo:
-        chat, me = await self._bot.get_chat(chat_id), await self._bot.get_chat_member(chat_id, self._bot.id)
+        chat = await self._bot(_GetChat(chat_id=chat_id))
+        me = await self._bot.get_chat_member(chat_id, self._bot.id)
         return ChatInfo(
-            title=chat.title or "",
+            title=chat.title,
             is_channel=chat.type == ChatType.CHANNEL,
             is_basic_group=chat.type == ChatType.GROUP,
             is_public=bool(chat.username or chat.active_usernames),

@@ -33,6 +33,8 @@ class Chat:
         self.owner = owner
         self.username = username
         self.linked: Chat | None = None
+        self.pinned: Json | None = None
+        """The content of its pinned post, under Bot API names and in any shape."""
         self.roster = Roster(network, self, owner)
         self._network = network
 

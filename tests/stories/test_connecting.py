@@ -12,6 +12,12 @@ async def test_owner_connects_a_private_channel(world, creator, shared_first):
     assert not creator.user.keyboard
 
 
+async def test_pinned_post_of_a_kind_that_aiogram_cannot_read_is_no_obstacle(world, creator):
+    world.channel.pinned = {"rich_message": {"blocks": [{"type": "newer_than_aiogram"}]}}
+
+    assert "Chess Lab is connected" in await creator.connects(world.channel)
+
+
 async def test_chats_that_cannot_be_guarded_are_refused_with_the_reason(world, creator):
     public = world.telegram.add_chat("Open Lab", owner=creator.user, username="openlab")
     basic = world.telegram.add_chat("Friends", owner=creator.user, kind="group")

@@ -27,7 +27,9 @@ def get_chat(network: Network, bot: Bot, params: Params) -> Json:
     open_to_strangers = chat and chat.username and not chat.roster.has_seen(bot)
     peer = chat if chat and open_to_strangers else find_peer(network, bot, params)
     if isinstance(peer, Chat):
-        return present(**peer.to_json(), **FULL_INFO, linked_chat_id=peer.linked and peer.linked.id)
+        pinned = peer.pinned and {"message_id": 1, "date": network.clock.unix(), "chat": peer.to_json(), **peer.pinned}
+        linked_id = peer.linked and peer.linked.id
+        return present(**peer.to_json(), **FULL_INFO, linked_chat_id=linked_id, pinned_message=pinned)
     return {**peer.chat_json(), **FULL_INFO}
 
 
