@@ -2,7 +2,7 @@
 
 from aiogram import Bot
 from aiogram.client.session.middlewares.base import BaseRequestMiddleware, NextRequestMiddlewareType
-from aiogram.methods import GetStarTransactions, Response, SendMessage, TelegramMethod
+from aiogram.methods import GetStarTransactions, Response, SendDocument, SendMessage, SendPhoto, TelegramMethod
 from aiogram.methods.base import TelegramType
 
 from billing.work.pacing import Pacer, Rate
@@ -20,7 +20,7 @@ class Paced(BaseRequestMiddleware):
     async def __call__(
         self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
     ) -> Response[TelegramType]:
-        if isinstance(method, SendMessage):
+        if isinstance(method, SendMessage | SendPhoto | SendDocument):
             await self._pacer.wait(Rate(f"telegram:{bot.id}", MESSAGES_A_SECOND))
         elif isinstance(method, GetStarTransactions):
             await self._pacer.wait(Rate(f"stars:{bot.id}", LISTINGS_A_SECOND))

@@ -1,10 +1,13 @@
 import asyncio
 
 import pytest
+from aiogram import Bot
+from aiogram.methods import SendDocument, SendMessage, SendPhoto
 
 from billing.urgency import UrgentFirstLock, urgency
 from billing.work.pacing import LocalTurns, Pacer, Rate
 from bot.redis import turns
+from bot.telegram.pacing import Paced
 from sandbox.world import World
 from tests.servers import Redis
 
@@ -43,6 +46,23 @@ async def test_urgent_call_passes_a_backlog_but_not_the_limit():
     assert [task.done() for task in urgent] == [True, False]
     assert clock.hours == [1, 1]
     for task in backlog + urgent:
+        task.cancel()
+
+
+async def test_photos_and_documents_take_turns_with_messages(monkeypatch):
+    monkeypatch.setattr("bot.telegram.pacing.MESSAGES_A_SECOND", 1 / HOUR)
+    paced, sent = Paced(Pacer(Sleepers(), LocalTurns())), []
+
+    async def send(bot, method):
+        sent.append(method)
+
+    calls = SendMessage(chat_id=1, text="a"), SendPhoto(chat_id=1, photo="b"), SendDocument(chat_id=1, document="c")
+    with urgency(False):
+        sending = [asyncio.create_task(paced(send, Bot("1:token"), call)) for call in calls]
+    await asyncio.sleep(0)
+
+    assert sent == [calls[0]]
+    for task in sending:
         task.cancel()
 
 
