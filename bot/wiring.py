@@ -35,7 +35,7 @@ from bot.telegram import webhook
 from bot.telegram.fleet import Fleet
 from bot.telegram.pacing import Paced
 from bot.telegram.pictures import Pictures
-from bot.telegram.updates import WANTED, Updates, reader
+from bot.telegram.updates import Updates, reader
 from handlers import menus
 from handlers.dispatching import dispatcher
 
@@ -82,7 +82,7 @@ async def assembled(settings: Settings, clock: Clock) -> AsyncIterator[Doorkeep]
 
         async with creators.serving(shared, shared.platform.house_id) as house:
             await menus.publish(fleet.shared, menus.extras(house, fleet.shared))
-        await webhook.direct(fleet.shared, webhook.destination(settings, secret), WANTED)
+        await webhook.direct(fleet.shared, webhook.destination(settings, secret))
         yield Doorkeep(shared, links, worker, app, fleet, updates, updates_of, read_update)
 
 

@@ -9,9 +9,9 @@ from billing.doctor.records import GuardedChat
 from billing.ports import ChatInfo, Reason, Refused, TryLater
 from bot.doctor.patient import Patient
 from bot.doctor.public import host_of
+from bot.telegram import webhook
 from bot.telegram.client import TokenRejected
 from bot.telegram.door import TelegramDoor
-from bot.telegram.webhook import TELEGRAM_WEBHOOK
 
 CHATS_AT_ONCE = 4
 RECENT = timedelta(minutes=5)
@@ -26,8 +26,7 @@ async def token(patient: Patient) -> list[Sign]:
 
 async def updates(patient: Patient) -> list[Sign]:
     info, settings = await patient.bot.get_webhook_info(), patient.settings
-    path = f"{TELEGRAM_WEBHOOK}/{patient.bot.id}" if patient.tenant else TELEGRAM_WEBHOOK
-    wanted = settings.public_url + path if settings.telegram_mode == "webhook" else ""
+    wanted = webhook.url(settings, patient.bot.id if patient.tenant else None)
     if info.url and info.url != wanted:
         return [sign(Symptom.UPDATES_DIVERTED, host=host_of(info.url), mode=settings.telegram_mode)]
     if not wanted:

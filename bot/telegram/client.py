@@ -15,6 +15,7 @@ from aiogram.exceptions import (
     ClientDecodeError,
     TelegramAPIError,
     TelegramBadRequest,
+    TelegramConflictError,
     TelegramForbiddenError,
     TelegramMigrateToChat,
     TelegramNotFound,
@@ -43,12 +44,12 @@ async def connected(token: str, api_url: str | None) -> AsyncIterator[Bot]:
     session = AiohttpSession(api=TelegramAPIServer.from_base(api_url) if api_url else PRODUCTION, limit=0)
     session.timeout = TIMEOUT_SECONDS
     defaults = DefaultBotProperties(parse_mode="HTML", link_preview_is_disabled=True)
-    session.middleware(_Manners())
+    session.middleware(_SilenceAsTryLater())
     async with Bot(token, session, defaults) as bot:
         yield bot
 
 
-class _Manners(BaseRequestMiddleware):
+class _SilenceAsTryLater(BaseRequestMiddleware):
     async def __call__(
         self, make_request: NextRequestMiddlewareType[TelegramType], bot: Bot, method: TelegramMethod[TelegramType]
     ) -> Response[TelegramType]:
@@ -89,6 +90,8 @@ class TokenWatch(BaseRequestMiddleware):
 def _silence(error: Exception) -> TryLater:
     if isinstance(error, TelegramRetryAfter):
         return TryLater("Telegram asked us to slow down", after=timedelta(seconds=error.retry_after))
+    if isinstance(error, TelegramConflictError):
+        return TryLater("Another process is asking Telegram for this bot's updates", after=timedelta(seconds=1))
     if isinstance(error, _REJECTIONS):
         return TokenRejected("Telegram rejected the bot's token")
     return TryLater(f"Telegram gave no usable answer ({type(error).__name__})")

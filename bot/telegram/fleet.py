@@ -11,7 +11,6 @@ from bot.keys import Keys
 from bot.settings import Settings
 from bot.telegram import webhook
 from bot.telegram.client import REFUSALS, TokenRejected
-from bot.telegram.updates import WANTED
 from handlers import menus
 
 
@@ -41,7 +40,7 @@ class Fleet:
         bot, to = self.bot_for(own), webhook.destination(self._settings, self._keys, own.id)
         try:
             if own not in self._started or (await bot.get_webhook_info()).url != to.url:
-                await webhook.direct(bot, to, WANTED)
+                await webhook.direct(bot, to)
                 await menus.publish(bot, menus.TENANTS)
         except TokenRejected:
             return False

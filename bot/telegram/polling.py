@@ -53,7 +53,7 @@ async def _poll(bot: Bot, updates: Updates, answering: asyncio.TaskGroup) -> NoR
             updates.note_deaf()
             log.warning("polling failed", bot=bot.id, why=str(error), exc_info=not isinstance(error, TryLater))
             asked = error.after if isinstance(error, TryLater) else None
-            await asyncio.sleep(asked.total_seconds() if asked else pause)
+            await asyncio.sleep(max(asked.total_seconds() if asked else 0, pause))
             pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
 
 

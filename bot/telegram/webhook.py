@@ -9,6 +9,7 @@ from aiogram import Bot
 from billing.ports import TryLater
 from bot.keys import Keys
 from bot.settings import Settings
+from bot.telegram.updates import WANTED
 
 TELEGRAM_WEBHOOK = "/webhooks/telegram"
 MOST_WAITS = 30
@@ -22,15 +23,17 @@ class Destination:
 
 
 def destination(settings: Settings, keys: Keys, own_bot_id: int | None = None) -> Destination:
-    path, secret = (f"/{own_bot_id}", keys.webhook_of(own_bot_id)) if own_bot_id else ("", keys.telegram_webhook)
-    return Destination(
-        settings.public_url + TELEGRAM_WEBHOOK + path if settings.telegram_mode == "webhook" else "", secret
-    )
+    return Destination(url(settings, own_bot_id), keys.webhook_of(own_bot_id) if own_bot_id else keys.telegram_webhook)
 
 
-async def direct(bot: Bot, to: Destination, wanted: list[str]) -> None:
+def url(settings: Settings, own_bot_id: int | None) -> str:
+    path = f"{TELEGRAM_WEBHOOK}/{own_bot_id}" if own_bot_id else TELEGRAM_WEBHOOK
+    return settings.public_url + path if settings.telegram_mode == "webhook" else ""
+
+
+async def direct(bot: Bot, to: Destination) -> None:
     if to.url:
-        await _in_turn(lambda: bot.set_webhook(to.url, allowed_updates=wanted, secret_token=to.secret))
+        await _in_turn(lambda: bot.set_webhook(to.url, allowed_updates=WANTED, secret_token=to.secret))
     else:
         await _in_turn(bot.delete_webhook)
 

@@ -83,6 +83,17 @@ async def test_silent_telegram_is_not_blamed_on_a_setting(served):
         await serve(served.settings)
 
 
+@pytest.mark.thorough
+async def test_start_outlasts_another_process_setting_the_webhook(world, buyer):
+    await world.stop()
+    world.telegram.faults.add("setWebhook", status=409, description="Conflict: terminated by other setWebhook")
+
+    await world.start()
+
+    assert "/status" in await buyer.says("/help")
+    assert [call.status for call in world.telegram.calls if call.method == "setWebhook"][-2:] == [409, 200]
+
+
 def test_secret_in_a_library_traceback_is_kept_out_of_the_log(capsys, monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
     monkeypatch.setattr(structlog, "configure", lambda **_: None)
