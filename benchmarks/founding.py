@@ -1,7 +1,7 @@
 """Opening a shop by the calls that the chat makes to billing. Going through the chat takes ten times as long."""
 
 from billing import creators
-from billing.door import chats
+from billing.door import connecting
 from billing.platform import accounts, joining, own_bots
 from billing.roster import people
 from billing.rules.money import Interval, Money, Term
@@ -30,7 +30,7 @@ async def _found(shared: Shared, founder: Creator, name: str) -> Shop:
         await accounts.check(services)
         await own_bots.use(services, await own_bots.identify(services, bot.token, founder.id))
     async with creators.serving(shared, creator_id) as services:  # Afresh, to be on their account and bot.
-        connected = await chats.connect(services, channel.id, founder.id)
+        connected = await connecting.connect(services, channel.id, founder.id)
         draft = offers.Draft(
             offers.new_code(), name, [connected.chat.id], plans.Draft(Money(900, "eur"), Term(Interval.MONTH))
         )

@@ -14,7 +14,7 @@ from billing.importing import applying
 from billing.memberships.review import review_due
 from billing.memberships.sources import BOOKS
 from billing.messages.alert_delivery import send_alert
-from billing.messages.delivery import send_notice
+from billing.messages.notice_delivery import send_notice
 from billing.operations import installation, pruning, restoring
 from billing.platform import accounts, leaving, own_bots
 from billing.platform.values import ErrandKind

@@ -6,7 +6,7 @@ from aiogram import Bot, F, Router
 from aiogram.enums import ChatMemberStatus, ChatType
 from aiogram.types import ChatMemberUpdated
 
-from billing.door import chats, seats
+from billing.door import chats, news
 from billing.platform.reception import Caller
 from billing.roster import people
 from billing.services import Services
@@ -33,9 +33,9 @@ async def rights_changed(change: ChatMemberUpdated, services: Services) -> None:
 async def someone_moved(change: ChatMemberUpdated, services: Services) -> None:
     by_moderator = change.from_user.id != services.bot_id
     was_banned = change.old_chat_member.status == ChatMemberStatus.KICKED
-    move = seats.Move(
+    move = news.Move(
         banned=by_moderator and change.new_chat_member.status == ChatMemberStatus.KICKED,
         ban_changed_at=change.date if by_moderator and was_banned else None,
     )
     await entries.note(change, services)
-    await seats.moved(services, change.chat.id, change.new_chat_member.user.id, move)
+    await news.moved(services, change.chat.id, change.new_chat_member.user.id, move)

@@ -3,7 +3,7 @@
 from aiogram.filters import JOIN_TRANSITION, ChatMemberUpdatedFilter
 from aiogram.types import ChatMemberMember, ChatMemberUpdated
 
-from billing.door import guests
+from billing.door import news
 from billing.rules.guests import Entrance
 from billing.services import Services
 from billing.views import Profile
@@ -17,7 +17,7 @@ async def note(change: ChatMemberUpdated, services: Services) -> None:
     if change.from_user.id == services.bot_id or not await _is_entry(change):
         return
     approved = change.via_join_request or (change.invite_link and change.invite_link.creates_join_request)
-    await guests.entered(
+    await news.entered(
         services,
         change.chat.id,
         Profile(user.id, user.full_name, user.username, user.language_code or ""),

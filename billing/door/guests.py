@@ -1,37 +1,24 @@
-"""Noticing someone who gets in with no entitlement, and keeping their alert true. Nobody is removed from here."""
+"""Judging someone who got in with no entitlement, and keeping their alert true. Nobody is removed from here."""
 
 from datetime import datetime, timedelta
 
 from billing.door.confirming import read
-from billing.door.wanting import memberships_covering, seat_in, want
+from billing.door.wanting import memberships_covering, want
 from billing.memberships.review import review_now
 from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Person, Seat, Teammate
-from billing.roster import people
+from billing.records.models import Seat, Teammate
 from billing.rules.guests import Entrance, Guest
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
-from billing.views import AlertKind, Profile, Resolution
-from billing.work.due import or_at_audit, wake
-from billing.work.lease import buyer_lane, holding
+from billing.views import AlertKind, Resolution
+from billing.work.due import or_at_audit
 
 PATIENCE = timedelta(minutes=2)
 """News of a payment can be a moment behind its payer."""
 WHILE_UNSURE = timedelta(hours=1)
 """Telegram will not say who they are, or a payment of theirs is on its way."""
-
-
-async def entered(services: Services, chat_telegram_id: int, who: Profile, entrance: Entrance, *, exempt: bool) -> None:
-    """Who comes and goes in a chat that no offer includes is not our business."""
-    chat = await Chat.get_or_none(telegram_id=chat_telegram_id, forgotten=False)
-    if chat is None or not await Cover.exists(chat=chat):
-        return
-    await people.meet_in_passing(who)
-    person = await Person.get(telegram_id=who.telegram_id)
-    async with holding(services, buyer_lane(chat.creator_id, person.id)):
-        await _note_entry(chat, person, entrance, exempt, services.now())
 
 
 async def keep(services: Services, seat: Seat) -> datetime | None:
@@ -92,16 +79,6 @@ async def evict(seat: Seat, by: int, now: datetime) -> None:
     await want(seat, Wanted.OUT, Resolution.TO_BE_REMOVED, now, by)
     await change(seat, released=True)
     await _settle(seat, Guest.EVICTED, Resolution.TO_BE_REMOVED, now)
-
-
-@atomic
-async def _note_entry(chat: Chat, person: Person, entrance: Entrance, exempt: bool, now: datetime) -> None:
-    seat = await seat_in(chat.id, person.id)
-    if seat.wanted is not Wanted.UNMANAGED:
-        await change(seat, guest=Guest.EXEMPT if exempt else seat.guest)
-    elif seat.guest in (None, Guest.EXEMPT, Guest.EVICTED):
-        await change(seat, guest=Guest.NEW, entrance=entrance, entered_at=now)
-        await wake(Seat.filter(id=seat.id), now)
 
 
 async def _judge(services: Services, seat: Seat) -> datetime | None:

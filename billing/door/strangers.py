@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from billing.adopting.values import Tie
-from billing.door import guests
+from billing.door import chats, guests
 from billing.door.seats import keep_now
 from billing.door.wanting import memberships_covering
 from billing.errors import Denied, Why
@@ -15,7 +15,7 @@ from billing.memberships import giving
 from billing.memberships.review import review_now
 from billing.memberships.store import load_state
 from billing.messages import alerts, notices, remedies
-from billing.messages.delivery import send_notice
+from billing.messages.notice_delivery import send_notice
 from billing.moving_in.bringing import DEADLINE
 from billing.ports import Reason, TryLater
 from billing.records import models
@@ -73,7 +73,7 @@ class Evicted:
 
 async def one(alert_id: int) -> Stranger:
     seat = await remedies.seat_of(await remedies.open_alert(alert_id, AlertKind.STRANGER))
-    offer_ids = await _offer_ids(seat)
+    offer_ids = await chats.offer_ids(seat.chat_id)
     unclaimed = await Adoptee.exists(offer_id__in=offer_ids, tie=Tie.UNCLAIMED)
     moving_in = unclaimed or await Membership.exists(offer_id__in=offer_ids, watching=True)
     return Stranger(
@@ -99,7 +99,7 @@ async def ask_to_subscribe(services: Services, alert_id: int, code: str, until: 
 
 async def remove(services: Services, alert_id: int, by: int) -> Evicted:
     async with _still_a_stranger(services, alert_id) as seat:
-        offer_ids = await _offer_ids(seat)
+        offer_ids = await chats.offer_ids(seat.chat_id)
         if any(hold.offer_id in (None, *offer_ids) for hold in await Hold.filter(lifted_at=None)):
             raise Denied(StrangerFault.ON_HOLD)
         await guests.evict(seat, by, services.now())
@@ -128,7 +128,7 @@ async def _still_a_stranger(services: Services, alert_id: int) -> AsyncIterator[
 async def _give_until(seat: Seat, code: str, until: datetime, by: int, now: datetime) -> tuple[Membership, bool]:
     """Says whether it is a gift. Someone whose renewal is still being collected gets longer to pay it instead."""
     offer = await offers.own(code)
-    if not (offer.is_open and offer.id in await _offer_ids(seat)):
+    if not (offer.is_open and offer.id in await chats.offer_ids(seat.chat_id)):
         raise Denied(StrangerFault.NOTHING_ON_SALE)
     if await Cover.exists(offer=offer, chat__can_invite=False):
         raise Denied(StrangerFault.CANNOT_SELL)
@@ -153,7 +153,3 @@ async def _tell(services: Services, membership: Membership) -> Asked:
     arrived = notice is not None and notice.sent_at is not None
     mark = None if arrived else await Unreachable.get_or_none(person_id=membership.person_id, bot_id=services.bot_id)
     return Asked(await membership_view(membership.id), arrived, mark.reason if mark else None)
-
-
-async def _offer_ids(seat: Seat) -> list[int]:
-    return [cover.offer_id for cover in await Cover.filter(chat_id=seat.chat_id)]

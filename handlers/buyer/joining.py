@@ -6,7 +6,7 @@ from aiogram import Router
 from aiogram.exceptions import TelegramBadRequest
 from aiogram.types import ChatJoinRequest
 
-from billing.door import seats
+from billing.door import news
 from billing.errors import Denied
 from billing.selling import arrivals, offers
 from billing.services import Services
@@ -22,7 +22,7 @@ def router() -> Router:
 
 
 async def asked_to_join(request: ChatJoinRequest, talk: Talk, services: Services) -> None:
-    chat_id = await seats.asked_to_join(services, request.chat.id, talk.user_id)
+    chat_id = await news.asked_to_join(services, request.chat.id, talk.user_id)
     if chat_id is None or not (on_sale := await offers.on_sale(chat_id)):
         return
     lead = talk.words("offer.join_request", chat=request.chat.title)

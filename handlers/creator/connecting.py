@@ -11,7 +11,7 @@ from aiogram.types import (
     ReplyKeyboardMarkup,
 )
 
-from billing.door import chats
+from billing.door import connecting
 from billing.errors import Denied, Why
 from billing.services import Services
 from handlers.buttons.offers import ConnectAgain
@@ -77,7 +77,7 @@ async def check_again(
     state: FSMContext,
     office: Office,
 ) -> None:
-    connected = await chats.connect(services, callback_data.telegram_id, by=talk.user_id)
+    connected = await connecting.connect(services, callback_data.telegram_id, by=talk.user_id)
     await state.clear()
     await talk.set_keyboard(talk.words("connect.done", chat=connected.chat), None)
     if connected.leaks:
