@@ -18,12 +18,14 @@ async def update(membership: Membership, decision: Decision, now: datetime) -> N
     obstacle = Refused(Reason.OTHER, invoice.obstacle) if invoice and invoice.obstacle and state.renews else None
     collected = decision.ledger.invoice(state.recovery.invoice_id) if state.recovery and state.renews else None
     voided = collected is not None and collected.state is InvoiceState.VOID and invoice is None
+    paid_at = decision.overpaid_at
+    overpaid = paid_at is not None and not await alerts.was_dismissed(AlertKind.OVERPAID, membership, since=paid_at)
     open_now = await alerts.open_about(membership)
     for kind, holds_now in (
         (AlertKind.REMOVAL_HELD, decision.held_too_long),
         (AlertKind.NOT_ISSUED, obstacle is not None),
         (AlertKind.BILLS_ON, state.bills_on),
-        (AlertKind.OVERPAID, decision.overpaid),
+        (AlertKind.OVERPAID, overpaid),
         (AlertKind.VOIDED, voided and not decision.position.outside),
     ):
         if holds_now or kind in open_now:

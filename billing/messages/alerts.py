@@ -64,6 +64,10 @@ async def open_about(membership: Membership) -> set[AlertKind]:
     return {alert.kind for alert in await find(Alert, membership_id=membership.id) if alert.resolution is None}
 
 
+async def was_dismissed(kind: AlertKind, membership: Membership, *, since: datetime) -> bool:
+    return await Alert.exists(kind=kind, membership=membership, resolution=Resolution.DISMISSED, resolved_at__gte=since)
+
+
 async def keep(kind: AlertKind, subject: Subject, now: datetime, *, while_: bool, cause: Refused | None = None) -> None:
     """For an alert that is open exactly while a condition holds."""
     if while_:

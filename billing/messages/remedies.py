@@ -22,6 +22,15 @@ from billing.views import AlertKind, AlertView, Resolution
 from billing.work.lease import buyer_lane, holding
 
 MOST_TIME_GIVEN = timedelta(days=60)
+DISMISSED = (
+    AlertKind.MODERATOR_BAN,
+    AlertKind.STILL_OUTSIDE,
+    AlertKind.REFUND_FAILED,
+    AlertKind.OVERPAID,
+    AlertKind.DEBITS_REFUSED,
+    AlertKind.STRAYS,
+)
+"""These ask for a judgement. The others stay until the problem is gone."""
 
 
 async def give_time(
@@ -72,15 +81,7 @@ async def forget_chat(services: Services, alert_id: int) -> AlertView:
 
 
 async def dismiss(services: Services, alert_id: int) -> AlertView:
-    """Only for alerts that ask for a judgement. The others stay until the problem is gone."""
-    alert = await open_alert(
-        alert_id,
-        AlertKind.MODERATOR_BAN,
-        AlertKind.STILL_OUTSIDE,
-        AlertKind.REFUND_FAILED,
-        AlertKind.DEBITS_REFUSED,
-        AlertKind.STRAYS,
-    )
+    alert = await open_alert(alert_id, *DISMISSED)
     await alerts.close(alert, Resolution.DISMISSED, services.now())
     return await alert_view(services, alert)
 

@@ -10,6 +10,7 @@ from billing.rules.actions import Cancel, Outcome, Refund
 from billing.rules.notices import NoticeKind
 from billing.services import Services
 from billing.storefront import limits
+from billing.views import AlertKind
 
 INBOX_KEPT = timedelta(days=7)
 """A key has to outlast every redelivery, and Stripe's go on for three days."""
@@ -17,6 +18,8 @@ WORK_KEPT = timedelta(days=120)
 """Longer than any recovery can last, with time given."""
 NOTICES_KEPT = NoticeKind.REFUNDED, NoticeKind.REVERSED
 """Each stays true for ever, so without its row it would be sent again."""
+ALERT_KEPT = AlertKind.OVERPAID
+"""Without its row, one that was dismissed would be raised again."""
 BATCH = 500
 
 
@@ -28,7 +31,7 @@ async def prune(services: Services) -> None:
         InboxItem.filter(received_at__lt=now - INBOX_KEPT, due_at=None),
         Notice.filter(sent_at__lt=long_ago).exclude(kind__in=NOTICES_KEPT),
         Intent.filter(at__lt=long_ago, outcome__not=Outcome.UNKNOWN, kind__not_in=[Refund.__name__, Cancel.__name__]),
-        Alert.filter(resolved_at__lt=long_ago, due_at=None),
+        Alert.filter(resolved_at__lt=long_ago, due_at=None).exclude(kind=ALERT_KEPT),
         Invitation.filter(expires_at__lt=long_ago),
         Outage.filter(ended_at__lt=long_ago),
         Lease.filter(expires_at__lt=now - INBOX_KEPT),

@@ -30,8 +30,8 @@ class Decision:
     would: tuple[Would, ...]
     held_too_long: bool
     """The member's time ran out long ago, and a payment in flight still keeps them in."""
-    overpaid: bool
-    """A refund is due that is not ours to make."""
+    overpaid_at: datetime | None
+    """When the latest payment was made whose refund is due, and is not ours to make."""
     look_at: datetime | None
 
 
@@ -69,6 +69,7 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
     if facts.watching:
         state = replace(state, recovery=state.recovery and replace(state.recovery, retry=None))
         news = [notice for notice in news if notice.kind in restraint.ANSWERS]
+    unrefunded = {each.invoice_id for each in withheld if isinstance(each, Refund)}
     return Decision(
         state=state,
         ledger=facts.ledger,
@@ -79,7 +80,7 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
         notices=tuple(notice for notice in news if notices.still_true(notice.kind, state)),
         would=would,
         held_too_long=_held_too_long(state, position, now),
-        overpaid=any(isinstance(each, Refund) for each in withheld),
+        overpaid_at=max((each.settled_at for each in facts.ledger.invoices if each.id in unrefunded), default=None),
         look_at=looks.next_look(facts, position, state, now),
     )
 

@@ -143,7 +143,13 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             return row((Remedy.TRY_AGAIN, "button.try_again"))
         case AlertKind.MODERATOR_BAN:
             return row((Remedy.LIFT_BAN, "button.lift_ban"), (Remedy.DISMISS, "button.keep_ban"))
-        case AlertKind.STILL_OUTSIDE | AlertKind.REFUND_FAILED | AlertKind.DEBITS_REFUSED | AlertKind.STRAYS:
+        case (
+            AlertKind.STILL_OUTSIDE
+            | AlertKind.REFUND_FAILED
+            | AlertKind.OVERPAID
+            | AlertKind.DEBITS_REFUSED
+            | AlertKind.STRAYS
+        ):
             return row((Remedy.DISMISS, "button.dismiss"))
         case AlertKind.DISPUTE | AlertKind.INQUIRY:
             return [[voice.press(SendEvidence(alert_id=view.id), "button.evidence")]]
@@ -159,12 +165,7 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
         case AlertKind.ON_HOLD:
             return [[voice.press(ShowHolds(), "button.show_hold")]]
         case (
-            AlertKind.REMOVAL_HELD
-            | AlertKind.NOT_ISSUED
-            | AlertKind.VOIDED
-            | AlertKind.BILLS_ON
-            | AlertKind.OVERPAID
-            | AlertKind.WORK_STUCK
+            AlertKind.REMOVAL_HELD | AlertKind.NOT_ISSUED | AlertKind.VOIDED | AlertKind.BILLS_ON | AlertKind.WORK_STUCK
         ):
             return []
         case _:

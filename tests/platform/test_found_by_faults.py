@@ -42,6 +42,20 @@ async def test_alert_about_a_second_payment_stays_open_until_it_is_refunded(worl
     assert not await jazz.creator.open_alerts()
 
 
+@pytest.mark.thorough
+async def test_dismissed_alert_about_a_second_payment_returns_only_for_another(world, jazz, at_jazz):
+    charges_again_in_the_dashboard(jazz, at_jazz)
+    await world.pass_time(hours(1))
+
+    await jazz.creator.presses("Dismiss")
+    await world.pass_time(days(155))
+    assert not await jazz.creator.open_alerts()
+
+    charges_again_in_the_dashboard(jazz, at_jazz)
+    await world.pass_time(hours(1))
+    assert any("has paid twice" in alert.text for alert in await jazz.creator.open_alerts())
+
+
 @pytest.mark.parametrize("cancels", quick_and_thorough(True, False), ids=["cancelled", "declined"])
 async def test_member_keeps_the_days_of_a_second_payment_that_was_never_refunded(world, jazz, at_jazz, cancels):
     await world.pass_time(days(20))

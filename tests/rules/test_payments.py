@@ -109,10 +109,11 @@ def test_renewal_billed_after_the_member_cancelled_is_refunded(cancelled, refund
 def test_duplicate_on_a_followed_subscription_is_left_to_the_creator_and_its_days_count_if_nothing_else_renews():
     doubled = twice(followed=True)
 
-    assert (doubled.on(-20).actions, doubled.decision.overpaid, doubled.decision.state.bills_on) == ((), True, True)
+    assert (doubled.on(-20).actions, doubled.decision.state.bills_on) == ((), True)
+    assert doubled.decision.overpaid_at == day(-20)
     assert doubled.decision.state.paid_through == day(0)
     assert doubled.changes("sub", ending=True).on(-20).state.paid_through == day(10)
-    assert not twice().on(-20).overpaid
+    assert twice().on(-20).overpaid_at is None
 
 
 def test_passes_queued_behind_a_refunded_one_move_up():
