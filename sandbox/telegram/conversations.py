@@ -82,7 +82,7 @@ class Conversation:
     def require_sight_of(self, message: Message) -> None:
         chat = self._network.chats.get(message.chat["id"])
         present_there = self.user in chat if chat else message.chat["id"] == self.id
-        if not (present_there and (message.original or message in message.bot.history[message.chat["id"]])):
+        if not (present_there and message in message.bot.history[message.chat["id"]]):
             raise NotPossible(f"{self.user.first_name} cannot see {message}")
 
     def keyboard_requests(self, kind: str) -> list[Json]:
@@ -115,12 +115,6 @@ class Conversation:
             self.bot.meet(author)
         return self._write(text, forward_origin=origin | {"date": unix(self._network.clock.now())})
 
-    def forward(self, message: Message, *, to: User) -> Message:
-        """Pass on something that a bot said, and return the copy that `to` sees. No bot is told."""
-        self.user.require_account()
-        self.require_sight_of(message)
-        return message.forwarded(to.chat_json())
-
     def pay(self, invoice: Message | str | None = None, *, fails: bool = False) -> Checkout:
         """Confirm an invoice link, or what a message offers: by default the newest of the bot's that offers any.
 
@@ -145,8 +139,6 @@ class Conversation:
             return self.press_data(button["callback_data"], message)
         if "web_app" in button:
             return Pressed(url=button["web_app"]["url"], init_data=self.user.at(message.bot).init_data())
-        if "pay" in button:
-            return Pressed(outcome="invoice")
         if "copy_text" in button:
             return Pressed(copied=button["copy_text"]["text"])
         return self._press_url(button["url"], chat)

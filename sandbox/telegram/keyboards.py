@@ -10,7 +10,7 @@ from sandbox.telegram.wire import Json, is_https, is_link, is_loopback
 
 Rows = list[list[Json]]
 
-INLINE_ACTIONS = ("url", "callback_data", "web_app", "copy_text", "pay")
+INLINE_ACTIONS = ("url", "callback_data", "web_app", "copy_text")
 REPLY_KEYBOARD_FIELDS = "keyboard is_persistent resize_keyboard one_time_keyboard input_field_placeholder selective"
 REQUEST_CHAT_FIELDS = """request_id chat_is_channel chat_is_forum chat_has_username chat_is_created bot_is_member
     user_administrator_rights bot_administrator_rights request_title request_username request_photo"""
@@ -34,13 +34,11 @@ def requests_in(keyboard: Rows | None, kind: str) -> list[Json]:
     return [button[kind] for row in keyboard or [] for button in row if kind in button]
 
 
-def parse_markup(markup: Json | None, *, private: bool, invoice: bool = False) -> Markup:
+def parse_markup(markup: Json | None, *, private: bool) -> Markup:
     if markup is None:
         return Markup([])
     if "inline_keyboard" in markup:
-        return Markup(_inline_keyboard(Params(markup, "inline_keyboard"), private, invoice))
-    if invoice:
-        raise BadRequest("inline keyboard expected")
+        return Markup(_inline_keyboard(Params(markup, "inline_keyboard"), private))
     if "keyboard" in markup:
         return Markup([], _reply_keyboard(Params(markup, REPLY_KEYBOARD_FIELDS), private))
     removes = Params(markup, "remove_keyboard selective").flag("remove_keyboard")
@@ -63,15 +61,10 @@ def _button(fields: object, actions: str) -> Params:
     return button
 
 
-def _inline_keyboard(markup: Params, private: bool, invoice: bool) -> Rows:
+def _inline_keyboard(markup: Params, private: bool) -> Rows:
     rows = [[_inline_button(button, private) for button in row] for row in _rows(markup, "inline_keyboard")]
-    buttons = [button for row in rows for button in row]
-    if len(buttons) > MAX_INLINE_BUTTONS:
+    if sum(map(len, rows)) > MAX_INLINE_BUTTONS:
         raise BadRequest("reply markup is too long")
-    if invoice and buttons and "pay" not in buttons[0]:
-        raise BadRequest("REPLY_MARKUP_BUY_EMPTY")
-    if any("pay" in button for button in (buttons[1:] if invoice else buttons)):
-        raise BadRequest("BUTTON_TYPE_INVALID")
     return rows
 
 
@@ -88,8 +81,6 @@ def _inline_button(fields: object, private: bool) -> Json:
         case ["copy_text"]:
             if not 1 <= len(Params(button.mapping("copy_text"), "text").text("text")) <= 256:
                 raise BadRequest("BUTTON_COPY_TEXT_INVALID")
-        case ["pay"] if button.flag("pay"):
-            pass
         case ["web_app"] if private:
             _check_web_app(button, "inline keyboard button")
         case _:

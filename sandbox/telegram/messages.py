@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sandbox.telegram.accounts import Account
-from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.files import File
 from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.keyboards import Rows
-from sandbox.telegram.stars.invoices import Invoice
 from sandbox.telegram.wire import Json, present, unix
 
 if TYPE_CHECKING:
@@ -32,11 +30,6 @@ class Message:
     """What else it carries, under its Bot API name: a sticker, a shared chat, where it was forwarded from."""
     file: File | None = None
     """A photo or a document, in which case the text is its caption."""
-    invoice: Invoice | None = None
-    protected: bool = False
-    """It cannot be forwarded."""
-    original: Message | None = None
-    """What it is a forwarded copy of."""
     editable: bool = False
     edited_at: datetime | None = None
 
@@ -54,22 +47,8 @@ class Message:
 
     def __repr__(self) -> str:
         labels = [button["text"] for row in self.buttons for button in row]
-        content = self.text or self.file or self.invoice or self.attachment
+        content = self.text or self.file or self.attachment
         return f"<Message {self.id} from {self.sender.first_name}: {content!r} {labels}>"
-
-    def forwarded(self, chat: Json) -> Message:
-        """A copy of an invoice keeps its first button. Any other keeps its buttons only if all of them are links."""
-        if self.protected:
-            raise NotPossible("This message is protected from forwarding")
-        buttons = self.buttons
-        if self.invoice and self.invoice.start_parameter:
-            url = f"https://t.me/{self.bot.username}?start={self.invoice.start_parameter}"
-            buttons = [[{"text": buttons[0][0]["text"], "url": url}]]
-        elif self.invoice:
-            buttons = [[buttons[0][0]]]
-        elif not all("url" in button for row in buttons for button in row):
-            buttons = []
-        return replace(self, chat=chat, buttons=buttons, original=self)
 
     def to_json(self) -> Json:
         author = {"sender_chat": self.chat} if self.chat["type"] == "channel" else {"from": self.sender.to_json()}
@@ -82,7 +61,6 @@ class Message:
             reply_markup={"inline_keyboard": self.buttons} if self.buttons else None,
             **{text: self.text or None, entities: self.content.entities_json() or None},
             **(self.file.to_json() if self.file else {}),
-            invoice=self.invoice and self.invoice.to_json(),
             **author,
             **self.attachment,
         )

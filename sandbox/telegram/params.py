@@ -13,7 +13,7 @@ T = TypeVar("T")
 # A form does not say which values are JSON, and the text "1" must stay a string.
 TEXT_PARAMETERS = frozenset(
     {"text", "caption", "name", "url", "secret_token", "callback_query_id", "parse_mode", "language_code", "file_id"}
-    | {"title", "description", "payload", "currency", "provider_token", "start_parameter", "error_message"}
+    | {"title", "description", "payload", "currency", "provider_token", "error_message"}
     | {"pre_checkout_query_id", "telegram_payment_charge_id"}
 )
 

@@ -273,7 +273,6 @@ class TestMessages:
         assert [(message.text, message.buttons) for message in ann.received] == [("Cancelled", [])]
         assert "query is too old" in await refusal(query.answer())
         assert "message is not modified" in await refusal(query.message.edit_text("Cancelled"))
-        assert "message is not modified" in await refusal(query.message.edit_reply_markup())
         with pytest.raises(NotPossible):
             ann.press("Yes")
 
@@ -524,14 +523,15 @@ class TestFiles:
         under = (await updates(bot))[-1].callback_query.message
         assert (under.text, under.caption_entities[0].type) == (None, "bold")
 
-    async def test_a_photo_has_a_caption_to_edit_and_no_text(self, bot: Bot, ann: User) -> None:
+    async def test_a_photo_has_a_short_caption_and_no_text_to_edit(self, bot: Bot, ann: User) -> None:
         ann.send("/start")
         photo = await bot.send_photo(ann.id, BufferedInputFile(GREY_PIXEL, "cover.png"), caption="1")
         where = {"chat_id": ann.id, "message_id": photo.message_id}
+        file_id = photo.photo[-1].file_id
 
         assert "there is no text in the message to edit" in await refusal(bot.edit_message_text("2", **where))
-        await bot.edit_message_caption(caption=f"<b>{'x' * 1024}</b>", **where)
-        assert "caption is too long" in await refusal(bot.edit_message_caption(caption="x" * 1025, **where))
+        await bot.send_photo(ann.id, file_id, caption=f"<b>{'x' * 1024}</b>")
+        assert "caption is too long" in await refusal(bot.send_photo(ann.id, file_id, caption="x" * 1025))
         assert ann.received[-1].text == "x" * 1024
 
     async def test_only_an_image_passes_as_a_photo(self, bot: Bot, ann: User) -> None:
@@ -543,7 +543,6 @@ class TestFiles:
 
     async def test_a_document_arrives_with_its_name_and_bytes(self, bot: Bot, ann: User) -> None:
         ann.send("/export")
-        await bot.send_chat_action(ann.id, "upload_document")
         sent = await bot.send_document(ann.id, BufferedInputFile(b"id\r\n7\r\n", "März 2027.csv"))
 
         file = ann.received[-1].file

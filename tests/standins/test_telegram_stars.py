@@ -7,7 +7,6 @@ from aiogram import Bot as Client
 from aiogram.client.session.aiohttp import AiohttpSession
 from aiogram.client.telegram import TelegramAPIServer
 from aiogram.exceptions import TelegramAPIError
-from aiogram.methods import SendInvoice
 from aiogram.types import InlineKeyboardMarkup
 
 from sandbox.clock import MovableClock
@@ -16,7 +15,6 @@ from sandbox.telegram import NotPossible, TelegramStandIn
 
 SECOND, HOUR, DAY, MONTH = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1), timedelta(days=30)
 PERIOD = 2_592_000
-PAY, HELP = {"text": "Pay now", "pay": True}, {"text": "Help", "callback_data": "help"}
 
 
 def price(stars):
@@ -135,15 +133,6 @@ async def refusal(call):
 
 
 class TestInvoices:
-    async def test_message_shows_the_price_and_a_pay_button(self, bot, ann):
-        sent = await bot.send_invoice(ann.id, **ORDER)
-        assert (sent.invoice.title, sent.invoice.currency, sent.invoice.total_amount) == ("Chess Lab", "XTR", 250)
-        assert sent.reply_markup.inline_keyboard[0][0].pay
-        assert ann.press("Pay").outcome == "invoice"
-        assert await updates(bot) == []
-        edited = bot.edit_message_text("Sold out", chat_id=ann.id, message_id=sent.message_id)
-        assert await refusal(edited) == "message can't be edited"
-
     async def test_limits_are_inclusive(self, bot, ann):
         longest = {"title": "я" * 32, "description": "я" * 255, "payload": "я" * 64, "prices": price(10_000)}
         link = await bot.create_invoice_link(**ORDER | longest, subscription_period=PERIOD, need_email=True)
@@ -172,21 +161,10 @@ class TestInvoices:
         assert (await bot.create_invoice_link(**dear)).startswith("https://t.me/$")
         assert "AMOUNT_INVALID" in await refusal(bot.create_invoice_link(**dear, subscription_period=PERIOD))
 
-    async def test_subscription_cannot_be_sent_as_a_message(self, bot, ann):
-        sending = bot(SendInvoice(chat_id=ann.id, **ORDER, subscription_period=PERIOD))
-        assert await refusal(sending) == "SUBSCRIPTION_EXPORT_MISSING"
-
-    async def test_pay_button_comes_first_and_only_on_an_invoice(self, bot, ann):
-        await bot.send_invoice(ann.id, **ORDER, reply_markup=buttons(PAY, HELP))
-        assert "BUY_EMPTY" in await refusal(bot.send_invoice(ann.id, **ORDER, reply_markup=buttons(HELP, PAY)))
-        assert "TYPE_INVALID" in await refusal(bot.send_invoice(ann.id, **ORDER, reply_markup=buttons(PAY, PAY)))
-        assert "TYPE_INVALID" in await refusal(bot.send_message(ann.id, "Hi", reply_markup=buttons(PAY)))
-
 
 class TestPaying:
-    async def test_stars_move_only_once_the_bot_approves(self, telegram, bot, ann):
-        await bot.send_invoice(ann.id, **ORDER)
-        checkout = ann.pay()
+    async def test_stars_move_only_once_the_bot_approves(self, telegram, bot, ann, link):
+        checkout = ann.pay(link)
         (query,) = [update.pre_checkout_query for update in await updates(bot)]
         assert (query.from_user.id, query.invoice_payload, query.total_amount) == (ann.id, "17", 250)
         assert (checkout.status, ann.stars) == ("asking", 1000)
@@ -197,7 +175,7 @@ class TestPaying:
         assert (message.from_user.id, payment.invoice_payload, payment.total_amount) == (ann.id, "17", 250)
         assert payment.telegram_payment_charge_id == checkout.charge.id
         assert (payment.is_recurring, payment.subscription_expiration_date) == (None, None)
-        assert (checkout.status, ann.stars, (await bot.get_my_star_balance()).amount) == ("paid", 750, 250)
+        assert (checkout.status, ann.stars, telegram.bot.till.balance) == ("paid", 750, 250)
         assert "query is too old" in await refusal(bot.answer_pre_checkout_query(query.id, ok=True))
         assert telegram.next_due() is None
 
@@ -274,41 +252,13 @@ class TestPaying:
         else:
             assert "can't initiate" in await refusal(bot.send_message(bob.id, "Thanks"))
 
-    async def test_plain_invoice_can_be_paid_again_and_from_a_forward(self, bot, ann, bob):
-        sent = await bot.send_invoice(ann.id, **ORDER)
-        (message,) = ann.received
+    async def test_link_can_be_paid_again_and_by_whoever_is_given_it(self, bot, ann, bob, link):
+        await bot.send_message(ann.id, link)
         with pytest.raises(NotPossible, match="cannot see"):
-            bob.pay(message)
-        copy = ann.forward(message, to=bob)
-        await buy(bot, ann)
-        await buy(bot, ann)
-        await bot.delete_message(ann.id, sent.message_id)
-        with pytest.raises(NotPossible, match="cannot see"):
-            ann.pay(message)
-        await buy(bot, bob, copy)
+            bob.pay(ann.received[0])
+        for payer in ann, ann, bob:
+            await buy(bot, payer, link)
         assert [entry.source.user.id for entry in await listed(bot)] == [ann.id, ann.id, bob.id]
-
-    async def test_invoice_with_a_start_parameter_is_paid_once_and_in_its_own_chat(self, bot, ann, bob):
-        await bot.send_invoice(ann.id, **ORDER, start_parameter="chess")
-        checkouts = ann.pay(), ann.pay()
-        await approve(bot)
-        assert [checkout.status for checkout in checkouts] == ["paid", "failed"]
-        with pytest.raises(NotPossible, match="only once"):
-            ann.pay()
-        copy = ann.forward(ann.received[0], to=bob)
-        with pytest.raises(NotPossible, match="nothing to pay"):
-            bob.pay(copy)
-        bob.press("Pay", copy)
-        assert (await updates(bot))[-1].message.text == "/start chess"
-
-    async def test_link_button_survives_a_forward_unless_protected(self, bot, ann, bob, monthly):
-        markup = buttons({"text": "Subscribe", "url": monthly})
-        for protected in False, True:
-            await bot.send_message(ann.id, "Join", reply_markup=markup, protect_content=protected)
-        plain, guarded = ann.received
-        assert (await buy(bot, bob, ann.forward(plain, to=bob))).subscription.user is bob
-        with pytest.raises(NotPossible, match="protected"):
-            ann.forward(guarded, to=bob)
 
 
 class TestRenewals:
@@ -447,7 +397,7 @@ class TestCancelling:
 
 class TestRefunds:
     @pytest.mark.parametrize("from_bot", [False, True])
-    async def test_refund_is_whole_and_happens_once(self, bot, ann, link, switches, from_bot):
+    async def test_refund_is_whole_and_happens_once(self, telegram, bot, ann, link, switches, from_bot):
         switches.refunds_come_from_bot = from_bot
         charge = await buy(bot, ann, link)
         await bot.refund_star_payment(ann.id, charge.id)
@@ -456,7 +406,7 @@ class TestRefunds:
         assert (refund.telegram_payment_charge_id, refund.total_amount) == (charge.id, 250)
         assert (message.chat.id, message.from_user.id) == (ann.id, bot.id if from_bot else ann.id)
         assert await refusal(bot.refund_star_payment(ann.id, charge.id)) == "CHARGE_ALREADY_REFUNDED"
-        assert (ann.stars, (await bot.get_my_star_balance()).amount) == (1000, 0)
+        assert (ann.stars, telegram.bot.till.balance) == (1000, 0)
 
     async def test_refund_names_the_payer_and_the_charge(self, bot, ann, bob, link):
         charge = await buy(bot, ann, link)
@@ -481,7 +431,7 @@ class TestRefunds:
         assert await refusal(bot.refund_star_payment(ann.id, charge.id)) == "BALANCE_TOO_LOW"
         charge.refund_by_telegram()
         assert [update.message.content_type for update in await updates(bot)] == ["refunded_payment"] * announced
-        assert ((await listed(bot))[-1].id, (await bot.get_my_star_balance()).amount) == (charge.id, -200)
+        assert ((await listed(bot))[-1].id, telegram.bot.till.balance) == (charge.id, -200)
 
 
 class TestTransactions:
@@ -522,6 +472,6 @@ class TestTransactions:
         assert "query ID is invalid" in await refusal(bot.answer_pre_checkout_query(query_id, ok=True))
         await other.answer_pre_checkout_query(query_id, ok=True)
         assert (ann.charges, ann.at(chess).charges) == ([], [checkout.charge])
-        assert (await updates(bot), await listed(bot), (await other.get_my_star_balance()).amount) == ([], [], 250)
+        assert (await updates(bot), await listed(bot), chess.till.balance) == ([], [], 250)
         assert await refusal(bot.refund_star_payment(ann.id, checkout.charge.id)) == "CHARGE_NOT_FOUND"
         assert await refusal(edit(bot, checkout.charge.subscription, cancelled=True)) == "CHARGE_ID_INVALID"

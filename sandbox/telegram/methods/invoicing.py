@@ -3,18 +3,13 @@
 from datetime import timedelta
 
 from sandbox.telegram.bots import Bot
-from sandbox.telegram.deep_links import START_PAYLOAD
 from sandbox.telegram.errors import BadRequest
-from sandbox.telegram.formatted import Formatted
 from sandbox.telegram.invites import SUBSCRIPTION_PERIOD
-from sandbox.telegram.methods.lookup import find_peer
-from sandbox.telegram.methods.messaging import DELIVERY, QUERY_TOO_OLD, send
+from sandbox.telegram.methods.messaging import QUERY_TOO_OLD
 from sandbox.telegram.methods.table import MethodTable
 from sandbox.telegram.network import Network
 from sandbox.telegram.params import Params
 from sandbox.telegram.stars.invoices import CURRENCY, INVOICE_PREFIX, Invoice
-from sandbox.telegram.users import User
-from sandbox.telegram.wire import Json
 
 LONGEST_TITLE = 32
 LONGEST_DESCRIPTION = 255
@@ -26,19 +21,6 @@ INVOICE = f"""title description payload currency prices provider_token subscript
     suggested_tip_amounts {IGNORED}"""
 
 methods = MethodTable()
-
-
-@methods.add("sendInvoice", f"chat_id start_parameter reply_markup {INVOICE} {DELIVERY}")
-def send_invoice(network: Network, bot: Bot, params: Params) -> Json:
-    invoice = _invoice(network, bot, params)
-    if invoice.period:
-        raise BadRequest("SUBSCRIPTION_EXPORT_MISSING")
-    if start_parameter := params.text("start_parameter"):
-        if not START_PAYLOAD.fullmatch(start_parameter):
-            raise BadRequest("START_PARAM_INVALID")
-        invoice.start_parameter = start_parameter
-        invoice.single_use = isinstance(find_peer(network, bot, params), User)
-    return send(network, bot, params, Formatted(), invoice=invoice)
 
 
 @methods.add("createInvoiceLink", INVOICE)

@@ -16,7 +16,6 @@ from sandbox.telegram.methods.table import MethodTable
 from sandbox.telegram.network import Network
 from sandbox.telegram.params import Params
 from sandbox.telegram.rights import POST
-from sandbox.telegram.stars.invoices import Invoice
 from sandbox.telegram.updates import QUERY_LIFETIME
 from sandbox.telegram.users import User
 from sandbox.telegram.wire import Json
@@ -25,8 +24,7 @@ JOIN_REQUEST_WINDOW = timedelta(minutes=5)
 DELETION_WINDOW = timedelta(hours=48)
 CAPTION_LIMIT = 1024
 CONTENT = "text parse_mode link_preview_options disable_web_page_preview reply_markup"
-DELIVERY = "disable_notification protect_content"
-ACTIONS = frozenset({"typing", "upload_photo", "upload_document"})
+DELIVERY = "disable_notification"
 LINK_PREVIEW_FIELDS = "is_disabled url prefer_small_media prefer_large_media show_above_text"
 QUERY_TOO_OLD = "query is too old and response timeout expired or query ID is invalid"
 NOT_MODIFIED = (
@@ -42,36 +40,22 @@ def send_message(network: Network, bot: Bot, params: Params) -> Json:
     return send(network, bot, params, _content(params))
 
 
-@methods.add("sendChatAction", "chat_id action")
-def send_chat_action(network: Network, bot: Bot, params: Params) -> bool:
-    if params.text("action") not in ACTIONS:
-        raise BadRequest("wrong parameter action in request")
-    _check_writable(network, bot, find_peer(network, bot, params))
-    return True
-
-
 @methods.add("editMessageText", f"chat_id message_id {CONTENT}")
 def edit_message_text(network: Network, bot: Bot, params: Params) -> Json:
+    """An edit that names no markup takes the buttons away."""
     content = _content(params)
     message = _find_message(network, bot, params, "edit")
+    markup = parse_markup(params.mapping("reply_markup"), private=message.chat["type"] == "private")
     if message.file:
         raise BadRequest("there is no text in the message to edit")
-    return _edit(network, message, content, params)
-
-
-@methods.add("editMessageCaption", "chat_id message_id caption parse_mode reply_markup")
-def edit_message_caption(network: Network, bot: Bot, params: Params) -> Json:
-    content = caption(params)
-    message = _find_message(network, bot, params, "edit")
-    if not message.file:
-        raise BadRequest("there is no caption in the message to edit")
-    return _edit(network, message, content, params)
-
-
-@methods.add("editMessageReplyMarkup", "chat_id message_id reply_markup")
-def edit_message_reply_markup(network: Network, bot: Bot, params: Params) -> Json:
-    message = _find_message(network, bot, params, "edit")
-    return _edit(network, message, message.content, params)
+    if not message.editable:
+        raise BadRequest("message can't be edited")
+    if markup.keyboard is not None:
+        raise BadRequest("inline keyboard expected")
+    if (content, markup.inline) == (message.content, message.buttons):
+        raise BadRequest(NOT_MODIFIED)
+    message.content, message.buttons, message.edited_at = content, markup.inline, network.clock.now()
+    return _shown(network, message)
 
 
 @methods.add("deleteMessage", "chat_id message_id")
@@ -95,29 +79,20 @@ def answer_callback_query(network: Network, bot: Bot, params: Params) -> bool:
     return True
 
 
-def send(
-    network: Network,
-    bot: Bot,
-    params: Params,
-    content: Formatted,
-    file: File | None = None,
-    *,
-    invoice: Invoice | None = None,
-) -> Json:
+def send(network: Network, bot: Bot, params: Params, content: Formatted, file: File | None = None) -> Json:
     peer = find_peer(network, bot, params)
-    markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User), invoice=bool(invoice))
+    markup = parse_markup(params.mapping("reply_markup"), private=isinstance(peer, User))
     if markup.requests_managed_bot and not bot.can_manage_bots:
         raise BadRequest("BUTTON_TYPE_INVALID")
-    _check_writable(network, bot, peer)
+    if isinstance(peer, User):
+        _check_reachable(network, bot, peer)
+    else:
+        _check_postable(bot, peer)
     bot.flood.spend(network.clock.unix())
     if isinstance(peer, User) and not bot.contacts[peer.id].may_write:
         _claim_requests(network, bot, peer)
     message = bot.record(peer.chat_json() if isinstance(peer, User) else peer.to_json(), bot, content)
     message.file, message.buttons, message.editable = file, markup.inline, markup.keyboard is None
-    message.protected = params.flag("protect_content")
-    if invoice:
-        message.invoice, message.editable = invoice, False
-        message.buttons = markup.inline or [[{"text": f"Pay ⭐{invoice.stars}", "pay": True}]]
     if markup.keyboard is not None:
         bot.contacts[peer.id].keyboard = markup.keyboard or None
     return _shown(network, message)
@@ -148,13 +123,6 @@ def _parse(text: str, parse_mode: str) -> Formatted:
             return parse_html(text)
         case _:
             raise BadRequest("unsupported parse_mode")
-
-
-def _check_writable(network: Network, bot: Bot, peer: User | Chat) -> None:
-    if isinstance(peer, User):
-        _check_reachable(network, bot, peer)
-    else:
-        _check_postable(bot, peer)
 
 
 def _check_reachable(network: Network, bot: Bot, user: User) -> None:
@@ -190,19 +158,6 @@ def _find_message(network: Network, bot: Bot, params: Params, verb: str) -> Mess
         if message.id == wanted:
             return message
     raise BadRequest(f"message to {verb} not found")
-
-
-def _edit(network: Network, message: Message, content: Formatted, params: Params) -> Json:
-    """An edit that names no markup takes the buttons away."""
-    markup = parse_markup(params.mapping("reply_markup"), private=message.chat["type"] == "private")
-    if not message.editable:
-        raise BadRequest("message can't be edited")
-    if markup.keyboard is not None:
-        raise BadRequest("inline keyboard expected")
-    if (content, markup.inline) == (message.content, message.buttons):
-        raise BadRequest(NOT_MODIFIED)
-    message.content, message.buttons, message.edited_at = content, markup.inline, network.clock.now()
-    return _shown(network, message)
 
 
 def _shown(network: Network, message: Message) -> Json:

@@ -14,11 +14,6 @@ LARGEST_PAGE = 100
 methods = MethodTable()
 
 
-@methods.add("getMyStarBalance")
-def get_my_star_balance(network: Network, bot: Bot, params: Params) -> Json:
-    return {"amount": bot.till.balance}
-
-
 @methods.add("getStarTransactions", "offset limit")
 def get_star_transactions(network: Network, bot: Bot, params: Params) -> Json:
     offset = max(params.integer("offset"), 0)

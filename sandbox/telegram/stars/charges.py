@@ -35,7 +35,6 @@ class Charge:
         return f"<Charge of {self.stars} Stars to {self.user.first_name}{', refunded' * self.refunded}>"
 
     def collect(self, *, announced: bool = True) -> None:
-        self.invoice.paid = True
         self.invoice.bot.till.charges[self.id] = self
         self._move(self.stars)
         if announced:

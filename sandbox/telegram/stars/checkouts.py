@@ -36,8 +36,6 @@ class Checkout:
         return self._query.error
 
     def _obstacle(self) -> str | None:
-        if self._invoice.used_up:
-            return "This invoice can be paid only once"
         if self._user.stars < self._invoice.stars:
             return f"{self._user.first_name} has {self._user.stars} Stars, and needs {self._invoice.stars}"
         return None

@@ -23,18 +23,6 @@ class Invoice:
     payload: str
     stars: int
     period: timedelta | None = None
-    start_parameter: str = ""
-    """With one, a forwarded copy leads to the bot and cannot be paid."""
-    single_use: bool = False
-    paid: bool = False
-
-    @property
-    def used_up(self) -> bool:
-        return self.single_use and self.paid
-
-    def to_json(self) -> Json:
-        words = {"title": self.title, "description": self.description, "start_parameter": self.start_parameter}
-        return words | {"currency": CURRENCY, "total_amount": self.stars}
 
     def order_json(self) -> Json:
         """The fields that a query, a payment and a refund share."""

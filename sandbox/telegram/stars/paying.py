@@ -34,7 +34,5 @@ def find_invoice(network: Network, conversation: Conversation, source: Message |
 
 def _offered_by(network: Network, message: Message) -> Invoice | None:
     buttons = [button for row in message.buttons for button in row]
-    if any("pay" in button for button in buttons):
-        return message.invoice
     links = [button.get("url", "") for button in buttons] + INVOICE_LINK.findall(message.html)
     return next(filter(None, map(network.invoice_links.get, links)), None)
