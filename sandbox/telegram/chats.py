@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.bots import Bot
+from sandbox.telegram.chat_members import BANNED, LEFT, MEMBER, MUTED, administrator
 from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.invites import InviteLink
-from sandbox.telegram.membership import BANNED, LEFT, MEMBER, administrator
 from sandbox.telegram.messages import Message
 from sandbox.telegram.network import Network
 from sandbox.telegram.rights import EVERY_RIGHT, INVITE, PROMOTE, RESTRICT, Rights
@@ -82,6 +82,12 @@ class Chat:
         if user is self.owner:
             raise NotPossible(f"The owner of {self.title} cannot be banned")
         self.roster.ban(user, by=by)
+
+    def mute(self, user: User, by: User) -> None:
+        self._require(by, RESTRICT)
+        if self.kind != "supergroup" or self.roster.of(user) != MEMBER:
+            raise NotPossible("Only a plain member of a supergroup can be muted")
+        self.roster.change(user, MUTED, by=by)
 
     def unban(self, user: User, by: User) -> None:
         self._require(by, RESTRICT)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from sandbox.telegram import botfather, chat_picker, deep_links
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.bots import Bot, Contact, Menu
+from sandbox.telegram.chat_members import BANNED, MEMBER, change_json
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.errors import NotPossible
 from sandbox.telegram.files import GREY_PIXEL, File, Upload
 from sandbox.telegram.keyboards import Rows, requests_in
-from sandbox.telegram.membership import BANNED, MEMBER, change_json
 from sandbox.telegram.messages import CallbackQuery, Message, Pressed
 from sandbox.telegram.network import Network
 from sandbox.telegram.stars.charges import Charge

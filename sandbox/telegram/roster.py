@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.bots import Bot
+from sandbox.telegram.chat_members import BANNED, CREATOR, LEFT, MEMBER, MUTED, MUTED_AND_AWAY, ChatMember, change_json
 from sandbox.telegram.invites import SUBSCRIPTION_PERIOD, InviteLink, JoinRequest
-from sandbox.telegram.membership import BANNED, CREATOR, LEFT, MEMBER, Membership, change_json
 from sandbox.telegram.network import Network
 from sandbox.telegram.rights import INVITE
 from sandbox.telegram.wire import Json
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 class Move(NamedTuple):
     chat: Chat
     account: Account
-    old: Membership
-    new: Membership
+    old: ChatMember
+    new: ChatMember
     by: Account
 
 
@@ -34,41 +34,41 @@ class Roster:
         """Those that are in the chat or once were."""
         self._network = network
         self._chat = chat
-        self._memberships = {owner: CREATOR}
+        self._members = {owner: CREATOR}
         self._joined_through: dict[Account, InviteLink] = {}
-        self._before_ban: dict[Account, tuple[Membership, datetime]] = {}
+        self._before_ban: dict[Account, tuple[ChatMember, datetime]] = {}
 
-    def of(self, account: Account) -> Membership:
-        membership = self._memberships.get(account, LEFT)
-        return LEFT if membership.until and membership.until <= self._network.clock.now() else membership
+    def of(self, account: Account) -> ChatMember:
+        member = self._members.get(account, LEFT)
+        return LEFT if member.until and member.until <= self._network.clock.now() else member
 
-    def as_read(self, account: Account) -> Membership:
+    def as_read(self, account: Account) -> ChatMember:
         """What getChatMember says, which may lag behind a ban."""
         if account in self._before_ban:
-            membership, banned_at = self._before_ban[account]
+            member, banned_at = self._before_ban[account]
             if self._network.clock.now() < banned_at + self._network.switches.stale_reads_after_ban:
-                return membership
+                return member
         return self.of(account)
 
     def has_seen(self, account: Account) -> bool:
-        return account in self._memberships
+        return account in self._members
 
     def inside(self) -> list[Account]:
-        return [account for account in self._memberships if self.of(account).inside]
+        return [account for account in self._members if self.of(account).inside]
 
-    def place(self, account: Account, membership: Membership) -> None:
+    def place(self, account: Account, member: ChatMember) -> None:
         """Make a change without telling the bots."""
         if isinstance(account, Bot) and not self.has_seen(account):
             self.bots.append(account)
-        self._memberships[account] = membership
-        if membership != LEFT:
+        self._members[account] = member
+        if member != LEFT:
             self.requests.pop(account, None)
-        if membership.inside:
+        if member.inside:
             self._before_ban.pop(account, None)
         elif link := self._joined_through.pop(account, None):
             link.inside.discard(account.id)
 
-    def change(self, account: Account, new: Membership, *, by: Account, link: InviteLink | None = None) -> None:
+    def change(self, account: Account, new: ChatMember, *, by: Account, link: InviteLink | None = None) -> None:
         if (old := self.of(account)) != new:
             self.place(account, new)
             for bot in self.bots:
@@ -76,17 +76,21 @@ class Roster:
             for listener in self._network.move_listeners:
                 listener(Move(self._chat, account, old, new, by))
 
-    def ban(self, account: Account, *, by: Account, ban: Membership = BANNED) -> None:
+    def ban(self, account: Account, *, by: Account, ban: ChatMember = BANNED) -> None:
         if (old := self.of(account)).inside:
             self._before_ban[account] = old, self._network.clock.now()
         self.change(account, LEFT if self._chat.kind == "group" else ban, by=by)
 
     def admit(self, account: Account, *, by: Account, link: InviteLink | None = None) -> None:
         paid_until = self._network.clock.now() + SUBSCRIPTION_PERIOD if link and link.stars else None
-        self.change(account, replace(MEMBER, until=paid_until), by=by, link=link)
+        new = MUTED if self.of(account) == MUTED_AND_AWAY else replace(MEMBER, until=paid_until)
+        self.change(account, new, by=by, link=link)
         if link:
             link.inside.add(account.id)
             self._joined_through[account] = link
+
+    def leave(self, account: Account) -> None:
+        self.change(account, MUTED_AND_AWAY if self.of(account) == MUTED else LEFT, by=account)
 
     def approve(self, account: Account, *, by: Account) -> None:
         self.admit(account, by=by, link=self.requests[account].link)
@@ -112,7 +116,7 @@ class Roster:
         }
 
     def _announce_change(
-        self, bot: Bot, account: Account, old: Membership, by: Account, link: InviteLink | None
+        self, bot: Bot, account: Account, old: ChatMember, by: Account, link: InviteLink | None
     ) -> None:
         switches = self._network.switches
         change = change_json(

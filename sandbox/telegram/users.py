@@ -5,7 +5,6 @@ from sandbox.telegram.bots import Bot
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.conversations import Conversation
 from sandbox.telegram.errors import NotPossible
-from sandbox.telegram.membership import LEFT
 from sandbox.telegram.network import Network
 from sandbox.telegram.wire import Json, present
 
@@ -30,7 +29,7 @@ class User(Account, Conversation):
 
     def leave(self, chat: Chat) -> None:
         if self in chat:
-            chat.roster.change(self, LEFT, by=self)
+            chat.roster.leave(self)
 
     def delete_account(self) -> None:
         """The account stays in its chats, and no bot is told."""

@@ -227,3 +227,23 @@ async def test_ban_of_someone_whom_telegram_cannot_look_up_is_tried_three_times(
     assert sum(call.method == "banChatMember" for call in world.telegram.calls) == 3
     assert not await creator.open_alerts()
     log[:] = [line for line in log if line.get("why") != "PARTICIPANT_ID_INVALID"]
+
+
+async def test_muted_member_can_leave_and_return_and_is_removed_like_any_other(world, creator, buyer):
+    group = world.telegram.add_chat("Lounge", owner=creator.user, kind="supergroup")
+    await creator.connects(group)
+    await buyer.joins(await creator.sells("Lounge", group))
+    group.mute(buyer.user, by=creator.user)
+    await buyer.says("/status")
+    assert "already in" in (await buyer.presses("fresh link")).answer
+
+    buyer.user.leave(group)
+    await buyer.presses("fresh link")
+    assert len(buyer.told("Here is your way")) == 2
+    await buyer.opens_latest_invite()
+    assert (buyer in group, group.status(buyer.user)) == (True, "restricted")
+
+    await buyer.cancels()
+    await world.pass_to_renewal(plus=days(1))
+    assert group.status(buyer.user) == "kicked"
+    assert not await creator.open_alerts()

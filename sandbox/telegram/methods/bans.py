@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from sandbox.telegram.accounts import Account
 from sandbox.telegram.bots import Bot
+from sandbox.telegram.chat_members import BANNED, LEFT, ChatMember
 from sandbox.telegram.chats import Chat
 from sandbox.telegram.errors import BadRequest, Forbidden
-from sandbox.telegram.membership import BANNED, LEFT, Membership
 from sandbox.telegram.methods.lookup import find_chat, find_participant, is_deleted
 from sandbox.telegram.methods.table import MethodTable
 from sandbox.telegram.network import Network
@@ -35,32 +35,32 @@ def unban_chat_member(network: Network, bot: Bot, params: Params) -> bool:
     if find_chat(network, bot, params).kind == "group":
         raise BadRequest("method is available for supergroup and channel chats only")
     chat, target = find_participant(network, bot, params)
-    membership = chat.roster.of(target)
+    member = chat.roster.of(target)
     reads_as_banned = chat.roster.as_read(target).status == "kicked"
-    if membership == LEFT or (params.flag("only_if_banned") and not reads_as_banned):
+    if member == LEFT or (params.flag("only_if_banned") and not reads_as_banned):
         return True
     _check_restrictable(network, bot, chat, target)
-    if membership.inside:
+    if member.inside:
         chat.roster.ban(target, by=bot, ban=_ban_until(network, network.clock.unix() + EJECTION_SECONDS))
     chat.roster.change(target, LEFT, by=bot)
     return True
 
 
-def _ban_until(network: Network, until_unix: int) -> Membership:
+def _ban_until(network: Network, until_unix: int) -> ChatMember:
     if SHORTEST_BAN_SECONDS <= until_unix - network.clock.unix() <= LONGEST_BAN_SECONDS:
-        return Membership("kicked", until=datetime.fromtimestamp(until_unix, UTC))
+        return ChatMember("kicked", until=datetime.fromtimestamp(until_unix, UTC))
     return BANNED
 
 
 def _check_restrictable(network: Network, bot: Bot, chat: Chat, target: Account) -> None:
-    membership = chat.roster.of(target)
-    if membership.status == "creator":
+    member = chat.roster.of(target)
+    if member.status == "creator":
         raise BadRequest("can't remove chat owner")
     if target is bot:
         raise BadRequest("can't restrict self")
     if RESTRICT not in chat.roster.of(bot).rights:
         raise BadRequest("not enough rights to restrict/unrestrict chat member")
-    if membership.is_admin:
+    if member.is_admin:
         raise BadRequest("user is an administrator of the chat")
     if is_deleted(target) and not network.switches.deleted_accounts_can_be_banned:
         raise Forbidden("user is deactivated")
