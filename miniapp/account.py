@@ -7,22 +7,23 @@ from aiohttp import web
 from billing.links import Purpose
 from billing.memberships import requests
 from billing.rules.ledger import FOREVER
-from billing.services import Services
 from billing.storefront import accounts
 from locales import Words
 from miniapp.scenes import render
+from miniapp.site import Site
 from miniapp.visitors import by_link
 
 _DEEDS = {"cancel": requests.cancel, "keep": requests.keep}
 ASKS = "look", *_DEEDS
 
 
-async def answer(services: Services, request: web.Request) -> dict[str, Any]:
-    grant = by_link(services, request, Purpose.ACCOUNT)
-    holder_id = await accounts.holder_of(grant)
-    if deed := _DEEDS.get(request.match_info["ask"]):
-        await deed(services, grant.offer_code, holder_id)
-    account = await accounts.look(services, grant.offer_code, holder_id)
+async def answer(site: Site, request: web.Request) -> dict[str, Any]:
+    async with site.selling(request.match_info["code"]) as services:
+        grant = by_link(services, request, Purpose.ACCOUNT)
+        holder_id = await accounts.holder_of(grant)
+        if deed := _DEEDS.get(request.match_info["ask"]):
+            await deed(services, grant.offer_code, holder_id)
+        account = await accounts.look(services, grant.offer_code, holder_id)
     words = Words(account.membership.member.language)
     summary = render("account/summary", words, **vars(account), state=account.membership.state, forever=FOREVER)
     return {"language": words.language, "summary": summary}

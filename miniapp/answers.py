@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Any
 
 from aiohttp import web
 from pydantic import ValidationError
 
 from billing.errors import Denied, Why
-from billing.platform import whose
 from billing.ports import TryLater
-from billing.services import Services
 from billing.storefront.values import ShopRefusal
 from locales import Words
 from locales.catalogues import languages
-from miniapp.site import Site
 
 Handler = Callable[[web.Request], Awaitable[web.Response]]
+
+
+class DashboardRefusal(StrEnum):
+    NOT_AN_OWNER = auto()
+
 
 _STATUS: dict[str, int] = {
     Why.BAD_LINK: 401,
     Why.USED_LINK: 401,
+    DashboardRefusal.NOT_AN_OWNER: 403,
     Why.NOT_FOUND: 404,
     ShopRefusal.BAD_ADDRESS: 422,
     Why.TOO_FAST: 429,
@@ -56,21 +59,21 @@ def on_the_web(words: Words, why: StrEnum) -> str:
     return words.plain(_WITHOUT_THE_BOT.get(why, why))
 
 
-def endpoint(site: Site, answer: Callable[[Services, web.Request], Awaitable[dict[str, Any]]]) -> Handler:
-    async def handle(request: web.Request) -> web.Response:
-        def refusal(status: int, code: str, message: str) -> web.Response:
-            return web.json_response({"error": code, "message": message}, status=status)
+def in_json(answer: Callable[[web.Request], Awaitable[dict[str, Any]]], *, has_bot: bool = True) -> Handler:
+    """Without `has_bot`, or with ?web, a refusal's words do not send the reader to Telegram."""
 
-        words, is_web = words_for(request), "web" in request.query or "purpose" not in request.match_info
+    async def handle(request: web.Request) -> web.Response:
+        def refusal(status: int, code: str, key: str) -> web.Response:
+            return web.json_response({"error": code, "message": words_for(request).plain(key)}, status=status)
+
         try:
-            async with site.serving(await whose.name(request.match_info["code"])) as services:
-                return web.json_response(await answer(services, request))
+            return web.json_response(await answer(request))
         except Denied as denied:
-            why = denied.why
-            return refusal(status_of(why), why, on_the_web(words, why) if is_web else words.plain(why))
+            why, in_telegram = denied.why, has_bot and "web" not in request.query
+            return refusal(status_of(why), why, why if in_telegram else _WITHOUT_THE_BOT.get(why, why))
         except ValidationError:
-            return refusal(400, "bad_request", words.plain("error.bad_request"))
+            return refusal(400, "bad_request", "error.bad_request")
         except TryLater:
-            return refusal(503, "try_later", words.plain("error.try_later"))
+            return refusal(503, "try_later", "error.try_later")
 
     return handle

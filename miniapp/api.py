@@ -13,7 +13,6 @@ from billing.errors import Denied, Why
 from billing.roster import emails
 from billing.rules.checkout import Task
 from billing.services import Services
-from miniapp import answers
 from miniapp.scenes import scene
 from miniapp.site import Site
 from miniapp.visitors import identify
@@ -58,11 +57,9 @@ async def finish(services: Services, visit: Visit, body: bytes) -> dict[str, Any
     return scene(services, visit, await payments.finish(services, visit, asked.plan), after_paying=True)
 
 
-def endpoint(site: Site, answer: Answer) -> answers.Handler:
-    async def to_visitor(services: Services, request: web.Request) -> dict[str, Any]:
+async def to_visitor(answer: Answer, site: Site, request: web.Request) -> dict[str, Any]:
+    async with site.selling(request.match_info["code"]) as services:
         return await answer(services, await identify(services, site.tokens_of(services), request), await request.read())
-
-    return answers.endpoint(site, to_visitor)
 
 
 def _email(typed: str) -> str | None:

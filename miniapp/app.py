@@ -6,10 +6,9 @@ from pathlib import Path
 from aiohttp import web
 
 from billing.links import Purpose
-from billing.platform import whose
 from billing.selling.offers import CODE
-from miniapp import account, answers, api, dashboard
-from miniapp.answers import words_for
+from miniapp import account, api, dashboard
+from miniapp.answers import in_json, words_for
 from miniapp.scenes import render
 from miniapp.site import Site
 
@@ -21,7 +20,7 @@ def application(site: Site) -> web.Application:
     async def page(request: web.Request) -> web.Response:
         """The same for every visitor: who they are arrives with the first call."""
         code = request.match_info["code"]
-        async with site.serving(await whose.name(code)) as services:
+        async with site.selling(code) as services:
             on_web, links = "web" in request.query, services.links
             html = render(
                 "page",
@@ -60,10 +59,12 @@ def application(site: Site) -> web.Application:
     app.router.add_get("/", to_the_bot)
     app.router.add_static("/static", Path(__file__).with_name("static"))
     app.router.add_get("/dashboard", empty_dashboard)
-    app.router.add_post("/dashboard/look", partial(dashboard.look, site))
+    app.router.add_post("/dashboard/look", in_json(partial(dashboard.look, site)))
     app.router.add_get(ACCOUNT, empty_account)
-    app.router.add_post(f"{ACCOUNT}/{{ask:{'|'.join(account.ASKS)}}}", answers.endpoint(site, account.answer))
+    app.router.add_post(
+        f"{ACCOUNT}/{{ask:{'|'.join(account.ASKS)}}}", in_json(partial(account.answer, site), has_bot=False)
+    )
     app.router.add_get(PAGE, page)
     for answer in (api.look, api.begin, api.finish):
-        app.router.add_post(f"{PAGE}/{answer.__name__}", api.endpoint(site, answer))
+        app.router.add_post(f"{PAGE}/{answer.__name__}", in_json(partial(api.to_visitor, answer, site)))
     return app

@@ -6,7 +6,6 @@ from functools import partial
 from aiohttp import web
 
 from billing.errors import Denied, Why
-from billing.platform import whose
 from billing.selling import arrivals
 from billing.selling.arrivals import Link
 from billing.selling.offers import CODE
@@ -35,7 +34,7 @@ def storefront(site: Site) -> web.Application:
 async def _visit(site: Site, request: web.Request) -> web.Response:
     try:
         link = Link.read(request.match_info["payload"])
-        async with site.serving(await whose.name(link.offer_code)) as services:
+        async with site.selling(link.offer_code) as services:
             await arrivals.offer_coded(link.offer_code)
             return await (_submit if request.method == "POST" else _page)(services, request, link)
     except Denied:
@@ -89,7 +88,7 @@ async def _page(
 async def _picture(site: Site, request: web.Request) -> web.Response:
     """The page names it by its digest, so it can be kept for long."""
     code = request.match_info["code"]
-    async with site.serving(await whose.name(code)) as services:
+    async with site.selling(code) as services:
         try:
             file_id = (await arrivals.offer_coded(code)).presentation.picture
         except Denied:

@@ -1,10 +1,11 @@
 """What every route is given."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 
 from billing import creators
+from billing.platform import whose
 from billing.platform.values import OwnBot
 from billing.services import Services, Shared
 from miniapp.hosts import Hosts
@@ -21,6 +22,12 @@ class Site:
     def serving(self, creator_id: int | None) -> AbstractAsyncContextManager[Services]:
         """What is nobody's is looked for at the house, and is not found there."""
         return creators.serving(self.shared, creator_id or self.shared.platform.house_id)
+
+    @asynccontextmanager
+    async def selling(self, offer_code: str) -> AsyncIterator[Services]:
+        """Within the walls of whoever sells it."""
+        async with self.serving(await whose.name(offer_code)) as services:
+            yield services
 
     def tokens_of(self, services: Services) -> list[str]:
         """Those that can sign for this creator's buyers. A token may have been revoked because it leaked."""
