@@ -8,7 +8,7 @@ import structlog
 from aiogram import Bot, Dispatcher, Router
 from aiogram.exceptions import TelegramForbiddenError
 from aiogram.fsm.storage.base import BaseStorage
-from aiogram.types import CallbackQuery, Message, TelegramObject, User
+from aiogram.types import CallbackQuery, TelegramObject, User
 
 from billing.doctor.findings import Examine
 from billing.errors import Denied
@@ -20,7 +20,7 @@ from billing.roster.people import Role
 from billing.services import Services
 from billing.views import Profile
 from handlers import changes, fallback, language, listening, reception
-from handlers.buyer import account, claiming, joining, memberships, paying_already, stars, web_purchases, welcome
+from handlers.buyer import account, gifts, helping, joining, memberships, paying_already, stars, web_purchases, welcome
 from handlers.creator import (
     adopting,
     alerts,
@@ -44,6 +44,7 @@ from handlers.creator import (
 from handlers.permissions import Handler, only_for
 from handlers.platform import enrolling, leaving, overseeing, own_bot, stripe_account
 from handlers.screens.screen import Voice
+from handlers.start_links import payload_of
 from handlers.talk import Talk
 from handlers.telling import Office
 from locales import Words
@@ -88,10 +89,11 @@ def dispatcher(platform: Platform, shared_bot: Bot, storage: BaseStorage, examin
         *(_of_a_platform() if platform.is_on else ()),
         team.invitations(),
         rehearsal.invitations(),
-        claiming.router(),
+        gifts.router(),
         paying_already.router(),
         web_purchases.router(),
         welcome.router(),
+        helping.router(),
         memberships.router(),
         stars.router(),
         account.router(),
@@ -115,7 +117,7 @@ async def _introduce(handle: Handler, event: TelegramObject, data: dict[str, Any
     services: Services = data["services"]
     user: User = data["event_from_user"]
     profile = Profile(user.id, user.full_name, user.username, user.language_code or "")
-    language = (await greet(data["caller"], profile, services.now(), joining=_comes_to_join(event))).language
+    language = (await greet(data["caller"], profile, services.now(), joining=bool(payload_of(event)))).language
     pressed = event if isinstance(event, CallbackQuery) else None
     data["talk"] = Talk(data["bot"], user.id, Voice(Words(language), services.links), pressed)
     data["office"] = Office(data["shared_bot"], services.links)
@@ -123,11 +125,6 @@ async def _introduce(handle: Handler, event: TelegramObject, data: dict[str, Any
     data["is_owner"] = data["role"] is Role.OWNER
     with suppress(TelegramForbiddenError):  # They have blocked the bot since.
         await handle(event, data)
-
-
-def _comes_to_join(event: TelegramObject) -> bool:
-    """They have followed a link to an offer, a gift or the team."""
-    return isinstance(event, Message) and (event.text or "").startswith("/start ")
 
 
 async def _converse(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> None:

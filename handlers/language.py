@@ -32,8 +32,7 @@ async def ask(_: object, command: CommandObject, talk: Talk, services: Services,
     chosen = await chosen_by(talk.user_id)
 
     def row(language: str | None, label: str) -> Row:
-        key = "button.chosen" if language == chosen else "button.not_chosen"
-        return [talk.voice.press(ChooseLanguage(language=language), key, label=label)]
+        return [talk.voice.option(ChooseLanguage(language=language), label, chosen=language == chosen)]
 
     rows = [row(each, name_of(each)) for each in sorted(languages())]
     follow = row(None, talk.words("button.follow_telegram"))

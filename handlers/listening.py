@@ -6,6 +6,7 @@ from aiogram.fsm.state import State, StatesGroup
 from aiogram.types import Message, TelegramObject
 
 from handlers.permissions import Handler
+from handlers.start_links import payload_of
 
 _LINKED = "status", "claim", "help", "connect", "offers", "sell", "stripe", "bot"
 """The commands that a link can stand for, as in `?start=status`. None changes anything unasked."""
@@ -30,9 +31,8 @@ async def disarm_forwards(handle: Handler, event: TelegramObject, data: dict[str
 
 
 async def follow_links_to_commands(handle: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:
-    match (event.text or "").lower().split() if isinstance(event, Message) else None:
-        case ["/start", command] if command in _LINKED:
-            event = event.model_copy(update={"text": f"/{command}", "entities": None})
+    if (command := payload_of(event)) in _LINKED:
+        event = event.model_copy(update={"text": f"/{command}", "entities": None})
     return await handle(event, data)
 
 

@@ -23,12 +23,12 @@ from handlers.buttons.storefront import ClaimPurchase
 from handlers.permissions import Handler
 from handlers.screens import adoptees, enrolling, gifts, rehearsal, setting_up, team, web_purchases
 from handlers.screens.screen import Voice
+from handlers.start_links import payload_of
 from locales import Words
 
 _PREFIXES = "|".join(screens.LINK_PREFIX for screens in (adoptees, enrolling, gifts, rehearsal, team, web_purchases))
-_PAYLOAD = re.compile(r"/start(?:@\w+)?\s+(\S+)")
 _NAME = re.compile(rf"(?:{_PREFIXES})?({offers.CODE})")
-_ENROLLING = re.compile(r"/(?:start\s+)?sell\b")
+_ENROLLING = re.compile(r"/(?:start\s+)?sell\b", re.IGNORECASE)
 _BUYERS_BUTTONS = (
     *(
         (kind, "code")
@@ -46,12 +46,12 @@ async def receive(handle: Handler, update: TelegramObject, data: dict[str, Any])
     named = await _named(host, update.event) if host.creator.is_house else None
     caller = await reception.place(host, user.id, named, as_a_buyer=not _enrols(update.event))
     async with creators.serving(host, caller.creator_id) as services:
-        if named is None or services.bot_id == host.bot_id or _payload(update.event).startswith(team.LINK_PREFIX):
+        if named is None or services.bot_id == host.bot_id or payload_of(update.event).startswith(team.LINK_PREFIX):
             await handle(update, data | {"services": services, "caller": caller})
         elif update.message or update.callback_query:
             voice = Voice(Words(caller.chosen_language or user.language_code or ""), services.links)
             with suppress(TelegramForbiddenError):
-                await setting_up.moved(voice, _payload(update.event) or "status").send(data["bot"], user.id)
+                await setting_up.moved(voice, payload_of(update.event) or "status").send(data["bot"], user.id)
 
 
 async def _named(house: Services, event: TelegramObject) -> int | None:
@@ -63,14 +63,14 @@ async def _named(house: Services, event: TelegramObject) -> int | None:
         case CallbackQuery(data=str(sent)) if name := _name_in(sent):
             return await whose.name(name)
         case _:
-            found = _NAME.match(_payload(event))
+            found = _NAME.match(payload_of(event))
             return await whose.name(found[1]) if found else None
 
 
 def _enrols(event: TelegramObject) -> bool:
     if isinstance(event, CallbackQuery):
         return (event.data or "").startswith(f"{Join.__prefix__}:")
-    return bool(_ENROLLING.match(_typed(event)))
+    return isinstance(event, Message) and not event.forward_origin and bool(_ENROLLING.match(event.text or ""))
 
 
 def _name_in(sent: str) -> str | None:
@@ -79,12 +79,3 @@ def _name_in(sent: str) -> str | None:
             name: str | None = getattr(kind.unpack(sent), field)
             return name
     return None
-
-
-def _payload(event: TelegramObject) -> str:
-    found = _PAYLOAD.match(_typed(event))
-    return found[1] if found else ""
-
-
-def _typed(event: TelegramObject) -> str:
-    return (event.text or "").lower() if isinstance(event, Message) and not event.forward_origin else ""

@@ -13,7 +13,7 @@ from billing.rules.money import Money
 from billing.rules.notices import NoticeKind
 from billing.views import AlertKind
 from handlers import menus
-from handlers.creator.spans import SpanFault, read_span, read_spans
+from handlers.typed.spans import SpanFault, read_span, read_spans
 from locales import Words, catalogues
 from locales.catalogues import Catalogue, catalogue, folded, languages
 from locales.words import key_of

@@ -1,7 +1,7 @@
 """Claiming a subscription that was sold without us: by its link, or by /claim and a code."""
 
 from aiogram import F, Router
-from aiogram.filters import Command, CommandObject, StateFilter
+from aiogram.filters import Command, StateFilter
 from aiogram.fsm.context import FSMContext
 from aiogram.types import Message
 
@@ -13,6 +13,7 @@ from billing.roster.people import Role
 from billing.services import Services
 from handlers.buttons.adopting import ClaimAdoptee
 from handlers.screens import adoptees as screens
+from handlers.start_links import StartLink
 from handlers.talk import Talk
 
 ADDRESS, CODE = "giving an address to claim by", "giving a claim code"
@@ -20,7 +21,7 @@ ADDRESS, CODE = "giving an address to claim by", "giving a claim code"
 
 def router() -> Router:
     router = Router()
-    router.message.register(followed_link, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX)))
+    router.message.register(followed_link, StartLink(screens.LINK_PREFIX))
     router.callback_query.register(claim, ClaimAdoptee.filter())
     router.message.register(begin, Command("claim", ignore_case=True))
     router.message.register(typed_address, StateFilter(ADDRESS))
@@ -34,8 +35,7 @@ async def hint(talk: Talk, offer_code: str) -> str:
     return talk.words("claim.hint") if await claiming.any_unclaimed(offer_code) else ""
 
 
-async def followed_link(_: object, command: CommandObject, talk: Talk, role: Role) -> None:
-    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+async def followed_link(_: object, token: str, talk: Talk, role: Role) -> None:
     adoptee = await claiming.behind_link(token, talk.user_id)
     if adoptee.tie is Tie.TIED:
         return await talk.say("claim.already_yours", offer=adoptee.offer_name)

@@ -1,25 +1,24 @@
 """Claiming a purchase that was made on the web."""
 
-from aiogram import F, Router
-from aiogram.filters import Command, CommandObject
+from aiogram import Router
 
 from billing.roster.people import Role
 from billing.services import Services
 from billing.storefront import claiming
 from handlers.buttons.storefront import ClaimPurchase
 from handlers.screens import web_purchases as screens
+from handlers.start_links import StartLink
 from handlers.talk import Talk
 
 
 def router() -> Router:
     router = Router()
-    router.message.register(followed_link, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX)))
+    router.message.register(followed_link, StartLink(screens.LINK_PREFIX))
     router.callback_query.register(claim, ClaimPurchase.filter())
     return router
 
 
-async def followed_link(_: object, command: CommandObject, talk: Talk, role: Role) -> None:
-    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+async def followed_link(_: object, token: str, talk: Talk, role: Role) -> None:
     purchase = await claiming.behind_link(token, talk.user_id)
     await talk.send(screens.purchase(talk.voice, purchase, to_staff=role is not Role.BUYER))
 

@@ -1,41 +1,29 @@
-"""Arriving, and asking for help."""
-
-from functools import partial
+"""/start: arriving, with or without a link to an offer."""
 
 from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 
 from billing.memberships import requests
 from billing.platform.reception import Caller
-from billing.roster import people
 from billing.roster.people import Role
 from billing.rules.state import Standing
 from billing.selling import arrivals, offers
-from billing.selling.offer_views import OfferView
 from billing.services import Services
-from billing.views import Profile
 from handlers import menus
-from handlers.buttons.offers import ShowOffer, ShowTerms
-from handlers.buyer import paying_already
+from handlers.buttons.offers import ShowOffer
+from handlers.buyer import helping, paying_already
 from handlers.screens import memberships as membership_screens
 from handlers.screens import offers as offer_screens
 from handlers.screens import setting_up, shopping
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 
-_HELP = {Role.OWNER: "help.creator", Role.ASSISTANT: "help.assistant"}
-
 
 def router() -> Router:
     router = Router()
     router.message.register(followed_link, Command("start", magic=F.args, ignore_case=True))
     router.message.register(start, Command("start", magic=~F.args, ignore_case=True))
-    router.message.register(help_, Command("help", ignore_case=True))
-    router.message.register(terms, Command("terms", ignore_case=True))
-    router.message.register(pay_support, Command("paysupport", ignore_case=True))
-    router.message.register(cancel, Command("cancel", ignore_case=True))
     router.callback_query.register(chose_offer, ShowOffer.filter())
-    router.callback_query.register(offers_terms, ShowTerms.filter())
     return router
 
 
@@ -51,7 +39,7 @@ async def start(_: object, talk: Talk, services: Services, caller: Caller, role:
     if role is Role.ASSISTANT:
         await talk.send(Screen(talk.words("start.assistant"), talk.words("help.assistant")))
     elif services.creator.is_house:
-        await talk.send(Screen(talk.words("start.creator"), _platform_help(talk, services, role)))
+        await talk.send(Screen(talk.words("start.creator"), helping.platform_help(talk, services, role)))
     else:
         await talk.send(setting_up.steps(talk.voice, services.creator))
 
@@ -73,39 +61,3 @@ async def offer_or_status(talk: Talk, services: Services, link: arrivals.Link, *
             return membership_screens.status(talk.voice, held, lead=unused)
     lead = "\n\n".join(filter(None, (lead, await paying_already.hint(talk, link.offer_code))))
     return shopping.pitch(talk.voice, await arrivals.arrive(link, talk.user_id, services.now()), lead=lead)
-
-
-async def help_(_: object, talk: Talk, services: Services, role: Role) -> None:
-    for_staff = talk.words(_HELP[role]) if role in _HELP else ""
-    await talk.send(Screen(for_staff, talk.words("help.buyer"), _platform_help(talk, services, role)))
-
-
-def _platform_help(talk: Talk, services: Services, role: Role) -> str:
-    return "\n".join(talk.words(f"help.{command}") for command in menus.extras(services, talk.bot).get(role, ()))
-
-
-async def terms(_: object, talk: Talk, caller: Caller) -> None:
-    await talk.send(
-        shopping.terms(talk.voice, await caller.wherever_known(partial(arrivals.offers_concerning, talk.user_id)))
-    )
-
-
-async def offers_terms(_: object, callback_data: ShowTerms, talk: Talk) -> None:
-    await talk.send(shopping.terms(talk.voice, [await arrivals.offer_coded(callback_data.code)]))
-
-
-async def pay_support(_: object, talk: Talk, caller: Caller) -> None:
-    """Each creator answers for their own sales."""
-
-    async def counter() -> list[tuple[list[OfferView], list[Profile]]]:
-        theirs = await arrivals.offers_concerning(talk.user_id)
-        return [(theirs, await people.owners())] if theirs else []
-
-    counters = await caller.wherever_known(counter) or [([], await people.owners())]
-    for theirs, owners in counters:
-        await talk.send(shopping.support(talk.voice, theirs, owners, among_others=len(counters) > 1))
-
-
-async def cancel(_: object, talk: Talk, was_in_dialog: bool) -> None:
-    """Like any command, it has ended the dialog already."""
-    await talk.set_keyboard(talk.words("cancel.done" if was_in_dialog else "cancel.nothing"), None)

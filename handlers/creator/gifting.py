@@ -12,11 +12,11 @@ from billing.selling import gifts, offers
 from billing.selling.offer_views import OfferView
 from billing.services import Services
 from handlers.buttons.members import AboutGift, GiftOffer, ListGifts, MakeGift, new_key
-from handlers.creator.spans import SpanFault, means, read_span
 from handlers.listening import Prompt
 from handlers.screens import gifts as screens
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
+from handlers.typed.spans import SpanFault, means, read_span
 
 
 def router() -> Router:

@@ -24,10 +24,10 @@ from handlers.buttons.members import (
 )
 from handlers.creator.desk import CardRefusal, Desk
 from handlers.creator.gifting import typed_span
-from handlers.creator.spans import means
 from handlers.listening import Prompt
 from handlers.screens import member_card, member_questions, timeline
 from handlers.talk import Talk
+from handlers.typed.spans import means
 
 _ASKED_UNDER = {
     Deed.CANCEL_NOW: Topic.CANCEL,

@@ -9,10 +9,10 @@ from billing.roster import finding
 from handlers.buttons.members import ListMembers
 from handlers.creator import gifting, member_card, outside
 from handlers.creator.desk import Desk
-from handlers.creator.naming import Named, NamingFault, named_by, search_text
 from handlers.screens import member_list
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
+from handlers.typed.naming import Named, NamingFault, named_by, search_text
 
 SEARCHING = "searching for a member"
 

@@ -6,10 +6,9 @@ from aiogram.filters import Command
 from billing import creators
 from billing.selling import offers
 from billing.selling.offer_views import OfferView
-from handlers.buttons.offers import AboutOffer, Edit, ListOffers, SetDebits
+from handlers.buttons.offers import AboutOffer, Edit, ListOffers
 from handlers.creator import details, plans, promo_dialog, promos, tagging, ways
 from handlers.screens import offers as screens
-from handlers.screens import policies
 from handlers.talk import Talk
 
 
@@ -19,8 +18,6 @@ def router() -> Router:
     router.callback_query.register(list_offers, ListOffers.filter())
     router.callback_query.register(chose, AboutOffer.filter(F.edit == Edit.SHOW))
     router.callback_query.register(switch, AboutOffer.filter(F.edit.in_({Edit.CLOSE, Edit.REOPEN})))
-    router.callback_query.register(debits, AboutOffer.filter(F.edit == Edit.DEBITS))
-    router.callback_query.register(set_debits, SetDebits.filter())
     router.include_routers(
         plans.router(), details.router(), promos.router(), promo_dialog.router(), tagging.router(), ways.router()
     )
@@ -38,15 +35,6 @@ async def chose(_: object, callback_data: AboutOffer, talk: Talk) -> None:
 
 async def switch(_: object, callback_data: AboutOffer, talk: Talk) -> None:
     await show(talk, await offers.set_open(callback_data.code, callback_data.edit is Edit.REOPEN))
-
-
-async def debits(_: object, callback_data: AboutOffer, talk: Talk) -> None:
-    await talk.show(policies.debits(talk.voice, await offers.one(callback_data.code)))
-
-
-async def set_debits(_: object, callback_data: SetDebits, talk: Talk) -> None:
-    offer = await offers.set_debits(callback_data.code, callback_data.debits)
-    await talk.show(policies.debits(talk.voice, offer))
 
 
 async def show(talk: Talk, offer: OfferView) -> None:

@@ -16,15 +16,15 @@ from billing.rules.money import Money
 from billing.selling import offers
 from billing.views import MembershipView, Profile
 from handlers.buttons.members import AboutMember, InOutside, OutsideOffer, Step, Topic, new_key
-from handlers.creator.amounts import AmountFault, read_amount
-from handlers.creator.dates import DateFault, end_of, read_date
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
-from handlers.creator.naming import NamingFault, named_by
 from handlers.screens import outside as screens
 from handlers.screens.confirmation import Confirmation
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
+from handlers.typed.amounts import AmountFault, read_amount
+from handlers.typed.dates import DateFault, end_of, read_date
+from handlers.typed.naming import NamingFault, named_by
 
 RECORDING = "recording an outside payment"
 

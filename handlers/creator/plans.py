@@ -7,11 +7,11 @@ from aiogram.types import Message
 
 from billing.selling import offers
 from handlers.buttons.offers import AboutOffer, Edit, SetTrial, Withdraw
-from handlers.creator.counts import read_days
-from handlers.creator.spans import means
 from handlers.listening import Prompt
 from handlers.screens import plans as screens
 from handlers.talk import Talk
+from handlers.typed.counts import read_days
+from handlers.typed.spans import means
 
 
 def router() -> Router:

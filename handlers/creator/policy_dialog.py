@@ -17,10 +17,10 @@ from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, AboutPolicy, Edit, Setting
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
-from handlers.creator.spans import SpanFault, read_span, read_spans
 from handlers.screens import offers as offer_screens
 from handlers.screens import policies as screens
 from handlers.screens.screen import Screen
+from handlers.typed.spans import SpanFault, read_span, read_spans
 
 CHOOSING = "choosing a policy"
 _PRESETS = {str(place): preset for place, preset in enumerate(FIXED_PRESETS)}

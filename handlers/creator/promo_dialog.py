@@ -10,16 +10,16 @@ from billing.rules.money import MINIMUM_MINOR, Money, PriceFault
 from billing.selling import campaigns, offers
 from billing.selling.offer_views import OfferView
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InPromoDialog
-from handlers.creator.counts import read_count
-from handlers.creator.dates import DateFault, end_of, read_date
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
 from handlers.creator.promo_form import Form
 from handlers.creator.promos import show
-from handlers.creator.spans import letters, means
 from handlers.screens import promos as screens
 from handlers.screens.promos import PromoAnswer, Question
 from handlers.screens.screen import Screen
+from handlers.typed.counts import read_count
+from handlers.typed.dates import DateFault, end_of, read_date
+from handlers.typed.spans import letters, means
 
 MAKING = "making a promo code"
 _MEANINGS = {

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from aiogram import F, Router
-from aiogram.filters import Command, CommandObject
+from aiogram import Router
+from aiogram.filters import Command
 
 from billing.operations import holds
 from billing.ports import TryLater
@@ -13,6 +13,7 @@ from billing.services import Services
 from handlers.buttons.rehearsal import ListRehearsals, Rehearse, StopRehearsal
 from handlers.screens import rehearsal as screens
 from handlers.screens import shopping
+from handlers.start_links import StartLink
 from handlers.talk import Talk
 
 
@@ -28,8 +29,7 @@ def router() -> Router:
 def invitations() -> Router:
     """For anyone who holds the link."""
     router = Router()
-    holds_link = F.args.lower().startswith(screens.LINK_PREFIX)
-    router.message.register(take_part, Command("start", magic=holds_link, ignore_case=True))
+    router.message.register(take_part, StartLink(screens.LINK_PREFIX))
     return router
 
 
@@ -59,8 +59,7 @@ async def stop(_: object, callback_data: StopRehearsal, talk: Talk, services: Se
         await talk.remark("rehearsal.over")
 
 
-async def take_part(_: object, command: CommandObject, talk: Talk, services: Services) -> None:
-    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+async def take_part(_: object, token: str, talk: Talk, services: Services) -> None:
     code = await casting.take_part(services, token, talk.user_id)
     pitch = await arrivals.arrive(arrivals.Link(code), talk.user_id, services.now())
     renewing = replace(pitch.offer, plans=tuple(pitch.offer.subscriptions) or pitch.offer.plans)

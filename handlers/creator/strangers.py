@@ -14,10 +14,10 @@ from billing.door.strangers import StrangerFault
 from billing.errors import Denied
 from billing.services import Services
 from handlers.buttons.strangers import AskStranger, LeaveStranger, RemoveStranger
-from handlers.creator.dates import DateFault, end_of, read_date
 from handlers.screens import strangers as screens
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
+from handlers.typed.dates import DateFault, end_of, read_date
 
 DATING = "setting a stranger's date"
 

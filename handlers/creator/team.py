@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from aiogram import F, Router
-from aiogram.filters import Command, CommandObject
+from aiogram.filters import Command
 from aiogram.fsm.context import FSMContext
 
 from billing.roster import people, team
@@ -14,6 +14,7 @@ from handlers.buttons.team import AboutTeam, RemoveAssistant, TeamStep
 from handlers.creator.desk import Desk
 from handlers.screens import team as screens
 from handlers.screens.screen import Screen
+from handlers.start_links import StartLink
 from handlers.talk import Talk
 from handlers.telling import UNDELIVERED, Office
 from locales import Words
@@ -33,9 +34,7 @@ def router() -> Router:
 def invitations() -> Router:
     """For anyone who holds a link."""
     router = Router()
-    router.message.register(
-        accept, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX), ignore_case=True)
-    )
+    router.message.register(accept, StartLink(screens.LINK_PREFIX))
     return router
 
 
@@ -54,8 +53,7 @@ async def withdraw(_: object, talk: Talk, services: Services) -> None:
     await talk.show(screens.overview(talk.voice, await team.of(services.now()), lead))
 
 
-async def accept(_: object, command: CommandObject, talk: Talk, services: Services, office: Office) -> None:
-    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+async def accept(_: object, token: str, talk: Talk, services: Services, office: Office) -> None:
     await team.accept(token, talk.user_id, services.now())
     assistant = await team.assistant(talk.user_id)
     await office.tell(await people.owners(), lambda voice: screens.joined(voice, assistant))

@@ -1,4 +1,4 @@
-"""An offer's ways to pay: cards, Stars or both, its prices in Stars, and its page on the web."""
+"""An offer's ways to pay: cards, Stars or both, its prices in Stars, bank debits, and its page on the web."""
 
 import re
 
@@ -11,13 +11,13 @@ from billing.selling import offers
 from billing.services import Services
 from billing.stars import pricing
 from billing.views import Ways
-from handlers.buttons.offers import AboutOffer, Edit
+from handlers.buttons.offers import AboutOffer, Edit, SetDebits
 from handlers.buttons.stars import PriceInStars, SetWays
-from handlers.creator.counts import read_count
-from handlers.creator.spans import means
 from handlers.listening import Prompt
 from handlers.screens import ways as screens
 from handlers.talk import Talk
+from handlers.typed.counts import read_count
+from handlers.typed.spans import means
 
 _UNIT = re.compile(r"[⭐🌟★\ufe0f]|xtr|stars?|estrellas?|зв[её]зд[аы]?", re.IGNORECASE)
 
@@ -25,6 +25,8 @@ _UNIT = re.compile(r"[⭐🌟★\ufe0f]|xtr|stars?|estrellas?|зв[её]зд[а�
 def router() -> Router:
     router = Router()
     router.callback_query.register(show, AboutOffer.filter(F.edit == Edit.WAYS))
+    router.callback_query.register(debits, AboutOffer.filter(F.edit == Edit.DEBITS))
+    router.callback_query.register(set_debits, SetDebits.filter())
     router.callback_query.register(web_page, AboutOffer.filter(F.edit == Edit.WEB_PAGE))
     router.callback_query.register(chose, SetWays.filter())
     router.callback_query.register(ask_for_price, PriceInStars.filter())
@@ -34,6 +36,15 @@ def router() -> Router:
 
 async def show(_: object, callback_data: AboutOffer, talk: Talk) -> None:
     await talk.show(screens.choice(talk.voice, await offers.one(callback_data.code)))
+
+
+async def debits(_: object, callback_data: AboutOffer, talk: Talk) -> None:
+    await talk.show(screens.debits(talk.voice, await offers.one(callback_data.code)))
+
+
+async def set_debits(_: object, callback_data: SetDebits, talk: Talk) -> None:
+    offer = await offers.set_debits(callback_data.code, callback_data.debits)
+    await talk.show(screens.debits(talk.voice, offer))
 
 
 async def web_page(_: object, callback_data: AboutOffer, talk: Talk, services: Services) -> None:

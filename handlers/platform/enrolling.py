@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from aiogram import Bot, F, Router
-from aiogram.filters import Command, CommandObject
+from aiogram import Bot, Router
+from aiogram.filters import Command
 
 from billing import creators
 from billing.platform import fees, joining
@@ -15,6 +15,7 @@ from handlers.buttons.platform import Join
 from handlers.screens import enrolling as screens
 from handlers.screens import setting_up
 from handlers.screens.screen import Screen
+from handlers.start_links import StartLink
 from handlers.talk import Talk
 from handlers.telling import UNDELIVERED, Office
 from locales import Words
@@ -25,8 +26,7 @@ def router() -> Router:
     for observer in (router.message, router.callback_query):
         observer.filter(_is_the_shared_bot)
     router.message.register(ask, Command("sell", ignore_case=True))
-    holds_link = F.args.lower().startswith(screens.LINK_PREFIX)
-    router.message.register(invited, Command("start", magic=holds_link, ignore_case=True))
+    router.message.register(ask, StartLink(screens.LINK_PREFIX))
     router.callback_query.register(join, Join.filter())
     return router
 
@@ -35,10 +35,6 @@ async def ask(_: object, talk: Talk, services: Services, token: str | None = Non
     await joining.require_welcome(services, talk.user_id, token)
     needs_approval = joining.needs_approval(services, token)
     await talk.send(screens.terms(talk.voice, await fees.usual(), token, needs_approval=needs_approval))
-
-
-async def invited(event: object, command: CommandObject, talk: Talk, services: Services) -> None:
-    await ask(event, talk, services, (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX))
 
 
 async def join(_: object, callback_data: Join, talk: Talk, services: Services, office: Office) -> None:

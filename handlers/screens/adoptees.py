@@ -109,7 +109,7 @@ def claimed(voice: Voice, claims: Sequence[Claim]) -> Screen:
 
 
 def _rows(voice: Voice, page: Sequence[AdopteeView]) -> list[Row]:
-    return [[voice.press(AboutAdoptee(id=each.id), "button.named", name=_label(each))] for each in page]
+    return [[voice.option(AboutAdoptee(id=each.id), _label(each))] for each in page]
 
 
 def _label(adoptee: AdopteeView) -> str:

@@ -107,12 +107,8 @@ def _price(words: Words, price: OwnPrice) -> str:
 
 def _toggle(voice: Voice, adoption: AdoptionView, place: int) -> InlineKeyboardButton:
     picked = place in adoption.picked
-    return voice.press(
-        PickPrice(id=adoption.id, place=place, wanted=not picked),
-        "button.adopt.picked" if picked else "button.adopt.pick",
-        place=place + 1,
-        price=_price(voice.words, adoption.prices[place]),
-    )
+    label = voice.words("button.adopt.pick", place=place + 1, price=_price(voice.words, adoption.prices[place]))
+    return voice.option(PickPrice(id=adoption.id, place=place, wanted=not picked), label, chosen=picked)
 
 
 def _counts(words: Words, heading: str, counts: Mapping[Kind, int], kinds: Sequence[Kind]) -> str:

@@ -11,10 +11,10 @@ from handlers.screens.screen import Row, Screen, Voice
 def overview(voice: Voice, offer: OfferView) -> Screen:
     rows = [
         [
-            voice.press(
+            voice.option(
                 AboutDetail(step=DetailStep.SHOW, detail=detail, code=offer.code),
-                "button.chosen" if getattr(offer.presentation, detail) else "button.not_chosen",
-                label=detail,
+                detail,
+                chosen=bool(getattr(offer.presentation, detail)),
             )
         ]
         for detail in Detail

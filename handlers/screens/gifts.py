@@ -22,10 +22,7 @@ def which_offer(voice: Voice, offers: Sequence[OfferView], waiting: int) -> Scre
 
 
 def how_long(voice: Voice, offer: OfferView, key: str, waiting: int) -> Screen:
-    spans = [
-        voice.press(MakeGift(code=offer.code, hours=days * 24, key=key), "button.gift.span", span=timedelta(days))
-        for days in USUAL_DAYS
-    ]
+    spans = [voice.option(MakeGift(code=offer.code, hours=days * 24, key=key), timedelta(days)) for days in USUAL_DAYS]
     endless = voice.press(MakeGift(code=offer.code, hours=None, key=key), "button.gift.endless")
     return Screen(
         voice.words("gift.how_long", offer=offer.name), rows=[*in_pairs(spans), [endless], _unclaimed(voice, waiting)]
@@ -102,4 +99,4 @@ def _unclaimed(voice: Voice, waiting: int) -> Row:
 
 
 def _card(voice: Voice, membership_id: int) -> Row:
-    return [voice.press(ShowMember(id=membership_id), "button.open_card")]
+    return [voice.press(ShowMember(id=membership_id), "button.see_member")]

@@ -42,4 +42,4 @@ def pager(
 
 
 def offer_rows(voice: Voice, offers: Sequence[OfferView], choose: Callable[[str], CallbackData]) -> list[Row]:
-    return [[voice.press(choose(offer.code), "button.named", name=offer.name)] for offer in offers[:MOST_OFFERS]]
+    return [[voice.option(choose(offer.code), offer.name)] for offer in offers[:MOST_OFFERS]]

@@ -67,9 +67,9 @@ def other_plans(voice: Voice, membership: MembershipView, plans: Sequence[PlanVi
     code = membership.offer_code
     checkout = voice.links.page(Purpose.CHECKOUT, code)
     rows = [
-        [voice.press(ChoosePlan(code=code, plan_id=plan.id), "button.plan_choice", plan=plan)]
+        [voice.option(ChoosePlan(code=code, plan_id=plan.id), plan)]
         if plan.interval
-        else _by_card(voice, membership, f"{checkout}?plan={plan.id}", "button.plan_choice", plan=plan)
+        else _by_card(voice, membership, f"{checkout}?plan={plan.id}", "button.option", label=plan)
         for plan in plans
     ]
     text = about(voice.words, "status.other_plans" if plans else "status.no_other_plans", membership)

@@ -50,7 +50,7 @@ def obstacle(voice: Voice, held: MembershipView) -> Screen | None:
     if not (held.state.endless or any(seat.barred for seat in held.seats)):
         return None
     why = voice.words("outside.endless" if held.state.endless else "outside.barred", person=held.member)
-    return Screen(why, rows=[[voice.press(ShowMember(id=held.id), "button.open_card")]])
+    return Screen(why, rows=[[voice.press(ShowMember(id=held.id), "button.see_member")]])
 
 
 def until_when(voice: Voice, key: str, offer: OfferView, person: Profile, held: MembershipView | None) -> Screen:

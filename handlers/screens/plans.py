@@ -28,8 +28,7 @@ def listing(voice: Voice, offer: OfferView) -> Screen:
 def trial(voice: Voice, offer: OfferView) -> Screen:
     def choice(days: int) -> InlineKeyboardButton:
         label = words("button.days", count=days) if days else words("button.no_trial")
-        key = "button.chosen" if days == offer.trial_days else "button.not_chosen"
-        return voice.press(SetTrial(days=days, code=offer.code), key, label=label)
+        return voice.option(SetTrial(days=days, code=offer.code), label, chosen=days == offer.trial_days)
 
     words = voice.words
     other = voice.press(AboutOffer(edit=Edit.TYPE_TRIAL, code=offer.code), "button.other_length")

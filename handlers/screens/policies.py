@@ -2,16 +2,12 @@
 
 from datetime import timedelta
 
-from aiogram.types import InlineKeyboardButton
-
-from billing.rules.money import DEBIT_SCHEMES, Interval
+from billing.rules.money import Interval
 from billing.rules.outline import outline
 from billing.rules.policy import FIXED_PRESETS, Policies, Policy, PolicyKind
-from billing.rules.state import Debits
 from billing.selling.offer_views import OfferView
-from handlers.buttons.offers import AboutPolicy, SetDebits, Setting
-from handlers.screens.offers import back_to
-from handlers.screens.screen import Row, Screen, Voice
+from handlers.buttons.offers import AboutPolicy, Setting
+from handlers.screens.screen import Screen, Voice
 from locales import Words
 
 HOUR = timedelta(hours=1)
@@ -23,22 +19,19 @@ ADJUSTABLE = {
 
 
 def draft(voice: Voice, offer: OfferView, policies: Policies, term: Interval) -> Screen:
-    def button(setting: Setting, key: str | PolicyKind, value: object = "-", **blanks: object) -> InlineKeyboardButton:
-        return voice.press(AboutPolicy(setting=setting, code=offer.code, value=str(value)), key, **blanks)
+    def about(setting: Setting, value: object = "-") -> AboutPolicy:
+        return AboutPolicy(setting=setting, code=offer.code, value=str(value))
 
     policy, other_term = policies.on(term), Interval.MONTH if term is Interval.YEAR else Interval.YEAR
-    kinds = [button(Setting.KIND, _chosen(kind is policy.kind), kind, label=kind) for kind in PolicyKind]
+    kinds = [voice.option(about(Setting.KIND, kind), kind, chosen=kind is policy.kind) for kind in PolicyKind]
     presets = [
-        button(
-            Setting.PRESET,
-            _chosen(preset == policy),
-            place,
-            label=voice.words("button.preset", hours=preset.grace // HOUR),
+        voice.option(
+            about(Setting.PRESET, place), voice.words("button.preset", hours=each.grace // HOUR), chosen=each == policy
         )
-        for place, preset in enumerate(FIXED_PRESETS)
+        for place, each in enumerate(FIXED_PRESETS)
         if policy.kind is PolicyKind.FIXED
     ]
-    settings = [button(setting, f"button.{setting}") for setting in ADJUSTABLE[policy.kind]]
+    settings = [voice.press(about(setting), f"button.{setting}") for setting in ADJUSTABLE[policy.kind]]
     return Screen(
         in_words(voice.words, offer, policy, term),
         voice.words("policy.unsaved") if policies != offer.policies else "",
@@ -47,8 +40,8 @@ def draft(voice: Voice, offer: OfferView, policies: Policies, term: Interval) ->
             presets,
             settings[:2],
             settings[2:],
-            [button(Setting.TERM, f"button.term.{other_term}", other_term)],
-            [button(Setting.SAVE, "button.save"), button(Setting.DISCARD, "button.discard")],
+            [voice.press(about(Setting.TERM, other_term), f"button.term.{other_term}")],
+            [voice.press(about(Setting.SAVE), "button.save"), voice.press(about(Setting.DISCARD), "button.discard")],
         ],
     )
 
@@ -77,19 +70,3 @@ def in_words(words: Words, offer: OfferView, policy: Policy, term: Interval) -> 
             words("policy.always", window=policy.collection_window, hold=policy.price_hold),
         ]
     )
-
-
-def debits(voice: Voice, offer: OfferView) -> Screen:
-    back = back_to(voice, offer.code)
-    scheme = DEBIT_SCHEMES.get(offer.currency)
-    if scheme is None:
-        return Screen(voice.words("debits.unavailable"), rows=[back])
-    choices: list[Row] = [
-        [voice.press(SetDebits(debits=each, code=offer.code), _chosen(each is offer.debits), label=each)]
-        for each in Debits
-    ]
-    return Screen(voice.words("debits.choose", offer=offer.name, scheme=scheme), rows=[*choices, back])
-
-
-def _chosen(is_chosen: bool) -> str:
-    return "button.chosen" if is_chosen else "button.not_chosen"

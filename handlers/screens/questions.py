@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from enum import StrEnum, auto
 
-from aiogram.types import InlineKeyboardButton
-
 from billing.rules.money import Interval, Term
 from billing.selling.offer_views import OfferView
 from billing.selling.offers import Draft
@@ -38,10 +36,7 @@ def chats(voice: Voice, code: str, connected: Sequence[ChatView], ticked: Collec
 
 
 def currency(voice: Voice, code: str) -> Screen:
-    rows = [
-        [InlineKeyboardButton(text=each, callback_data=_typing(code, each).pack()) for each in row]
-        for row in COMMON_CURRENCIES
-    ]
+    rows = [[voice.option(_typing(code, each), each) for each in row] for row in COMMON_CURRENCIES]
     return Screen(voice.words("dialog.currency"), rows=rows)
 
 

@@ -50,13 +50,17 @@ class Screen:
 
 @dataclass(frozen=True)
 class Voice:
-    """One reader's words, and the four kinds of button."""
+    """One reader's words, and the kinds of button."""
 
     words: Words
     links: Links
 
     def press(self, data: CallbackData, key: str | Enum, /, **values: object) -> InlineKeyboardButton:
         return InlineKeyboardButton(text=self.words.plain(key, **values), callback_data=data.pack())
+
+    def option(self, data: CallbackData, label: object, *, chosen: bool = False) -> InlineKeyboardButton:
+        """One of several, labelled with a value such as a name, a plan or a span."""
+        return self.press(data, "button.chosen" if chosen else "button.option", label=label)
 
     def page(self, url: str, key: str, /, **values: object) -> InlineKeyboardButton:
         return InlineKeyboardButton(text=self.words.plain(key, **values), web_app=WebAppInfo(url=url))

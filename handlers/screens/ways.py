@@ -1,9 +1,11 @@
 """How an offer is paid for, as its creator chooses it."""
 
+from billing.rules.money import DEBIT_SCHEMES
+from billing.rules.state import Debits
 from billing.selling.offer_views import OfferView
 from billing.stars.pricing import CardMembers, can_be_in_stars, payout
 from billing.views import PlanView, Ways
-from handlers.buttons.offers import Edit
+from handlers.buttons.offers import Edit, SetDebits
 from handlers.buttons.stars import PriceInStars, SetWays
 from handlers.screens.offers import back_to
 from handlers.screens.screen import Row, Screen, Voice
@@ -20,7 +22,7 @@ def choice(voice: Voice, offer: OfferView) -> Screen:
         words("ways.cards_alone", plans=others) if others else "",
         rows=[
             *(_price(voice, offer, plan) for plan in possible),
-            *(_way(voice, offer, each) for each in Ways),
+            *([voice.option(SetWays(ways=each, code=offer.code), each, chosen=each is offer.ways)] for each in Ways),
             back_to(voice, offer.code),
         ],
     )
@@ -35,6 +37,17 @@ def confirm_stars_only(voice: Voice, offer: OfferView, members: CardMembers) -> 
     )
 
 
+def debits(voice: Voice, offer: OfferView) -> Screen:
+    back = back_to(voice, offer.code)
+    scheme = DEBIT_SCHEMES.get(offer.currency)
+    if scheme is None:
+        return Screen(voice.words("debits.unavailable"), rows=[back])
+    choices = [
+        [voice.option(SetDebits(debits=each, code=offer.code), each, chosen=each is offer.debits)] for each in Debits
+    ]
+    return Screen(voice.words("debits.choose", offer=offer.name, scheme=scheme), rows=[*choices, back])
+
+
 def web_page(voice: Voice, offer: OfferView, *, has_email: bool) -> Screen:
     """The address is plain text, so that the bot itself links to no card page."""
     link = voice.links.storefront(offer.code)
@@ -47,8 +60,3 @@ def web_page(voice: Voice, offer: OfferView, *, has_email: bool) -> Screen:
 
 def _price(voice: Voice, offer: OfferView, plan: PlanView) -> Row:
     return [voice.press(PriceInStars(code=offer.code, term=plan.term.key), "button.price_in_stars", plan=plan)]
-
-
-def _way(voice: Voice, offer: OfferView, ways: Ways) -> Row:
-    key = "button.chosen" if ways is offer.ways else "button.not_chosen"
-    return [voice.press(SetWays(ways=ways, code=offer.code), key, label=ways)]

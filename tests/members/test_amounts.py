@@ -1,7 +1,7 @@
 import pytest
 
 from billing.rules.money import Money
-from handlers.creator.amounts import AmountFault, read_amount
+from handlers.typed.amounts import AmountFault, read_amount
 
 
 @pytest.mark.parametrize(

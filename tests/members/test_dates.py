@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from handlers.creator.dates import DateFault, read_date
+from handlers.typed.dates import DateFault, read_date
 
 TODAY = date(2026, 12, 26)
 

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot import wiring
 from handlers import fallback
+from handlers.start_links import StartLink
 
 SAMPLES = None, 1, *("a" * length for length in range(1, 33))
 
@@ -41,9 +42,8 @@ def commands_of(handlers):
 
 def link_prefixes_of(handlers):
     """One for each handler of /start. It is empty for one that asks for none."""
-    starts = [check for check in _filters(handlers, Command) if "start" in check.commands]
-    steps = (getattr(check.magic, "_operations", ()) for check in starts)
-    return sorted("".join(text for step in each for text in getattr(step, "args", ())) for each in steps)
+    plain = ["" for check in _filters(handlers, Command) if "start" in check.commands]
+    return sorted([*plain, *(check.prefix for check in _filters(handlers, StartLink))])
 
 
 def buttons_of(handlers):

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from handlers.creator.spans import SpanFault, read_span, read_spans
+from handlers.typed.spans import SpanFault, read_span, read_spans
 from sandbox.world import days, hours
 
 

@@ -9,7 +9,7 @@ from functools import cache
 
 from babel.dates import get_date_format, get_month_names
 
-from handlers.creator.spans import means, read_months, read_span
+from handlers.typed.spans import means, read_months, read_span
 from locales.catalogues import folded, languages
 
 FURTHEST = timedelta(days=5 * 366)

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from aiogram import F, Router
-from aiogram.filters import Command, CommandObject
+from aiogram import Router
 
 from billing.roster import directory, people
 from billing.roster.people import Role
@@ -12,19 +11,19 @@ from billing.services import Services
 from billing.views import Profile
 from handlers.buttons.members import ClaimGift
 from handlers.screens import gifts as screens
+from handlers.start_links import StartLink
 from handlers.talk import Talk
 from handlers.telling import Office
 
 
 def router() -> Router:
     router = Router()
-    router.message.register(followed_link, Command("start", magic=F.args.lower().startswith(screens.LINK_PREFIX)))
+    router.message.register(followed_link, StartLink(screens.LINK_PREFIX))
     router.callback_query.register(claim, ClaimGift.filter())
     return router
 
 
-async def followed_link(_: object, command: CommandObject, talk: Talk, role: Role) -> None:
-    token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
+async def followed_link(_: object, token: str, talk: Talk, role: Role) -> None:
     gift = await gifts.look_at(token, talk.user_id)
     if gift.membership_id:
         return await talk.say("gift.already_yours", offer=gift.offer_name)

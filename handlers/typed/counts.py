@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from handlers.creator.spans import read_span
+from handlers.typed.spans import read_span
 
 _COUNT = re.compile(r"(\d{1,9}|\d{1,3}(?:[\s.,'’]\d{3}){1,2})\.?")
 DAY = timedelta(days=1)
