@@ -65,6 +65,10 @@ def catalogue(language: str) -> Catalogue:
     return Catalogue(forms, c2py(messages.plural_expr))
 
 
+def has(key: str) -> bool:
+    return key in catalogue(DEFAULT).forms
+
+
 def message(language: str, key: str, count: object = None) -> str:
     """English stands in for a message that has not been translated."""
     own = catalogue(language)

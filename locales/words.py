@@ -36,6 +36,14 @@ class Words:
         """For buttons, menus and other places that take no markup."""
         return self(key, **values).striptags()
 
+    def label(self, key: str | Enum) -> Markup:
+        """A clause that stands alone, and so begins with a capital."""
+        clause = self(key)
+        return clause[:1].upper() + clause[1:]
+
+    def sentence(self, key: str | Enum) -> Markup:
+        return self.label(key) + "."
+
     def show(self, value: object) -> Markup:
         match value:
             case Enum():

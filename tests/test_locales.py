@@ -9,8 +9,12 @@ import pytest
 from babel import Locale
 from babel.messages.pofile import read_po
 
+from billing.doctor.findings import Severity, Symptom
+from billing.rehearsal.values import Snag
+from billing.rules.ledger import Basis
 from billing.rules.money import Money
 from billing.rules.notices import NoticeKind
+from billing.rules.state import Ending, Standing
 from billing.views import AlertKind
 from handlers import menus
 from handlers.typed.spans import SpanFault, read_span, read_spans
@@ -29,6 +33,19 @@ COMMANDS = {command for by_role in MENUS for menu in by_role.values() for comman
 BOTFATHERS_COMMANDS = {"token"}
 WITH_CASES = "notice.", "status."
 """The sections in which handlers/screens/wording.py looks for a more particular message."""
+FAMILIES = {
+    "notice.{}": NoticeKind,
+    "alert.{}": AlertKind,
+    "alert.{}.advice": AlertKind,
+    "member.standing.{}": Standing,
+    "members.standing.{}": Standing,
+    "member.pays.{}": Basis,
+    "figures.ending.{}": set(Ending) - {Ending.RECOVERED, Ending.UNPAID, Ending.CANCELLED},
+    "rehearsal.fix.{}": Snag,
+    "symptom.{}.fix": [each for each in Symptom if each.severity is not Severity.OK],
+}
+"""The keys that an enum's members need besides their own, which for `DeclineClass.FUNDS` is "decline_class.funds"."""
+UNTRANSLATED = "evidence."
 
 every_language = pytest.mark.parametrize("language", sorted(languages()))
 
@@ -65,8 +82,7 @@ def needed(enums, refusals):
     keys = set(re.findall(rf"""(?<!f)["']((?:{sections})(?:\.\w+)+)(?<!\.html)(?<!\.csv)(?<!\.json)["']""", SPEAKING))
     keys |= set(re.findall(r"""\b(?:words|plain|say|self)\(\s*["']([\w.]+)["']\s*[,)]""", SPEAKING))
     keys |= {key_of(member) for enum in enums if any(key_of(each) in ENGLISH for each in enum) for member in enum}
-    keys |= {f"notice.{kind}" for kind in NoticeKind}
-    keys |= {f"alert.{kind}{part}" for kind in AlertKind for part in ("", ".advice")}
+    keys |= {family.format(member) for family, members in FAMILIES.items() for member in members}
     return keys | refusals | {f"command.{command}" for command in COMMANDS}
 
 
@@ -99,7 +115,8 @@ def entries(language):
 @pytest.mark.parametrize("language", sorted(languages() - {"en"}))
 def test_translation_is_complete(language):
     own, plurals = catalogue(language).forms, entries(language).num_plurals
-    found = {key: differences(ENGLISH.get(key), own.get(key), plurals) for key in ENGLISH.keys() | own.keys()}
+    english = {key: forms for key, forms in ENGLISH.items() if not key.startswith(UNTRANSLATED)}
+    found = {key: differences(english.get(key), own.get(key), plurals) for key in english.keys() | own.keys()}
 
     assert {key: fault for key, fault in found.items() if fault} == {}
 
@@ -129,7 +146,7 @@ def test_no_message_is_given_twice(language):
 
 
 def test_english_has_words_for_everything(needed):
-    assert needed - ENGLISH.keys() == set()
+    assert not (missing := sorted(needed - ENGLISH.keys())), f"locales/en.po needs {missing}"
 
 
 def test_english_has_no_words_that_nothing_uses(enums, needed):
@@ -138,7 +155,7 @@ def test_english_has_no_words_that_nothing_uses(enums, needed):
     fillings = set(re.findall(r"""(?<=["'])\w+(?=["'])""", source_of(*PACKAGES)))
     fillings |= {str(member.value) for enum in enums for member in enum}
     templates = re.findall(r"""f["']([a-z_]+\.(?:[\w.]|\{[^}]+\})+)["']""", SPEAKING)
-    templates += [f"{start}{{x}}" for start in re.findall(r"""["']([\w.]+\.)["'] ~""", SPEAKING)]
+    templates += [f"{start}{{x}}" for start in re.findall(r"""["']([a-z][\w.]+\.)["']""", SPEAKING)]
     patterns = [re.sub(r"\{[^}]+\}", r"(\\w+)", template) for template in templates]
 
     def is_used(key):
@@ -174,6 +191,14 @@ def test_nobody_is_accused(language):
     texts = catalogue(language).forms.items()
 
     assert not [key for key, forms in texts if accusation.search(" ".join(forms))]
+
+
+def test_nobody_is_given_the_sources_own_words():
+    jargon = re.compile(
+        r"\b(seats?|standing|intents?|clawbacks?|entitlement|ledger|collector|lanes?|barred|adoptees?)\b", re.IGNORECASE
+    )
+
+    assert not [key for key, forms in ENGLISH.items() if jargon.search(as_shown(forms[-1]))]
 
 
 @every_language

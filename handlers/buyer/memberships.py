@@ -17,7 +17,7 @@ from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveR
 from handlers.screens import memberships as screens
 from handlers.screens.offers import shelf
 from handlers.screens.screen import Screen
-from handlers.screens.wording import about
+from handlers.screens.wording import about, still_billed
 from handlers.talk import Talk
 from handlers.telling import Office
 
@@ -113,7 +113,9 @@ async def invite(_: object, callback_data: AboutMembership, talk: Talk, services
     membership = await requests.invite_again(services, callback_data.code, talk.user_id)
     seats = membership.seats
     if barred := [seat.chat for seat in seats if seat.barred]:
-        await talk.send(Screen(about(talk.words, "status.barred", membership, chats=barred)))
+        await talk.send(
+            Screen(about(talk.words, "status.barred", membership, chats=barred), still_billed(talk.words, membership))
+        )
     elif all(seat.presence is Presence.INSIDE for seat in seats):
         await talk.remark("status.already_in")
     elif any(seat.stuck for seat in seats):

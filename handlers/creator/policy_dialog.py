@@ -133,7 +133,9 @@ class PolicyDialog(Dialog[Draft]):
         offer = await offers.set_policies(self.form.code, self.form.policies)
         await self.state.clear()
         timeline = screens.in_words(self.talk.words, offer, self.form.policy, self.form.term)
-        await self.talk.show(Screen(timeline, self.talk.words("policy.saved")))
+        await self.talk.show(
+            Screen(timeline, self.talk.words("policy.saved"), rows=[offer_screens.back_to(self.talk.voice, offer.code)])
+        )
 
     def _retries(self, text: str) -> tuple[timedelta, ...] | SpanFault:
         times = read_spans(text)

@@ -29,6 +29,7 @@ from handlers.screens.wording import facts_of
 DAYS_OFFERED = 3, 7
 ABOUT_RIGHTS = Reason.NO_INVITE_RIGHT, Reason.NO_BAN_RIGHT, Reason.BOT_NOT_ADMIN
 _WORDED_FOR_OUTSIDE = AlertKind.UNREACHABLE, AlertKind.TIME_ASKED
+_STOP_BILLING = AlertKind.MODERATOR_BAN, AlertKind.DISPUTE
 
 
 def alert(voice: Voice, view: AlertView | GroupView) -> Screen:
@@ -58,6 +59,8 @@ def _one(voice: Voice, view: AlertView) -> Screen:
         if state.basis is Basis.OUTSIDE and view.kind in _WORDED_FOR_OUTSIDE:
             key, advice = f"alert.{view.kind}.outside", f"alert.{view.kind}.outside.advice"
             facts["recording"] = words("alert.recording.followed" if state.followed else "alert.recording")
+        elif (state.bills_on or state.followed) and view.kind in _STOP_BILLING:
+            advice = f"alert.{view.kind}.bills_on.advice"
         elif (
             view.kind is AlertKind.UNREACHABLE and view.repair_link and view.repair_link.startswith(voice.links.bot(""))
         ):

@@ -65,6 +65,8 @@ def offered(voice: Voice, gift: GiftView, held: MembershipView | None, *, to_sta
     effect = "gift.effect.free"
     if held and is_charged(held.state):
         effect = "gift.effect.postpones" if gift.span else "gift.effect.cancels"
+    elif held and held.state.followed:
+        effect = "gift.effect.followed"
     elif held and held.state.standing.owes_nothing and gift.span:
         effect = "gift.effect.added"
     return Screen(

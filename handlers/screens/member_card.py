@@ -1,4 +1,4 @@
-"""A member as their creator sees them: the money, the entitlement and the seat, kept apart."""
+"""A member as their creator sees them: their money, their access and their place in the chats, kept apart."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -91,6 +91,10 @@ def is_owing(state: State) -> bool:
     return state.recovery is not None and state.recovery.ending is None
 
 
+def followed_caveat(words: Words, held: MembershipView | None) -> str:
+    return words("manage.followed") if held and held.state.followed else ""
+
+
 def start_link(voice: Voice) -> str:
     return voice.links.bot(start="status")
 
@@ -113,13 +117,14 @@ def _money(words: Words, member: MemberCard) -> Iterator[str]:
     if state.card and is_charged(state):
         yield words("member.card", card=state.card)
     yield _paid(words, last_payment(member))
-    yield from _debt(words, membership)
+    yield from _debt(words, member)
     if state.pending:
         yield words("member.debit_pending")
     if dispute := state.dispute:
         yield words(f"member.dispute.{dispute.state}", amount=dispute.amount)
         yield words("member.dispute.deadline", at=dispute.answer_by) if dispute.answer_by else ""
-    if state.basis is Basis.OUTSIDE and state.renews and not membership.presentation.instructions:
+    is_told_how = state.followed or state.imported or membership.presentation.instructions
+    if state.basis is Basis.OUTSIDE and state.renews and not is_told_how:
         yield words("outside.no_instructions")
 
 
@@ -127,8 +132,8 @@ def _way_of_paying(words: Words, membership: MembershipView) -> str:
     state = membership.state
     if state.standing is Standing.PENDING:
         return ""
-    if state.bills_on:
-        return words("member.pays.bills_on")
+    if state.bills_on or state.followed:
+        return words("member.pays.bills_on" if state.bills_on else "member.pays.followed")
     stopped = state.basis is Basis.SUBSCRIPTION and not (state.renews or (state.unclaimed and state.renewal_held))
     return words("member.pays.stopped" if stopped else f"member.pays.{state.basis}", plan=membership.plan)
 
@@ -145,16 +150,16 @@ def _paid(words: Words, payment: PaymentView | None) -> str:
     return words(key, amount=payment.amount, returned=payment.returned, day=payment.paid_at.date())
 
 
-def _debt(words: Words, membership: MembershipView) -> Iterator[str]:
-    recovery = membership.state.recovery
+def _debt(words: Words, member: MemberCard) -> Iterator[str]:
+    membership, recovery = member.membership, member.membership.state.recovery
     if recovery is None or recovery.ending is Ending.RECOVERED:
         yield words("member.owes.nothing")
         return
     key = "member.owes.written_off" if recovery.ending else "member.owes"
     key = "member.owes.outside" if membership.state.basis is Basis.OUTSIDE else key
     yield words(key, owed=recovery.owed or membership.plan.price, day=recovery.unpaid_since.date())
-    yield words(f"because.decline.{recovery.decline}")
-    tries = [recovery.collector_retry_at, recovery.retry.at if recovery.retry else None]
+    yield words.sentence(recovery.decline)
+    tries = [recovery.collector_retry_at, recovery.retry.at if recovery.retry and not member.watching else None]
     if recovery.ending is None and (next_try := min(filter(None, tries), default=None)):
         yield words("member.next_try", at=next_try)
 
@@ -168,7 +173,7 @@ def _access(words: Words, member: MemberCard) -> Iterator[str]:
     elif state.end_reason:
         yield words("member.will_end") if state.standing.entitles else ""
         if not (state.standing.entitles and state.end_reason is Ending.EXPIRED):
-            yield words(f"because.ending.{state.end_reason}")
+            yield words.sentence(state.end_reason)
     if state.end_reason is Ending.CANCELLED and member.leave_reason:
         yield words("member.leave_reason", reason=member.leave_reason)
     if state.wish is Wish.CANCEL and state.renews:

@@ -10,7 +10,7 @@ from billing.views import MembershipView, PaymentView
 from handlers.buttons.members import AboutMember, AboutPayment, Deed, Do, Extend, TakeBack, Topic, new_key
 from handlers.screens.confirmation import Confirmation, mark_of
 from handlers.screens.listing import in_pairs
-from handlers.screens.member_card import is_charged, is_owing, last_payment, reversible, was_collected
+from handlers.screens.member_card import followed_caveat, is_charged, is_owing, last_payment, reversible, was_collected
 from handlers.screens.memberships import can_cancel
 from handlers.screens.screen import Row, Screen, Voice
 
@@ -55,6 +55,7 @@ def time(voice: Voice, membership: MembershipView, *, typed: timedelta | None = 
     return Confirmation(
         words("manage.time.typed" if typed else "manage.time", span=typed, **_facts(membership)),
         words(effect),
+        followed_caveat(words, membership),
         rows=[*in_pairs(buttons), _back(voice, membership)],
         mark=mark,
     )
@@ -155,7 +156,7 @@ def _sure(voice: Voice, membership: MembershipView, deed: Deed, key: str) -> Con
     """Time that they have gained since is more than the creator agreed to take away."""
     mark = mark_of(key, membership.state.paid_through if deed is Deed.BAR else None)
     rows = [_yes(voice, membership, deed, mark), _back(voice, membership)]
-    caveat = voice.words("manage.bar.followed") if deed is Deed.BAR and membership.state.followed else ""
+    caveat = followed_caveat(voice.words, membership) if deed is Deed.BAR else ""
     return Confirmation(voice.words(key, **_facts(membership)), caveat, rows=rows, mark=mark)
 
 

@@ -12,7 +12,7 @@ from handlers.buttons.account import ShowReceipts
 from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
 from handlers.buttons.stars import PayInStars
 from handlers.screens.screen import Row, Screen, Voice
-from handlers.screens.wording import about, how_to_pay
+from handlers.screens.wording import about, how_to_pay, still_billed
 
 
 def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Screen:
@@ -35,8 +35,9 @@ def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Scree
         words("stars.resume")
         if state.from_balance and state.standing.owes_nothing and state.end_reason is Ending.CANCELLED and not barred
         else "",
-        words("status.disputed") if state.dispute and state.dispute.state is DisputeState.OPEN else "",
+        words("status.disputed") if _is_disputed(state) and not state.bills_on else "",
         about(words, "status.barred", membership, chats=barred) if barred else "",
+        still_billed(words, membership),
         words("status.outside", chats=outside) if outside else "",
         rows=[
             *next_steps(voice, membership),
@@ -187,11 +188,7 @@ def _more_time(voice: Voice, membership: MembershipView) -> Row:
 
 def _can_buy(membership: MembershipView) -> bool:
     state = membership.state
-    if (
-        state.endless
-        or (state.basis is Basis.OUTSIDE and not state.imported)
-        or (state.dispute and state.dispute.state is DisputeState.OPEN)
-    ):
+    if state.endless or (state.basis is Basis.OUTSIDE and not state.imported) or _is_disputed(state):
         return False
     if state.end_reason is Ending.BY_CREATOR and state.standing.entitles:
         return False
@@ -210,6 +207,10 @@ def _can_change_plan(membership: MembershipView) -> bool:
         and state.basis is Basis.SUBSCRIPTION
         and not state.from_balance
     )
+
+
+def _is_disputed(state: State) -> bool:
+    return state.dispute is not None and state.dispute.state is DisputeState.OPEN
 
 
 def _ask(voice: Voice, membership: MembershipView, ask: Ask, key: str) -> Row:

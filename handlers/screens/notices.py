@@ -10,7 +10,7 @@ from billing.views import NoticeView
 from handlers.screens import setting_up
 from handlers.screens.memberships import card_page, next_steps, ways_in
 from handlers.screens.screen import Screen, Voice
-from handlers.screens.wording import about, facts_of, how_to_pay
+from handlers.screens.wording import about, facts_of, how_to_pay, still_billed
 from locales import Words
 
 _WITH_NEXT_STEPS = {
@@ -26,6 +26,11 @@ _WITH_NEXT_STEPS = {
 
 
 def notice(voice: Voice, view: NoticeView) -> Screen:
+    news = _news(voice, view)
+    return Screen(*news.paragraphs, still_billed(voice.words, view.membership), rows=news.buttons.inline_keyboard)
+
+
+def _news(voice: Voice, view: NoticeView) -> Screen:
     words, membership, state = voice.words, view.membership, view.membership.state
     news = about(words, f"notice.{view.kind}", membership, that_card=view.card)
     inside = [seat.chat for seat in membership.seats if seat.presence is Presence.INSIDE]

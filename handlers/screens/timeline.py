@@ -16,7 +16,7 @@ from handlers.buttons.members import AboutMember, ShowTimeline, Topic
 from handlers.screens.listing import short
 from handlers.screens.screen import Screen, Voice
 from locales import Words
-from locales.catalogues import DEFAULT, catalogue
+from locales.catalogues import has
 
 LATEST = 8
 PAGE = 12
@@ -48,14 +48,14 @@ _ABOUT_A_NOTICE = "told", "not told", "emailed"
 _REFUSED = "not told", "removal_failed", "admission_failed"
 _PLAINLY_THEIRS = "asked to join", "asked for time", "tried to pay"
 _REASONS = {
-    "standing: grace": ("decline", "ending"),
-    "standing: lapsed": ("decline", "ending"),
-    "standing: ended": ("ending",),
-    "attempt by the collector": ("decline",),
-    "recovered": ("cause",),
-    "Charge": ("trigger",),
-    "taken back": ("undone",),
-    "wanted: unmanaged": ("unmanaged",),
+    "standing: grace": ("decline_class.", "ending."),
+    "standing: lapsed": ("decline_class.", "ending."),
+    "standing: ended": ("ending.",),
+    "attempt by the collector": ("decline_class.",),
+    "recovered": ("cause.",),
+    "Charge": ("because.trigger.",),
+    "taken back": ("because.undone.",),
+    "wanted: unmanaged": ("because.unmanaged.",),
 }
 """Where the words for a line's reason are. The other lines say all that matters without one."""
 
@@ -105,7 +105,7 @@ def _what(words: Words, event: Event) -> str:
     head, _, tail = event.what.partition(": ")
     name = _NAMES.get(head)
     if head in _ABOUT_A_NOTICE:
-        return words(f"timeline.{name}", notice=_known(words, f"timeline.notice.{tail}") or tail)
+        return words(f"timeline.{name}", notice=_known(words, f"notice_kind.{tail}") or tail)
     until = datetime.fromisoformat(event.why) if head in _DATED and event.why else None
     if head in _DATED:
         tail = {FOREVER: "endless", None: "nothing"}.get(until, "")
@@ -125,9 +125,9 @@ def _why(words: Words, event: Event) -> str:
     head = event.what.partition(": ")[0]
     if head in _REFUSED and event.why:
         return words("timeline.refused", reason=Reason(event.why))
-    sections = _REASONS.get(event.what) or _REASONS.get(head, ())
-    return next(filter(None, (_known(words, f"because.{section}.{event.why}") for section in sections)), "")
+    keys = (family + event.why for family in _REASONS.get(event.what) or _REASONS.get(head, ()))
+    return next((words.sentence(key) for key in keys if has(key)), "")
 
 
 def _known(words: Words, key: str, **values: object) -> str:
-    return words(key, **values) if key in catalogue(DEFAULT).forms else ""
+    return words(key, **values) if has(key) else ""

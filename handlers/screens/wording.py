@@ -6,7 +6,7 @@ from billing.rules.ledger import Basis
 from billing.rules.state import Ending, Standing
 from billing.views import MembershipView
 from locales import Words
-from locales.catalogues import DEFAULT, catalogue
+from locales.catalogues import has
 
 
 def about(words: Words, key: str, membership: MembershipView, **more: object) -> Markup:
@@ -16,8 +16,13 @@ def about(words: Words, key: str, membership: MembershipView, **more: object) ->
     cases += ["endless" * state.endless, state.end_reason]
     cases += ["trial" * (state.standing is Standing.TRIAL), "followed" * state.followed]
     cases += ["imported" * (state.imported and state.basis is Basis.OUTSIDE), "stars" * state.from_balance, state.basis]
-    fitting = (f"{key}.{case}" for case in cases if case and f"{key}.{case}" in catalogue(DEFAULT).forms)
+    fitting = (f"{key}.{case}" for case in cases if case and has(f"{key}.{case}"))
     return words(next(fitting, key), **facts_of(membership), **more)
+
+
+def still_billed(words: Words, membership: MembershipView) -> str:
+    """It goes under whatever a member is told, while a subscription that should stop is not ours to stop."""
+    return words("next.bills_on") if membership.state.bills_on else ""
 
 
 def how_to_pay(words: Words, membership: MembershipView) -> str:

@@ -79,10 +79,10 @@ class Desk:
 
     async def bars(self, member: Member) -> None:
         with self._phone.trying(f"bars {member}"):
-            question = await self._phone.presses("Remove and bar", await self._card(member), "Yes, remove")
+            question = await self._phone.presses("Remove and ban", await self._card(member), "Yes, remove")
             if self._scene.chance(0.7):
                 self._scene.later(self._scene.some_hours(24, 300), partial(self._lifts_the_bar, member))
-            await self._carries_out(member.orders(Ask.BAR), "Yes, remove", question, "They are barred")
+            await self._carries_out(member.orders(Ask.BAR), "Yes, remove", question, "They are banned")
 
     async def _lifts_the_bar(self, member: Member) -> None:
         """That lifts a moderator's bans too."""

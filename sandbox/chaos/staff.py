@@ -105,7 +105,7 @@ class Staff:
 
     def _answers(self, alert: Message) -> None:
         buttons = [button["text"] for row in alert.buttons for button in row if "callback_data" in button]
-        choices = [label for label in buttons if label != "See their card"]
+        choices = [label for label in buttons if label != "See the member"]
         if not (choices and self._scene.world.is_up and alert in self._creator.user.received):
             return
         choice = self._scene.dice.choice(choices + [_BY_HAND] * ("Let them stay" in choices))

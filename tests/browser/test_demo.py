@@ -161,7 +161,7 @@ async def test_the_creator_has_a_past_to_look_at_and_the_phone_shows_files(demo,
     maya, page = tab.locator("#creator"), tab.frame_locator("#creator iframe")
 
     await send(maya, "/stats")
-    await reads(maya, "Lost to a payment: 2 (my warning did not reach 1)")
+    await reads(maya, "Lost to a failed payment: 2 (my warning did not reach 1)")
     await tap(maya, "Open the dashboard")
     await expect(page.locator("#recovered")).to_contain_text("The member gave a new card")
     await expect(page.locator("#risk")).to_contain_text("Lena")
@@ -230,7 +230,7 @@ async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(demo, dev
     await expect(tab.get_by_role("button", name="3-D Secure")).to_have_attribute("aria-pressed", "true")
     await inspect(tab, "demo-phone-controls")
     await tap(tab, "To the next renewal")
-    await reads(ben, "your bank wants you to confirm")
+    await reads(ben, "the bank wants the payment confirmed")
     await tap(tabs, "Channel")
     await inspect(tab, "demo-phone-channel")
 
@@ -401,7 +401,7 @@ async def test_the_command_prints_its_address_and_leaves_nothing_behind(tmp_path
         address = re.search(r"http://127\.0\.0\.1:\d+", (await process.stdout.readline()).decode())[0]
         async with aiohttp.ClientSession() as http:
             assert "No money moves" in await (await http.get(address)).text()
-            assert "Lost to a payment: <b>1</b>" in await (await http.get(f"{address}/demo/state")).text()
+            assert "Lost to a failed payment: <b>1</b>" in await (await http.get(f"{address}/demo/state")).text()
         assert list(tmp_path.iterdir())
     finally:
         process.send_signal(signal.SIGTERM)

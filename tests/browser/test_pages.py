@@ -189,7 +189,7 @@ async def test_member_repairs_renewals_in_each_of_the_three_ways(world, member, 
     member.card.needs_authentication()
     await world.pass_to_renewal()
     tab = await mini_app(member, "Confirm the payment", dark=True)
-    await expect(tab.get_by_text("your bank wants you to confirm")).to_be_visible()
+    await expect(tab.get_by_text("the bank wants the payment confirmed")).to_be_visible()
     await inspect(tab, "repair-authenticate")
     await button(tab, "Confirm €9.00 with your bank").click()
     await button(tab, "Fail").click()

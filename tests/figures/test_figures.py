@@ -91,9 +91,9 @@ async def test_a_month_adds_up_to_what_stripe_has(world, creator, link):
     # Stripe still bills Sil, who has lost access.
     assert f"EUR {shown(recurring(world, 'eur') - 900)} €45.00 at the start" in panels["mrr-eur"]
     assert f"JPY {shown(recurring(world, 'jpy'), 'jpy')} ¥0 at the start" in panels["mrr-jpy"]
-    assert panels["chose"] == "Chose to leave 1 Their reasons Too expensive 1"
-    assert panels["lost"].startswith("Lost to a payment 2 ")
-    for part in ("Not enough funds 1", "Expired card 1", "reach them? Yes, in Telegram 1 No 1"):
+    assert panels["chose"] == "Chose to leave 1 Their reasons It costs too much 1"
+    assert panels["lost"].startswith("Lost to a failed payment 2 ")
+    for part in ("not enough funds on the card 1", "card has expired 1", "reach them? Yes, in Telegram 1 No 1"):
         assert part in panels["lost"]
     assert panels["recovered"] == "Recovered €9.00 The member gave a new card €9.00 1 renewal"
     assert panels["grace"].startswith("What grace cost 14 unpaid days")
@@ -102,7 +102,7 @@ async def test_a_month_adds_up_to_what_stripe_has(world, creator, link):
         "Members: 4 (from 6)",
         "revenue: €27.00 (from €45.00)",
         "revenue: ¥1,000 (from ¥0)",
-        "Lost to a payment: 2 (my warning did not reach 1)",
+        "Lost to a failed payment: 2 (my warning did not reach 1)",
         "Paid: €18.00 and ¥12,000 in 3 payments",
         "At risk now: €18.00 from 2 members",
     ):
@@ -224,7 +224,7 @@ async def test_endings_that_are_neither_kind_are_shown_apart_and_sources_add_up(
 
     panels = await dashboard(creator, span="week")
 
-    assert (panels["chose"], panels["lost"]) == ("Chose to leave 0", "Lost to a payment 0")
+    assert (panels["chose"], panels["lost"]) == ("Chose to leave 0", "Lost to a failed payment 0")
     for part in ("Refunded 1", "Disputed 1", "Ended by you or a moderator 1", "A pass or a gift ran out 1"):
         assert part in panels["neither"]
     kept = sum(each["amount"] - each["amount_refunded"] for each in taken(world, "eur") if not each["disputed"])

@@ -56,7 +56,7 @@ async def cancels(creator, buyer, *, at_once):
 
 
 async def bars(creator, buyer):
-    await on_card(creator, buyer, "Remove and bar", "Yes, remove")
+    await on_card(creator, buyer, "Remove and ban", "Yes, remove")
 
 
 async def lifts_ban(creator, buyer):

@@ -130,12 +130,12 @@ async def test_old_confirmation_does_not_cancel_a_new_membership(world, creator,
 
 async def test_barred_member_stays_out_until_it_is_lifted(world, creator, member):
     gift = await acts.gift_link(creator)
-    await on_card(creator, member, "Remove and bar")
+    await on_card(creator, member, "Remove and ban")
     assert member in world.channel
 
     await taps_twice(creator, "Yes, remove")
     assert member not in world.channel
-    assert creator.last.text.count("They were barred") == 1
+    assert creator.last.text.count("They were banned") == 1
     assert "Give more time" not in creator.buttons
     await member.opens(gift)
     assert "until that is lifted" in member.last.text

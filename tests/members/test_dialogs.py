@@ -66,7 +66,7 @@ async def test_longer_to_pay_does_not_turn_into_free_time(world, creator, member
 @thorough
 async def test_old_confirmations_ask_again_or_say_that_they_are_moot(world, creator, member):
     questions = {}
-    for topic, yes in {"Refund": "Yes, refund", "Cancel membership": "at period end", "and bar": "Yes, remove"}.items():
+    for topic, yes in {"Refund": "Yes, refund", "Cancel membership": "at period end", "and ban": "Yes, remove"}.items():
         await on_card(creator, member, topic)
         questions[yes] = creator.last
     await world.pass_time(days(35))

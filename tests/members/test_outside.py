@@ -77,5 +77,5 @@ async def test_overdue_outside_payer_is_shown_as_such(world, creator, buyer, lin
 
     card = await card_of(creator, buyer)
 
-    assert "Their next payment was due on 20 Mar 2027.\nNo new payment has been recorded." in card
+    assert "Their next payment was due on 20 Mar 2027.\nI have seen no new payment." in card
     assert "In grace" in card

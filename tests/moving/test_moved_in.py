@@ -238,6 +238,21 @@ async def test_creator_is_asked_to_refund_a_duplicate_that_is_only_followed(worl
 
 
 @thorough
+async def test_followed_member_who_is_given_time_is_not_told_of_a_payment(world, move, buyer, creator):
+    await move.turn_on()
+    await move.adopt(also=[move.other_price])
+
+    await on_card(creator, buyer, "Give more time")
+    assert "Stripe goes on billing this one" in creator.last.text
+    await creator.presses("Give 7 days")
+
+    assert "I only follow their subscription" in creator.last.text
+    assert "no payment instructions" not in creator.last.text
+    assert "You have more time" in buyer.last.text
+    assert "goes on billing you" in buyer.last.text
+
+
+@thorough
 async def test_nobody_is_told_that_a_gift_has_stopped_a_followed_subscription(world, move, buyer, creator):
     await move.turn_on()
     await move.adopt(also=[move.other_price])
@@ -257,6 +272,7 @@ async def test_creator_hears_that_a_watched_member_whom_a_moderator_banned_is_st
     await world.pass_time(hours(1))
 
     assert creator.told("should stop, but Stripe goes on billing them")
+    assert not creator.told("not be charged again")
     await buyer.says("/status")
     await buyer.presses("Get a fresh link")
     assert (len(buyer.told("still being billed")), buyer.told("Nothing is charged")) == (2, [])

@@ -121,7 +121,7 @@ async def test_old_button_does_not_lift_the_hold_of_a_restore(world, creator, me
 
 
 @pytest.mark.parametrize(
-    ("asks", "confirms", "restored_before"), [("Remove and bar", "Yes, remove", False), ("Refund", "Yes, refund", True)]
+    ("asks", "confirms", "restored_before"), [("Remove and ban", "Yes, remove", False), ("Refund", "Yes, refund", True)]
 )
 async def test_old_button_names_no_other_member(world, creator, link, asks, confirms, restored_before):
     file = await back_up(world)

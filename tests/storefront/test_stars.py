@@ -37,8 +37,8 @@ async def test_member_who_pays_by_card_gets_the_way_to_repair_it_by_email(world,
 
     assert by_card.told("€9.00 renewal")
     assert ann.emails[-1].subject == "Your Chess Lab renewal is unpaid"
-    assert by_card.told("no card pages here")
-    assert not any("cannot message you" in email.text or "no card pages here" in email.text for email in ann.emails)
+    assert by_card.told("in this chat")
+    assert not any("cannot message you" in email.text or "in this chat" in email.text for email in ann.emails)
     assert (await ann.opens_account()).links["Receipt from Stripe"]
     assert await (await ann.opens(ann.emails[-1].link("/repair/"))).pay(Card(world).number)
     assert kept(ann) == [900, 900]

@@ -18,6 +18,18 @@ async def test_pinned_post_of_a_kind_that_aiogram_cannot_read_is_no_obstacle(wor
     assert "Chess Lab is connected" in await creator.connects(world.channel)
 
 
+async def test_first_offer_is_on_sale_within_ten_taps_of_start(world, creator):
+    """By the longest way. Connecting takes four: /connect, the picker, the chat, and agreeing to the rights."""
+    assert "/connect" in await creator.says("/start")
+    assert "/newoffer" in await creator.connects(world.channel)
+    for typed in ("/newoffer", "Chess Lab", "9"):
+        await creator.says(typed)
+    for label in ("EUR", "Monthly", "Save"):
+        await creator.presses(label, creator.last)
+
+    assert "Chess Lab is on sale" in creator.last.text
+
+
 async def test_chats_that_cannot_be_guarded_are_refused_with_the_reason(world, creator):
     public = world.telegram.add_chat("Open Lab", owner=creator.user, username="openlab")
     basic = world.telegram.add_chat("Friends", owner=creator.user, kind="group")

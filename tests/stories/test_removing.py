@@ -75,7 +75,7 @@ async def test_admin_cannot_be_removed_and_the_alert_says_so(world, creator, doo
     await world.pass_time(hours(2))
 
     assert "they are an admin there" in creator.last.text
-    assert creator.buttons == ["See their card", "Try again", "Let them stay"]
+    assert creator.buttons == ["See the member", "Try again", "Let them stay"]
 
 
 async def test_nobody_is_removed_while_stripe_cannot_be_read(world, creator, doomed):

@@ -9,7 +9,7 @@ from sandbox.stripe.model.resources import Invoice, Subscription
 _WARNINGS = (
     "To stay, please pay",
     "renewal for {offer} failed",
-    "no new payment has been recorded",
+    "I have seen no new payment",
     "A reminder:",
     "Last reminder",
     "has lapsed",
