@@ -7,7 +7,7 @@ from billing.records import models
 from billing.records.lookups import find
 from billing.records.models import Membership
 from billing.records.values import to_json
-from billing.rules.notices import Notice, NoticeKind, replaces, still_true
+from billing.rules.notices import Notice, NoticeKind, covers, replaces, still_true
 from billing.rules.state import State
 from billing.work.lane_time import real
 
@@ -18,6 +18,8 @@ async def queue(membership: Membership, state: State, notices: Iterable[Notice],
     await _drop(ever, {row.kind for row in ever if not still_true(row.kind, state)})
     for notice in notices:
         if notice.key and any((row.kind, row.key) == (notice.kind, notice.key) for row in ever):
+            continue
+        if any(row.sent_at is None and covers(row.kind, notice.kind) for row in ever):
             continue
         await _drop(ever, replaces(notice.kind))
         row = await models.Notice.create(

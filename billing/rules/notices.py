@@ -113,6 +113,11 @@ def replaces(kind: NoticeKind) -> frozenset[NoticeKind]:
     return ASK_FOR_PAYMENT if kind in ASK_FOR_PAYMENT else frozenset({kind})
 
 
+def covers(unsent: NoticeKind, later: NoticeKind) -> bool:
+    """A welcome is worded as it goes out, so it needs no sequel when a claim lets the renewal go on."""
+    return unsent is NoticeKind.WELCOME and later is NoticeKind.RENEWING
+
+
 def once_told(kind: NoticeKind, state: State, now: datetime, *, again: bool = False) -> State:
     """After a notice was delivered, or the creator was told that it could not be. `again` is for a late delivery.
 

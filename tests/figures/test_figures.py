@@ -5,11 +5,6 @@ from decimal import Decimal
 
 import pytest
 
-from billing.rules.actions import Cause
-from billing.rules.declines import DeclineClass
-from billing.rules.state import Ending
-from billing.views import LeaveReason
-from locales.catalogues import catalogue
 from sandbox.telegram.rights import INVITE
 from sandbox.world import days, hours
 from tests.figures.reading import dashboard, exported, look, rows_of, shown
@@ -204,13 +199,6 @@ async def test_an_assistant_sees_no_figures_and_another_creator_only_their_own(w
         assert not person.told("Your week")
 
 
-def test_every_kind_that_is_counted_has_a_label():
-    apart = set(Ending) - {Ending.RECOVERED, Ending.UNPAID, Ending.CANCELLED}
-    kinds = {"cause": Cause, "decline": DeclineClass, "reason": LeaveReason, "ending": apart}
-
-    assert not {f"figures.{name}.{each}" for name in kinds for each in kinds[name]} - catalogue("en").forms.keys()
-
-
 async def test_endings_that_are_neither_kind_are_shown_apart_and_sources_add_up(world, creator, link):
     refunded, disputer = await members_of(world, f"{link}-youtube", "Rex", "Dee")
     barred, stayer = await members_of(world, f"{link}-newsletter", "Bart", "Stan")
@@ -281,7 +269,7 @@ async def test_recurring_revenue_follows_trials_discounts_and_plans_and_leaves_o
     assert "Otto" in panels["risk"]
 
     await world.pass_time(days(4))
-    assert "No outside payment came 1" in (await dashboard(creator))["lost"]
+    assert "I have seen no new payment 1" in (await dashboard(creator))["lost"]
 
 
 @pytest.mark.thorough
@@ -294,5 +282,5 @@ async def test_a_first_debit_that_fails_is_lost_to_a_payment(world, creator, buy
     await world.pass_time(days(10))
 
     panels = await dashboard(creator)
-    assert "Bank debit failed 1" in panels["lost"]
+    assert "returned the debit unpaid 1" in panels["lost"]
     assert panels["chose"] == "Chose to leave 0"

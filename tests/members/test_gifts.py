@@ -51,6 +51,12 @@ async def test_link_is_made_once_and_can_be_revoked(world, creator, buyer, link)
 
 
 @thorough
+async def test_link_can_be_typed_in_capitals(creator, buyer, link):
+    _, _, payload = (await gift_link(creator)).partition("=")
+
+    assert "Here is a gift" in await buyer.says(f"/START {payload.upper()}")
+
+
 async def test_gift_for_good_stops_a_subscription(world, creator, member):
     await member.opens(await gift_link(creator, None))
     assert "Your subscription will be cancelled" in member.last.text

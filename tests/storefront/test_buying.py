@@ -29,7 +29,7 @@ async def test_buyer_pays_on_the_web_claims_gets_in_and_renews(world, creator, a
     assert kept(buyer) == kept(ann) == [900, 900]
     assert buyer.subscription["metadata"]["telegram_id"] == str(buyer.id)
     assert [email.subject for email in ann.emails] == ["Your way into Chess Lab"]
-    assert not buyer.told("cancelled")
+    assert (buyer.told("cancelled"), buyer.told("will go on")) == ([], [])
     members, payments = [rows_of(file.content) for file in await exported(creator)]
     assert [(row["telegram_id"], row["email"], row["source"]) for row in members] == [
         (str(buyer.id), ann.address, "podcast")

@@ -31,7 +31,7 @@ async def test_old_button_to_a_card_page_sends_them_back_to_the_bot(creator, buy
 
 
 async def test_member_who_pays_by_card_gets_the_way_to_repair_it_by_email(world, ann, by_card):
-    assert len(ann.emails) == 2
+    assert len(ann.emails) == 1
     ann.card.declines()
     await world.pass_to_renewal()
 
