@@ -6,9 +6,9 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from billing.roster.people import folded
 from billing.rules.actions import Cause
 from billing.rules.declines import DeclineClass
+from billing.spelling import folded
 from billing.views import LeaveReason
 
 FIRST_NAMES = [

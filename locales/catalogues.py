@@ -1,7 +1,6 @@
 """Loading the catalogues. A message's id is a key such as "notice.failed", and its text is Telegram's HTML."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +9,8 @@ from importlib.resources import files
 
 from babel import Locale
 from babel.messages.pofile import read_po
+
+from billing.spelling import folded
 
 DEFAULT = "en"
 
@@ -69,11 +70,6 @@ def message(language: str, key: str, count: object = None) -> str:
     """English stands in for a message that has not been translated."""
     own = catalogue(language)
     return (own if key in own.forms else catalogue(DEFAULT)).text(key, count)
-
-
-def folded(typed: str) -> str:
-    """Without letter case or accents, which people type as they please."""
-    return "".join(each for each in unicodedata.normalize("NFKD", typed.casefold()) if not unicodedata.combining(each))
 
 
 def _each(texts: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:

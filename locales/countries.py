@@ -4,7 +4,8 @@ from functools import cache
 
 from babel import Locale
 
-from locales.catalogues import folded, languages
+from billing.spelling import folded
+from locales.catalogues import languages
 
 _ALSO = {"uk": "GB", "greatbritain": "GB", "england": "GB", "usa": "US", "uae": "AE", "czechrepublic": "CZ"}
 _NOT_COUNTRIES = "EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"

@@ -11,11 +11,12 @@ from babel.messages.pofile import read_po
 
 from billing.rules.money import Money
 from billing.rules.notices import NoticeKind
+from billing.spelling import folded
 from billing.views import AlertKind
 from handlers import menus
 from handlers.creator.spans import SpanFault, read_span, read_spans
 from locales import Words, catalogues
-from locales.catalogues import Catalogue, catalogue, folded, languages
+from locales.catalogues import Catalogue, catalogue, languages
 from locales.words import key_of
 from sandbox.telegram.html_parser import parse_html
 from sandbox.world import days, hours

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from billing.adopting.values import Sale
-from billing.roster.people import folded
+from billing.spelling import folded
 from billing.tokens import digest
 
 _TELEGRAM_KEY = re.compile(r"(telegram|tg)(user|chat)?u?id")

@@ -13,7 +13,7 @@ from billing.moving_in import bringing
 from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Adoptee, Offer, Person, Plan
-from billing.roster.people import folded
+from billing.spelling import folded
 from billing.tokens import new_token
 
 

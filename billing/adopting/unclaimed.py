@@ -12,7 +12,7 @@ from billing.figures import spreadsheet
 from billing.figures.spreadsheet import Separator
 from billing.records.database import atomic, change
 from billing.records.models import Adoptee
-from billing.roster.people import folded
+from billing.spelling import folded
 from billing.tokens import new_token
 
 BATCH = 200

@@ -22,8 +22,8 @@ from billing.records.database import atomic, insert_like, query
 from billing.records.lookups import find, get, marks
 from billing.records.models import Adoptee, ListPart, Offer, Person
 from billing.records.values import from_json, to_json
-from billing.roster.people import folded
 from billing.services import Services
+from billing.spelling import folded
 
 DATES_AT_ONCE = 500
 TIES_AT_ONCE = 20

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from billing.importing.problems import ListFault
 from billing.rules.money import Interval, Term
+from billing.spelling import letters
 
 LARGEST_ID = 2**52
 LONGEST_VALUE = 254
@@ -34,8 +35,8 @@ _TERMS = {
 
 
 def bare(text: str) -> str:
-    """Only its letters and digits, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text[:LONGEST_VALUE]).casefold()))
+    """The letters of as much of it as could be a value."""
+    return letters(text[:LONGEST_VALUE])
 
 
 def plain(cell: str) -> str:

@@ -7,12 +7,13 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from babel.dates import get_day_names, get_month_names
+from babel.dates import get_day_names
 
 from billing.importing.cells import LONGEST_VALUE, bare, term
 from billing.importing.problems import ListFault
 from billing.rules.ledger import FOREVER
 from billing.rules.money import Term
+from billing.spelling import month_named
 
 LANGUAGES = "en", "es", "ru"
 YEARS = range(2000, 2100)
@@ -107,10 +108,10 @@ def _orders(text: str) -> tuple[str, dict[str, tuple[str, ...]]]:
     names = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
     if len(names) + len(numbers) == 4 and names and bare(names[0]) in _weekdays():
         del names[0]
-    month = _months().get(bare(names[0])) if len(names) == 1 else None
+    month = month_named(names[0], LANGUAGES) if len(names) == 1 else None
     match numbers, [len(each) for each in numbers]:
         case [[year, day], [4, 1 | 2]] | [[day, year], [1 | 2, 2 | 4]] if month:
-            return "named month", {"dmy": (year, month, day)}
+            return "named month", {"dmy": (year, str(month), day)}
         case _, [4, 1 | 2, 1 | 2] if not names:
             return "year first", {"ymd": tuple(numbers)}
         case [first, second, last], [1 | 2, 1 | 2, 2 | 4] if not names:
@@ -125,14 +126,6 @@ def _orders(text: str) -> tuple[str, dict[str, tuple[str, ...]]]:
 def _in_full(year: str) -> int:
     """As POSIX reads two digits."""
     return int(year) + (0 if len(year) == 4 else 2000 if int(year) < 69 else 1900)
-
-
-@cache
-def _months() -> dict[str, str]:
-    """Every name, and every beginning of one from three letters. No two months share one."""
-    spellings = [get_month_names("wide", use, language) for language in LANGUAGES for use in ("format", "stand-alone")]
-    names = [(bare(name), number) for spelling in spellings for number, name in spelling.items()]
-    return {name[:end]: str(number) for name, number in names for end in range(3, len(name) + 1)}
 
 
 @cache

@@ -14,7 +14,7 @@ from billing.importing.reading import Progress, Reading, Row, listed_twice, term
 from billing.importing.table import Column
 from billing.moving_in.bringing import Fate, Listed, fate_of, has_running_subscription
 from billing.records.models import Adoptee, Membership, Offer, Plan
-from billing.roster.people import folded
+from billing.spelling import folded
 
 
 class ListOutcome(StrEnum):

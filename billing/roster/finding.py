@@ -9,10 +9,10 @@ from tortoise.functions import Count
 
 from billing.records import walls
 from billing.records.models import Membership, Person, Unreachable
-from billing.roster import people
 from billing.roster.people import profile_of
 from billing.rules.state import Standing
 from billing.services import Services
+from billing.spelling import folded
 from billing.views import Profile
 
 TELEGRAM_ID = r"[1-9][0-9]{0,15}"
@@ -77,6 +77,6 @@ def _named(text: str, through: str = "") -> Q:
     def where(column: str, value: Any) -> Q:
         return Q(**{through + column: value})
 
-    words = _JOINERS.sub(" ", people.folded(text)).split() or text.split()
+    words = _JOINERS.sub(" ", folded(text)).split() or text.split()
     by_name = Q(*[where("searchable__contains", word) for word in words])
     return by_name | where("telegram_id", int(text)) if re.fullmatch(TELEGRAM_ID, text) else by_name

@@ -1,6 +1,5 @@
 """Who people are, and whether they can be reached."""
 
-import unicodedata
 from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -11,6 +10,7 @@ from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Membership, Notice, Person, Teammate, Unreachable
 from billing.rules.state import ENTITLED
+from billing.spelling import folded
 from billing.views import Profile
 from billing.work.due import wake
 
@@ -119,11 +119,6 @@ async def staff() -> list[Profile]:
 async def _team(**which: bool) -> list[Profile]:
     rows = await Teammate.filter(**which).order_by("assistant", "id").select_related("person")
     return [profile_of(row.person) for row in rows]
-
-
-def folded(text: str) -> str:
-    """For searching: "jose" finds José, and plain letters find decorative ones."""
-    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each)).casefold()
 
 
 def profile_of(person: Person) -> Profile:

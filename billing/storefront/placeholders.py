@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Offer, Person, WebPurchase
-from billing.roster.people import folded
 from billing.selling import offers
+from billing.spelling import folded
 from billing.tokens import new_token
 
 UNPAID_KEPT = timedelta(days=2)

@@ -5,12 +5,12 @@ from calendar import monthrange
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum, auto
-from functools import cache
 
-from babel.dates import get_date_format, get_month_names
+from babel.dates import get_date_format
 
+from billing.spelling import folded, month_named
 from handlers.creator.spans import means, read_months, read_span
-from locales.catalogues import folded, languages
+from locales.catalogues import languages
 
 FURTHEST = timedelta(days=5 * 366)
 LONGEST_TEXT = 100
@@ -85,7 +85,7 @@ def _parts(text: str, language: str) -> list[int] | DateFault:
     year_first = len(numbers[0]) == 4
     values = [int(each) for each in (reversed(numbers) if year_first else numbers)]
     if words:
-        month = _month(words[0], language)
+        month = month_named(words[0], (language, *languages()))
         return [values[0], month, *values[1:]] if month and values[0] < 100 else DateFault.UNREADABLE
     first, second, *year = values
     if max(first, second) >= 100:
@@ -98,15 +98,3 @@ def _parts(text: str, language: str) -> list[int] | DateFault:
 def _is_customary(text: str, language: str) -> bool:
     """Slashes are written in both orders. Dots put the day first, in a language that writes its dates with them."""
     return bool(re.search(r"\d\.\s*\d", text) and re.match(r"d+\.", get_date_format("short", language).pattern))
-
-
-def _month(word: str, language: str) -> int | None:
-    names = [name for each in {language, *languages()} for name in _month_names(each)]
-    months = {number for name, number in names if name.startswith(word)}
-    return months.pop() if len(months) == 1 and len(word) >= 3 else None
-
-
-@cache
-def _month_names(language: str) -> list[tuple[str, int]]:
-    spellings = get_month_names("wide", "format", language), get_month_names("wide", "stand-alone", language)
-    return [(folded(name), number) for names in spellings for number, name in names.items()]

@@ -12,13 +12,14 @@ from billing.errors import Denied
 from billing.platform import accounts
 from billing.rules.money import MINIMUM_MINOR, Interval, Money, PriceFault, Term
 from billing.selling import offers, plans
+from billing.spelling import letters
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InDialog, Reprice
 from handlers.creator.counts import read_days
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
 from handlers.creator.offer_form import Form, Question
 from handlers.creator.offers import show
-from handlers.creator.spans import letters, means, read_interval
+from handlers.creator.spans import means, read_interval
 from handlers.screens import plans as plan_screens
 from handlers.screens import questions
 from handlers.screens.questions import PaidOnce

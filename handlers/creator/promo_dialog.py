@@ -9,6 +9,7 @@ from billing.rules.discounts import LONGEST_CODE, DiscountFault, PromoFault, rea
 from billing.rules.money import MINIMUM_MINOR, Money, PriceFault
 from billing.selling import campaigns, offers
 from billing.selling.offer_views import OfferView
+from billing.spelling import letters
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InPromoDialog
 from handlers.creator.counts import read_count
 from handlers.creator.dates import DateFault, end_of, read_date
@@ -16,7 +17,7 @@ from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
 from handlers.creator.promo_form import Form
 from handlers.creator.promos import show
-from handlers.creator.spans import letters, means
+from handlers.creator.spans import means
 from handlers.screens import promos as screens
 from handlers.screens.promos import PromoAnswer, Question
 from handlers.screens.screen import Screen

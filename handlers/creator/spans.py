@@ -6,7 +6,8 @@ from enum import StrEnum, auto
 from functools import cache
 
 from billing.rules.money import Interval
-from locales.catalogues import folded, languages, message
+from billing.spelling import folded, letters
+from locales.catalogues import languages, message
 
 _HOURS_IN = {"hour": 1, "day": 24, "week": 24 * 7, "month": 24 * 30, "year": 24 * 365}
 _MEANINGS = *_HOURS_IN, "one", "and", "none"
@@ -69,10 +70,6 @@ def read_interval(text: str) -> Interval | None:
 def means(text: str, meaning: str) -> bool:
     """The whole of it is one of the catalogues' spellings, in which a hyphen joins the words of a phrase."""
     return letters(text) in map(letters, _spellings(meaning))
-
-
-def letters(text: str) -> str:
-    return "".join(filter(str.isalnum, folded(text)))
 
 
 def _tidy(text: str) -> str:
