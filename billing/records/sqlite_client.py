@@ -2,6 +2,8 @@
 
 Passing a statement to the thread and back takes several times as long as running it, and Tortoise holds its one
 connection all that while. Here statements run on the event loop, so each must be quick, and reads queue for nothing.
+
+It overrides private methods of Tortoise and aiosqlite, so pyproject.toml holds each to one minor version.
 """
 
 import asyncio
