@@ -152,7 +152,7 @@ async def switch(catalogue: Catalogue, now: datetime) -> None:
     for plan_id, price_id in catalogue.prices.items():
         await Plan.filter(id=plan_id).update(stripe_price_id=price_id)
     await change(installation, live=True, alive_at=now)
-    await change(house, events_read_at=now, restored_from=None)
+    await change(house, events_read_at=now, restored_from=None, wallet_domain="")
 
 
 async def _carry_over(membership: Membership, now: datetime) -> None:

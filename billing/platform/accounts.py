@@ -125,7 +125,7 @@ async def _hold_while(state: AccountState, now: datetime) -> None:
 @atomic
 async def _forget(now: datetime) -> None:
     none = dict.fromkeys(["account_state", "account_state_told"], AccountState.NONE)
-    await change(await creators.row(), stripe_account=None, **none)
+    await change(await creators.row(), stripe_account=None, wallet_domain="", **none)
     await _hold_while(AccountState.NONE, now)
 
 

@@ -54,6 +54,24 @@ async def test_account_in_the_wrong_country_is_let_go(world, newcomer):
     assert "✅" in await newcomer.says("/stripe")
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("settings", [{"platform": "anyone", "mail": True}])
+async def test_second_account_has_the_domain_registered_for_wallets_too(world, newcomer):
+    await newcomer.enrols()
+    first = await newcomer.opens_stripe_account()
+    await world.pass_time(hours(2))
+    first.disconnect()
+    await world.settle()
+
+    await newcomer.says("/stripe")
+    await newcomer.presses("Start again")
+    await newcomer.presses("Yes, start again")
+    second = await newcomer.opens_stripe_account()
+    await world.pass_time(hours(2))
+
+    assert [len(each.all("payment_method_domain")) for each in (first, second)] == [1, 1]
+
+
 @pytest.mark.parametrize("lose", quick_and_thorough("disconnect", "restrict"))
 async def test_nobody_is_removed_while_the_account_is_lost(world, operator, jazz, at_jazz, lose):
     at_jazz.card.declines()

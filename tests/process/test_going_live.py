@@ -307,3 +307,12 @@ async def test_what_carries_over_needs_nothing_that_does_not(world):
         "stripe_price_id",
         "stripe_product_id",
     }
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("settings", [{"mail": True}])
+async def test_domain_is_registered_for_wallets_in_live_mode_too(link, operator):
+    await operator.goes_live()
+    await operator.starts_live()
+
+    assert [len(stripe.all("payment_method_domain")) for stripe in (operator.test, operator.live)] == [1, 1]
