@@ -113,12 +113,12 @@ async def _obstacle_for(telegram_id: int) -> Obstacle | None:
 
 async def erase_in_lane(services: Services, person: Person) -> Erased | Obstacle:
     """It follows a fresh read. The collector forgets first, so after a failure asking again finishes the job."""
-    billed = await Membership.filter(_BILLED, person=person)
-    for membership in billed:
+    memberships = await Membership.filter(person=person)
+    for membership in memberships:
         await review_now(services, membership)
     if obstacle := await _obstacle_for(person.telegram_id):
         return obstacle
-    for membership in (each for each in billed if each.stripe_customer_id):
+    for membership in (each for each in memberships if each.stripe_customer_id):
         account = await account_of(services, membership)
         for customer_id in (account.customer_id, *membership.former_customer_ids):
             await services.collector.forget(replace(account, customer_id=customer_id))

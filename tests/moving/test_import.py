@@ -1,13 +1,16 @@
 import json
 import re
+from unittest.mock import patch
 
 import pytest
 
 from billing.importing import applying
 from billing.importing.table import MOST_BYTES
+from billing.records.models import Membership
 from sandbox.world import World, days
 from tests.conftest import START
 from tests.figures.reading import exported, rows_of
+from tests.members.test_account import asks_to_erase
 from tests.moving.adopting_steps import GOOD, club_fixture, gets_in  # noqa: F401
 from tests.process.operating import DOORKEEP, run
 
@@ -158,6 +161,23 @@ async def test_an_import_that_breaks_halfway_is_finished_after_a_restart(world, 
     await world.start()
 
     assert await members(creator, "telegram_id") == [("1",), ("2",), ("3",)]
+
+
+@pytest.mark.thorough
+async def test_member_who_asks_to_be_erased_before_their_first_review_keeps_their_time(world, creator, link, buyer):
+    async def leaves_for_later(offer, *arguments, **options):
+        await bring_in(offer, *arguments, **options)
+        await Membership.all().update(due_at=world.clock.now() + days(1))
+
+    bring_in = applying.bring_in
+    with patch.object(applying, "bring_in", leaves_for_later):
+        await imports(creator, listing([buyer.id, "2027-05-01"]))
+
+    await asks_to_erase(buyer)
+    question = buyer.last
+    await buyer.presses("Yes, erase it")
+
+    assert "Chess Lab is still running" in question.text
 
 
 @pytest.mark.thorough
