@@ -245,6 +245,18 @@ class TestCorners:
 
         assert (running(world), buyer.told("Here is your way")) == ([], [])
 
+    async def test_audit_takes_in_a_refund_on_the_customer_that_they_had_before(self, world, member, ann, shop):
+        earlier = member.invoice["id"]
+        await member.cancels()
+        await ann.buys(shop)
+        await ann.claims_as(member)
+        world.stripe.webhooks.drop = True
+        world.stripe.dashboard.refund(earlier)
+
+        left, report = await audit(world, fix=True)
+
+        assert (left, [each.problem for each in report.fixed]) == ([], ["record_differs"])
+
     async def test_two_who_press_at_once_get_one_membership(self, world, buyer, ann, bought):
         both = buyer, world.add_buyer("Tom")
         for person in both:
