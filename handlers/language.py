@@ -8,7 +8,7 @@ from aiogram.types import CallbackQuery
 
 from billing.platform.reception import Caller
 from billing.roster import people
-from billing.roster.languages import chosen_by
+from billing.roster.people import chosen_language
 from billing.services import Services
 from handlers import menus
 from handlers.buttons.language import ChooseLanguage
@@ -29,7 +29,7 @@ def router() -> Router:
 async def ask(_: object, command: CommandObject, talk: Talk, services: Services, caller: Caller) -> None:
     if language := named(command.args or ""):
         return await _switch(talk, services, caller, language, Words(language))
-    chosen = await chosen_by(talk.user_id)
+    chosen = await chosen_language(talk.user_id)
 
     def row(language: str | None, label: str) -> Row:
         key = "button.chosen" if language == chosen else "button.not_chosen"

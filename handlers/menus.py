@@ -9,8 +9,7 @@ from aiogram.types import BotCommand, BotCommandScopeAllPrivateChats, BotCommand
 
 from billing.platform.admission import Admission
 from billing.roster import people
-from billing.roster.languages import chosen_by
-from billing.roster.people import Role
+from billing.roster.people import Role, chosen_language
 from billing.services import Services
 from billing.views import Profile
 from locales import Words
@@ -75,7 +74,7 @@ async def _publish_for(bot: Bot, user_id: int, words: Words, more: Extras) -> No
 
 
 async def _own_menus(user_id: int, role: Role, words: Words, more: Extras) -> dict[str | None, list[BotCommand]]:
-    if await chosen_by(user_id):
+    if await chosen_language(user_id):
         return {_ANY_LANGUAGE: _menu(role, words, more)}
     return {} if role is Role.BUYER else {code: _menu(role, each, more) for code, each in _by_language().items()}
 

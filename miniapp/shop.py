@@ -7,7 +7,7 @@ from aiohttp import web
 
 from billing.errors import Denied, Why
 from billing.platform import whose
-from billing.selling import arrivals
+from billing.selling import offers
 from billing.selling.arrivals import Link
 from billing.selling.offers import CODE
 from billing.services import Services
@@ -36,7 +36,7 @@ async def _visit(site: Site, request: web.Request) -> web.Response:
     try:
         link = Link.read(request.match_info["payload"])
         async with site.serving(await whose.name(link.offer_code)) as services:
-            await arrivals.offer_coded(link.offer_code)
+            await offers.one(link.offer_code)
             return await (_submit if request.method == "POST" else _page)(services, request, link)
     except Denied:
         words = words_for(request)
@@ -91,7 +91,7 @@ async def _picture(site: Site, request: web.Request) -> web.Response:
     code = request.match_info["code"]
     async with site.serving(await whose.name(code)) as services:
         try:
-            file_id = (await arrivals.offer_coded(code)).presentation.picture
+            file_id = (await offers.one(code)).presentation.picture
         except Denied:
             file_id = ""
         content = await site.picture_of(services.creator.bot, file_id) if file_id else None

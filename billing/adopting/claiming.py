@@ -1,6 +1,5 @@
 """A member says that an adoptee is theirs, by its link or by a code."""
 
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from billing.ports import TryLater
 from billing.records.database import atomic
 from billing.records.models import Adoptee, Membership, Person
 from billing.services import Services, Shared
-from billing.tokens import TOKEN
+from billing.tokens import is_token
 from billing.work.lease import buyer_lane, holding
 
 
@@ -80,7 +79,7 @@ async def _take(services: Services, token: str, person: Person) -> bool:
 
 
 async def _open_to(token: str, person: Person) -> Adoptee:
-    adoptee = await Adoptee.get_or_none(token=token) if re.fullmatch(TOKEN, token) else None
+    adoptee = await Adoptee.get_or_none(token=token) if is_token(token) else None
     if adoptee is None:
         raise Denied(ClaimRefusal.UNKNOWN)
     if adoptee.tie in (Tie.TIED, Tie.NAMED) and adoptee.person_id != person.id:

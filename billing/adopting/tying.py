@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from tortoise.expressions import Q
-
 from billing.adopting.naming import particulars
 from billing.adopting.noticing import look_at
 from billing.adopting.values import ClaimRefusal, Health, Tie
@@ -17,18 +15,27 @@ from billing.spelling import folded
 from billing.tokens import new_token
 
 
-async def find(stripe_id: str) -> list[Adoptee]:
-    """By a subscription's or a customer's id, whether or not they are tied. The healthiest comes first."""
-    named = Q(subscription_id=stripe_id) | Q(customer_id=stripe_id)
-    return best_first(await Adoptee.filter(named))
-
-
 def best_first(adoptees: Iterable[Adoptee]) -> list[Adoptee]:
     return sorted(adoptees, key=lambda adoptee: (list(Health).index(adoptee.health), adoptee.id))
 
 
 @atomic
-async def tie_to(adoptee: Adoptee, person: Person, now: datetime, *, by: int | None = None) -> None:
+async def tie_unless_duplicate(
+    adoptee: Adoptee, person: Person, now: datetime, *, by: int | None = None, quietly: bool = False
+) -> bool:
+    """A duplicate is marked as theirs, and is news to the owners unless a report is about to list it."""
+    try:
+        await _tie(adoptee, person, now, by=by)
+    except Denied as denied:
+        if denied.why is not Why.SECOND_SUBSCRIPTION:
+            raise
+        if (adoptee.tie, adoptee.person_id) != (Tie.DUPLICATE, person.id):
+            await change(adoptee, tie=Tie.DUPLICATE, person_id=person.id, is_news=not quietly)
+        return False
+    return True
+
+
+async def _tie(adoptee: Adoptee, person: Person, now: datetime, *, by: int | None = None) -> None:
     """Safe to repeat. Denied if it has ended, is someone else's, or would be this person's second subscription."""
     row = await Adoptee.get_or_none(id=adoptee.id)
     if row is None:
@@ -45,22 +52,6 @@ async def tie_to(adoptee: Adoptee, person: Person, now: datetime, *, by: int | N
         await look_at(replaced.customer_id, now)  # That says how it really stands, and drops it if it has ended.
     await _introduce(person, row)
     await change(row, tie=Tie.TIED, person_id=person.id, is_news=False, **particulars())
-
-
-@atomic
-async def tie_unless_duplicate(
-    adoptee: Adoptee, person: Person, now: datetime, *, by: int | None = None, quietly: bool = False
-) -> bool:
-    """A duplicate is marked as theirs, and is news to the owners unless a report is about to list it."""
-    try:
-        await tie_to(adoptee, person, now, by=by)
-    except Denied as denied:
-        if denied.why is not Why.SECOND_SUBSCRIPTION:
-            raise
-        if (adoptee.tie, adoptee.person_id) != (Tie.DUPLICATE, person.id):
-            await change(adoptee, tie=Tie.DUPLICATE, person_id=person.id, is_news=not quietly)
-        return False
-    return True
 
 
 async def _introduce(person: Person, adoptee: Adoptee) -> None:

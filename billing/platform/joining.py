@@ -10,9 +10,9 @@ from billing.platform.admission import Admission
 from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Application, Creator, Invitation, Person, Teammate
-from billing.roster import people
+from billing.roster import invitations, people
 from billing.services import Services
-from billing.tokens import digest, new_token
+from billing.tokens import digest
 from billing.views import Profile
 
 INVITATION_LASTS = timedelta(days=7)
@@ -54,7 +54,7 @@ async def join(services: Services, telegram_id: int, token: str | None) -> int:
     await require_welcome(services, telegram_id, token)
     person, now = await Person.get(telegram_id=telegram_id), services.now()
     if token:
-        await change(await _open_invitation(token, now), guest_id=person.id, expires_at=now)
+        await invitations.use(await _open_invitation(token, now), person, now)
     return await _found(person, now)
 
 
@@ -100,9 +100,7 @@ async def shut_out(telegram_id: int) -> None:
 @atomic
 async def invite(by: int, now: datetime) -> tuple[str, datetime]:
     """A token, and when it expires."""
-    token, expires_at, inviter = new_token(), now + INVITATION_LASTS, await Person.get(telegram_id=by)
-    await Invitation.create(inviter=inviter, digest=digest(token), expires_at=expires_at, to_sell=True)
-    return token, expires_at
+    return await invitations.make(by, INVITATION_LASTS, now, to_sell=True)
 
 
 async def _waiting(telegram_id: int) -> Application:
@@ -113,11 +111,9 @@ async def _waiting(telegram_id: int) -> Application:
 
 
 async def _open_invitation(token: str, now: datetime) -> Invitation:
-    """An invitation dies when its sender stops being an operator."""
-    invitation = await Invitation.get_or_none(digest=digest(token), to_sell=True, guest_id=None, expires_at__gt=now)
-    if invitation is None or not await Teammate.exists(person_id=invitation.inviter_id, assistant=False):
-        raise Denied(JoinRefusal.DEAD_INVITATION)
-    return invitation
+    if invitation := await invitations.still_open(now, to_sell=True).get_or_none(digest=digest(token)):
+        return invitation
+    raise Denied(JoinRefusal.DEAD_INVITATION)
 
 
 async def _found(founder: Person, now: datetime) -> int:

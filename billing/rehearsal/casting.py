@@ -15,7 +15,7 @@ from billing.rules.seats import Presence
 from billing.selling import offers
 from billing.selling.offer_views import OfferView
 from billing.services import Services
-from billing.tokens import new_token
+from billing.tokens import is_token, new_token
 from billing.work.due import wake
 from billing.work.lease import buyer_lane, holding
 
@@ -86,7 +86,7 @@ async def take_part(services: Services, token: str, telegram_id: int) -> str:
 
 
 async def _open_to(person: Person, token: str) -> Rehearsal:
-    rehearsal = await Rehearsal.get_or_none(token=token, finale=None) if len(token) == 32 else None
+    rehearsal = await Rehearsal.get_or_none(token=token, finale=None) if is_token(token) else None
     if rehearsal is None or rehearsal.guest_id not in (None, person.id):
         raise Denied(RehearsalRefusal.DEAD_LINK)
     return rehearsal

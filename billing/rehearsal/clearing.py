@@ -8,7 +8,7 @@ from billing.messages.alert_delivery import send_alert
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.models import Alert, Membership, Rehearsal, Seat, Shift, TimelineEntry
-from billing.records.tables import children_first
+from billing.records.tables import delete_with_children
 from billing.rehearsal.values import SOURCE
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
@@ -72,12 +72,9 @@ async def _vacate(services: Services, seat: Seat) -> Refused | None:
 
 @atomic
 async def _delete(services: Services, membership: Membership, chat_ids: list[int]) -> None:
-    for model in children_first():
-        if "membership" in model._meta.fk_fields:
-            await model.filter(membership_id=membership.id).delete()
     for of_seat in (Alert, TimelineEntry):
         await of_seat.filter(person_id=membership.person_id, chat_id__in=chat_ids).delete()
     await Seat.filter(person_id=membership.person_id, chat_id__in=chat_ids, expelled=False).delete()
     await Shift.filter(offer_id=membership.offer_id, source=SOURCE).delete()
-    await membership.delete()
+    await delete_with_children(membership)
     await come_back(services, membership.lane)

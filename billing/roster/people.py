@@ -70,6 +70,7 @@ async def choose_language(telegram_id: int, language: str | None) -> None:
 
 
 async def chosen_language(telegram_id: int) -> str | None:
+    """None while they go by Telegram's."""
     person = await Person.get_or_none(telegram_id=telegram_id)
     return person.chosen_language if person else None
 

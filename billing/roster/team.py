@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
 from billing import creators
 from billing.errors import Denied
 from billing.platform import whose
-from billing.records.database import atomic, change
+from billing.records.database import atomic
 from billing.records.models import Invitation, Person, Teammate
-from billing.roster import people
-from billing.tokens import digest, new_token
+from billing.roster import invitations, people
+from billing.tokens import digest
 from billing.views import Profile
 
 INVITATION_LASTS = timedelta(days=2)
@@ -41,8 +40,8 @@ class Team:
 
 
 async def of(now: datetime) -> Team:
-    invitations, creator = await _open(now).count(), await creators.in_hand()
-    return Team(await people.owners(), await people.assistants(), invitations, creator.is_house)
+    invited, creator = await _open(now).count(), await creators.in_hand()
+    return Team(await people.owners(), await people.assistants(), invited, creator.is_house)
 
 
 @atomic
@@ -51,9 +50,7 @@ async def invite(by: int, now: datetime) -> tuple[str, datetime]:
     taken = await Teammate.filter(assistant=True).count() + await _open(now).count()
     if taken >= MOST_ASSISTANTS:
         raise Denied(TeamRefusal.FULL)
-    token, expires_at, inviter = new_token(), now + INVITATION_LASTS, await Person.get(telegram_id=by)
-    await Invitation.create(inviter=inviter, digest=digest(token), expires_at=expires_at)
-    return token, expires_at
+    return await invitations.make(by, INVITATION_LASTS, now, to_sell=False)
 
 
 @atomic
@@ -76,7 +73,7 @@ async def accept(token: str, telegram_id: int, now: datetime) -> None:
         raise Denied(TeamRefusal.USED)
     if not await _open(now).filter(id=invitation.id).exists():
         raise Denied(TeamRefusal.EXPIRED)
-    await change(invitation, guest_id=person.id, expires_at=now)
+    await invitations.use(invitation, person, now)
     await Teammate.create(person=person, assistant=True)
 
 
@@ -100,6 +97,4 @@ async def _post(telegram_id: int) -> Teammate:
 
 
 def _open(now: datetime) -> QuerySet[Invitation]:
-    """An invitation dies when its sender stops being an owner."""
-    owners = Subquery(Teammate.filter(assistant=False).values("person_id"))
-    return Invitation.filter(to_sell=False, guest_id=None, expires_at__gt=now, inviter_id__in=owners)
+    return invitations.still_open(now, to_sell=False)

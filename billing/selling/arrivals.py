@@ -55,7 +55,7 @@ def read_tag(text: str) -> str | None:
 
 async def arrive(link: Link, telegram_id: int, now: datetime) -> Pitch:
     """The offer as this person may buy it, if they can be let in. Nothing is made in Stripe."""
-    offer = await _offer(link.offer_code)
+    offer = await offers.own(link.offer_code)
     membership = await Membership.get_or_none(offer=offer, person_id=person_with(telegram_id))
     offered, view = await _as_offered(offer, membership, now)
     if telegram_id > 0 and not (view.by_card or view.in_stars):  # The web always takes cards.
@@ -71,7 +71,7 @@ async def arrive(link: Link, telegram_id: int, now: datetime) -> Pitch:
 
 async def to_anyone(link: Link, now: datetime) -> Pitch:
     """The offer as a newcomer may buy it. Nothing is written."""
-    offer = await _offer(link.offer_code)
+    offer = await offers.own(link.offer_code)
     offered, view = await _as_offered(offer, None, now)
     if link.promo_key is None:
         return Pitch(view)
@@ -80,20 +80,10 @@ async def to_anyone(link: Link, now: datetime) -> Pitch:
     return Pitch(view, dead_code=quotes) if isinstance(quotes, PromoFault) else Pitch(view, quotes)
 
 
-async def offer_coded(code: str) -> OfferView:
-    return await offer_view(await _offer(code))
-
-
 async def offers_concerning(telegram_id: int) -> list[OfferView]:
     """Those that they have had dealings with, or else those on sale."""
     theirs = await Membership.filter(person__telegram_id=telegram_id).order_by("id").select_related("offer")
     return [await offer_view(membership.offer) for membership in theirs] or await offers.on_sale()
-
-
-async def _offer(code: str) -> Offer:
-    if offer := await Offer.get_or_none(code=code):
-        return offer
-    raise Denied(Why.NOT_FOUND)
 
 
 async def _as_offered(offer: Offer, membership: Membership | None, now: datetime) -> tuple[list[Plan], OfferView]:

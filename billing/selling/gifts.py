@@ -1,6 +1,5 @@
 """Links that give access to the first person who claims them."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,7 +19,7 @@ from billing.rules.ledger import FOREVER
 from billing.selling import offers
 from billing.services import Services
 from billing.showing import membership_view
-from billing.tokens import TOKEN, new_token
+from billing.tokens import is_token, new_token
 from billing.views import MembershipView, Profile
 from billing.work.lease import buyer_lane, holding
 
@@ -131,7 +130,7 @@ async def _take(services: Services, token: str, person: Person) -> tuple[Members
 
 
 async def _open_to(token: str, telegram_id: int) -> Gift:
-    if not re.fullmatch(TOKEN, token):
+    if not is_token(token):
         raise Denied(GiftRefusal.UNKNOWN)
     gift = await _find(token=token)
     if gift.revoked_at:

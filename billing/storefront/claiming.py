@@ -16,6 +16,7 @@ from billing.rules.claims import Verdict
 from billing.selling import offers, plans
 from billing.services import Services
 from billing.storefront import handover
+from billing.tokens import is_token
 from billing.work.lease import holding
 
 
@@ -84,7 +85,7 @@ async def tie(services: Services, purchase: WebPurchase, person: Person, *, made
 
 
 async def _open_to(token: str, telegram_id: int) -> WebPurchase:
-    purchase = await WebPurchase.filter(token=token).select_related("claimant").first() if len(token) == 32 else None
+    purchase = await WebPurchase.filter(token=token).select_related("claimant").first() if is_token(token) else None
     if purchase is None or (purchase.claimant and purchase.claimant.telegram_id != telegram_id):
         raise Denied(ClaimingRefusal.DEAD_LINK)
     return purchase

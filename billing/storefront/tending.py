@@ -12,7 +12,7 @@ from billing.privacy import erasing
 from billing.records.database import atomic, change
 from billing.records.lookups import get
 from billing.records.models import Membership, Person, WebPurchase
-from billing.records.tables import children_first
+from billing.records.tables import delete_with_children
 from billing.roster import people
 from billing.rules import claims
 from billing.rules.claims import Verdict
@@ -25,6 +25,7 @@ from billing.work.due import wake
 
 ADDRESS_KEPT = timedelta(days=120)
 """After it has ended, for as long as a card payment can be disputed. A placeholder has no chat in which to ask."""
+LOOK_AGAIN = timedelta(days=30)
 
 
 async def tend(services: Services, purchase: WebPurchase) -> datetime | None:
@@ -39,9 +40,9 @@ async def tend(services: Services, purchase: WebPurchase) -> datetime | None:
         due_at = purchase.begun_at + placeholders.UNPAID_KEPT
         return due_at if now < due_at else await _prune(services, web)
     if web.unclaimed and web.standing is Standing.ENDED and await _give_back(services, web):
-        return now + ADDRESS_KEPT / 4
+        return now + LOOK_AGAIN
     if web.standing is not Standing.ENDED or now < (web.access_until or purchase.begun_at) + ADDRESS_KEPT:
-        return now + ADDRESS_KEPT / 4
+        return now + LOOK_AGAIN
     outcome = await erasing.erase_in_lane(services, web.person)
     return now + ADDRESS_KEPT if isinstance(outcome, erasing.Obstacle) else None
 
@@ -109,8 +110,5 @@ async def _prune(services: Services, web: Membership) -> datetime | None:
 
 @atomic
 async def _delete(web: Membership) -> None:
-    for model in children_first():
-        for parent, row_id in (("membership", web.id), ("person", web.person_id)):
-            if parent in model._meta.fk_fields:
-                await model.filter(**{f"{parent}_id": row_id}).delete()
-    await web.person.delete()
+    await delete_with_children(web)
+    await delete_with_children(web.person)

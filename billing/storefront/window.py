@@ -26,7 +26,7 @@ async def look(services: Services, link: Link) -> Window:
     try:
         return Window(await _pitch(services, link))
     except Denied as denied:
-        return Window(Pitch(await arrivals.offer_coded(link.offer_code)), denied.why)
+        return Window(Pitch(await offers.one(link.offer_code)), denied.why)
 
 
 @atomic

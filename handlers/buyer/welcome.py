@@ -91,7 +91,7 @@ async def terms(_: object, talk: Talk, caller: Caller) -> None:
 
 
 async def offers_terms(_: object, callback_data: ShowTerms, talk: Talk) -> None:
-    await talk.send(shopping.terms(talk.voice, [await arrivals.offer_coded(callback_data.code)]))
+    await talk.send(shopping.terms(talk.voice, [await offers.one(callback_data.code)]))
 
 
 async def pay_support(_: object, talk: Talk, caller: Caller) -> None:
