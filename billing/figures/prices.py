@@ -1,4 +1,4 @@
-"""What a member pays, in SQL. Someone who was given access or pays outside holds a plan only as a placeholder."""
+"""What a member pays, in SQL. Someone who was given access or pays outside holds a plan only in name."""
 
 from billing.rules.ledger import OUR_OWN, Basis
 from billing.rules.money import STARS

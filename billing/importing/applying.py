@@ -16,7 +16,7 @@ from billing.adopting.tying import tie_unless_duplicate
 from billing.errors import Denied
 from billing.importing.known import slices
 from billing.importing.previewing import Preview, Step
-from billing.importing.reading import Progress, unwatched
+from billing.importing.reading import Progress, unshown
 from billing.moving_in.bringing import Listed, bring_in
 from billing.records.database import atomic, insert_like, query
 from billing.records.lookups import find, get, marks
@@ -47,7 +47,7 @@ async def accept(preview: Preview, *, by: int | None = None) -> None:
     await _store([ListPart(actor_id=by, entries=entries) for entries in parts])
 
 
-async def finish(services: Services, progress: Progress = unwatched) -> None:
+async def finish(services: Services, progress: Progress = unshown) -> None:
     """Take in whatever has been accepted. Several processes may do so at once."""
     waiting = await query("SELECT id FROM listpart WHERE creator_id = $creator ORDER BY id")
     rested_at = monotonic()
@@ -111,7 +111,7 @@ async def _people(entries: Sequence[_Entry]) -> dict[int, int]:
         name, email = person["name"] or entry.name, person["email"] or entry.email or None
         if person["erased_at"] is None and (name, email) != (person["name"], person["email"]):
             await query(_FILL_IN, person["id"], name, person["searchable"] or folded(name), email)
-    strangers = [entry for entry in named.values() if entry.telegram_id not in known]
-    values = [[entry.telegram_id, entry.name, folded(entry.name), entry.email or None] for entry in strangers]
+    unknown = [entry for entry in named.values() if entry.telegram_id not in known]
+    values = [[entry.telegram_id, entry.name, folded(entry.name), entry.email or None] for entry in unknown]
     await insert_like(Person(), ["telegram_id", "name", "searchable", "email"], values)
     return {each["telegram_id"]: each["id"] for each in await query(f"SELECT id, telegram_id {among}", *named)}

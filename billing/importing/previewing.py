@@ -10,7 +10,7 @@ from billing.adopting.values import Tie
 from billing.importing import cells
 from billing.importing.known import Known, slices
 from billing.importing.problems import ListFault, Problem, Unreadable, in_order
-from billing.importing.reading import Progress, Reading, Row, listed_twice, terms_of, unwatched
+from billing.importing.reading import Progress, Reading, Row, listed_twice, terms_of, unshown
 from billing.importing.table import Column
 from billing.moving_in.bringing import Fate, Listed, fate_of, has_running_subscription
 from billing.records.models import Adoptee, Membership, Offer, Plan
@@ -72,7 +72,7 @@ class Preview:
         return [Target(offer.code, offer.name, offer.watching) for offer in offers.values()]
 
 
-async def preview(reading: Reading, code: str | None, now: datetime, progress: Progress = unwatched) -> Preview:
+async def preview(reading: Reading, code: str | None, now: datetime, progress: Progress = unshown) -> Preview:
     """`code` is the offer for rows that name none."""
     offers = await Offer.all().order_by("id")
     plans = await Plan.filter(discounted=False).order_by("-id")

@@ -73,11 +73,11 @@ class Reading:
     unknown_columns: list[str] = field(default_factory=list)
 
 
-def unwatched(_: float) -> None:
+def unshown(_: float) -> None:
     """For when nobody is shown the progress."""
 
 
-def read(content: bytes, progress: Progress = unwatched) -> Reading:
+def read(content: bytes, progress: Progress = unshown) -> Reading:
     try:
         table = Table(content)
     except Unreadable as unreadable:

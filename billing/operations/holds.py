@@ -105,7 +105,7 @@ async def applies_to(membership: Membership) -> bool:
 async def stops_removal(seat: Seat, memberships: list[Membership], now: datetime) -> bool:
     """Call in the transaction that records the intent to ban, so that no two removals slip past the brake together."""
     if seat.expelled:  # The creator ordered it, but an order in a backup may have been withdrawn since.
-        return any([await _open().filter(reason=HoldReason.RESTORED).exists() for each in memberships])
+        return bool(memberships) and await _open().filter(reason=HoldReason.RESTORED).exists()
     if any(membership.watching for membership in memberships):
         return True
     for membership in memberships:

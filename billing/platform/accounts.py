@@ -96,8 +96,9 @@ async def check(services: Services) -> None:
 
 async def _read(services: Services) -> bool:
     """Says whether its state changed."""
-    account_id = (await creators.row()).stripe_account
-    return bool(account_id) and await _record(await services.platform.accounts.read(account_id or ""), services.now())
+    if account_id := (await creators.row()).stripe_account:
+        return await _record(await services.platform.accounts.read(account_id), services.now())
+    return False
 
 
 @atomic

@@ -1,4 +1,4 @@
-"""Opening the database, and transactions."""
+"""Opening the database, and the ways into it: a transaction, a change to a row, and plain SQL."""
 
 import asyncio
 import sqlite3

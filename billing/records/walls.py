@@ -14,7 +14,10 @@ from tortoise.manager import Manager
 from tortoise.queryset import QuerySet
 
 MARK = "$creator"
-"""Stands in SQL for the id of the creator in hand."""
+"""Stands in SQL for the id of the creator in hand.
+
+`creator_id + 0 = $creator` is for a query that has a better index: the sum keeps the planner off this column's.
+"""
 TABLES: dict[str, str] = {}
 """Those that are walled, and the column that says whose each row is."""
 _EVERYONE = 0

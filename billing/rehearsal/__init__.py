@@ -1,1 +1,1 @@
-"""/rehearse: one buyer's whole story in minutes, on a test clock. It moves time and watches, and the product acts."""
+"""/rehearse: one buyer's whole story in minutes, on a test clock. It moves time and looks on, and the product acts."""

@@ -8,8 +8,8 @@ from billing.records import walls
 from billing.records.database import atomic, change
 from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person, Rehearsal
 from billing.rehearsal import clearing
+from billing.rehearsal.sighting import AT_REST, view_of
 from billing.rehearsal.values import SOURCE, Finale, RehearsalRefusal, RehearsalView
-from billing.rehearsal.watching import AT_REST, view_of
 from billing.roster import people
 from billing.rules.seats import Presence
 from billing.selling import offers

@@ -9,6 +9,7 @@ from billing.ports import Event, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Person, Plan, Rehearsal
 from billing.rehearsal import clearing
+from billing.rehearsal.sighting import has_work, membership_of, sight_of, view_of
 from billing.rehearsal.steps import Advance, judge
 from billing.rehearsal.values import (
     LONGEST_WAIT,
@@ -22,7 +23,6 @@ from billing.rehearsal.values import (
     Sequel,
     Snag,
 )
-from billing.rehearsal.watching import has_work, membership_of, sight_of, view_of
 from billing.roster.people import profile_of
 from billing.rules.ledger import Invoice
 from billing.rules.money import Interval
@@ -62,7 +62,7 @@ async def conduct(services: Services, rehearsal: Rehearsal) -> datetime | None:
     if rehearsal.target_at:
         await _follow_clock(services, rehearsal, rehearsal.target_at)
     else:
-        await _watch(services, rehearsal)
+        await _check_step(services, rehearsal)
     return _next_look(rehearsal, services.now())
 
 
@@ -84,7 +84,7 @@ def _next_look(rehearsal: Rehearsal, now: datetime) -> datetime:
     return now + min(max((now - rehearsal.waiting_since) / 10, QUICKEST_LOOK), SLOWEST_LOOK)
 
 
-async def _watch(services: Services, rehearsal: Rehearsal) -> None:
+async def _check_step(services: Services, rehearsal: Rehearsal) -> None:
     membership = await membership_of(rehearsal)
     async with holding(services, membership.lane):
         await change(membership, source=SOURCE)  # Opening a tagged link replaces it.
