@@ -6,10 +6,10 @@ from billing.records.lookups import find, get
 from billing.records.models import Chat, Creator, Membership, Offer, Payment, Plan
 from billing.records.values import from_columns
 from billing.roster.people import profile_of
-from billing.rules.ledger import OUR_OWN
+from billing.rules.ledger import OUR_OWN, Basis
 from billing.rules.money import STARS, Interval, Money
 from billing.rules.seats import Presence
-from billing.rules.state import Wish
+from billing.rules.state import State, Wish
 from billing.views import ChatView, MembershipView, PaymentView, PlanView, Presentation, SeatView
 
 
@@ -47,10 +47,7 @@ async def membership_view(membership_id: int) -> MembershipView:
         ways=membership.offer.ways,
         presentation=from_columns(Presentation, membership.offer),
         plan=plan.at(state.own_price or plan.price),
-        has_other_plans=any(
-            plan.on_sale and not plan.days and plan.interval != membership.plan.interval
-            for plan in await find(Plan, offer_id=membership.offer_id)
-        ),
+        can_change_plan=await _can_change_plan(membership, state),
         state=state,
         seats=tuple(seats),
         cancellation_is_stranded=state.wish is Wish.CANCEL
@@ -76,3 +73,10 @@ async def payment_views(membership_id: int) -> list[PaymentView]:
         )
         for row in rows
     ]
+
+
+async def _can_change_plan(membership: Membership, state: State) -> bool:
+    if not (state.standing.owes_nothing and state.renews and state.basis is Basis.SUBSCRIPTION) or state.from_balance:
+        return False
+    plans = await find(Plan, offer_id=membership.offer_id, on_sale=True)
+    return any(not plan.days and plan.interval != membership.plan.interval for plan in plans)

@@ -103,7 +103,7 @@ class MembershipView:
     ways: Ways
     presentation: Presentation
     plan: PlanView
-    has_other_plans: bool
+    can_change_plan: bool
     state: State
     seats: tuple[SeatView, ...]
     cancellation_is_stranded: bool = False

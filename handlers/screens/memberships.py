@@ -40,7 +40,7 @@ def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Scree
         words("status.outside", chats=outside) if outside else "",
         rows=[
             *next_steps(voice, membership),
-            _ask(voice, membership, Ask.OTHER_PLANS, "button.change_plan") if _can_change_plan(membership) else [],
+            _ask(voice, membership, Ask.OTHER_PLANS, "button.change_plan") if membership.can_change_plan else [],
             _ask(voice, membership, Ask.DROP_BACKUP, "button.drop_backup") if backup else [],
             _ask(voice, membership, Ask.INVITE, "button.fresh_link") if state.standing.entitles else [],
             [voice.press(ShowReceipts(code=membership.offer_code), "button.receipts")] if state.paid_through else [],
@@ -199,17 +199,6 @@ def _can_buy(membership: MembershipView) -> bool:
         state.standing.entitles or state.end_reason in (None, Ending.UNPAID)
     )
     return membership.offer_is_open or holds_a_price
-
-
-def _can_change_plan(membership: MembershipView) -> bool:
-    state = membership.state
-    return (
-        membership.has_other_plans
-        and state.standing.owes_nothing
-        and state.renews
-        and state.basis is Basis.SUBSCRIPTION
-        and not state.from_balance
-    )
 
 
 def _ask(voice: Voice, membership: MembershipView, ask: Ask, key: str) -> Row:
