@@ -16,6 +16,8 @@ from billing.spelling import folded
 from billing.tokens import new_token
 
 BATCH = 200
+LONGEST_ID = 255
+"""The ORM raises when it is asked to compare a column with anything longer."""
 HEADING = "name", "email", "offer", "status", "stripe_id", "link"
 
 
@@ -30,7 +32,8 @@ async def page(tie: Tie, skip: int, limit: int) -> list[AdopteeView]:
 
 async def search(text: str, limit: int) -> list[AdopteeView]:
     """By a part of the name or the address, or a whole Stripe id."""
-    matches = Q(searchable__contains=folded(text)) | Q(subscription_id=text) | Q(customer_id=text)
+    stripe_id = text[:LONGEST_ID]
+    matches = Q(searchable__contains=folded(text)) | Q(subscription_id=stripe_id) | Q(customer_id=stripe_id)
     rows = await _listed(Tie.UNCLAIMED, Tie.DUPLICATE).filter(matches).order_by("name", "id").limit(limit)
     return [await adoptee_view(row) for row in rows]
 

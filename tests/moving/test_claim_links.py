@@ -83,6 +83,7 @@ async def test_unclaimed_are_paged_and_can_be_searched(world, creator, club):
     assert "Member 07" in await creator.says("/unclaimed M7@example")
     assert "Type more" in await creator.says("/unclaimed member")
     assert "Nobody unclaimed" in await creator.says("/unclaimed %")
+    assert "Nobody unclaimed" in await creator.says("/unclaimed " + "x" * 300)
 
 
 @pytest.mark.thorough
