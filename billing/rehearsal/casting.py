@@ -6,7 +6,7 @@ from billing.memberships.store import labels_for
 from billing.ports import Refused
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person, Rehearsal
+from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person, Rehearsal, StarPayment
 from billing.rehearsal import clearing
 from billing.rehearsal.sighting import AT_REST, view_of
 from billing.rehearsal.values import SOURCE, Finale, RehearsalRefusal, RehearsalView
@@ -101,6 +101,8 @@ async def _require_outsider(services: Services, offer: Offer, person: Person) ->
         raise Denied(RehearsalRefusal.IS_MEMBER)
     earlier = next((each for each in theirs if each.offer_id == offer.id), None)
     if earlier:
+        if await StarPayment.exists(membership_id=earlier.id):
+            raise Denied(RehearsalRefusal.REAL_STARS)
         await clearing.vacate(services, earlier)
     for chat in await _chats_of(offer):
         await _require_outside(services, chat, person)

@@ -80,6 +80,7 @@ class RehearsalRefusal(StrEnum):
     IS_INSIDE = auto()
     IS_BANNED = auto()
     IS_MEMBER = auto()
+    REAL_STARS = auto()
 
 
 @dataclass(frozen=True)

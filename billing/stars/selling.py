@@ -7,7 +7,8 @@ from billing.memberships.store import load_state, policies_of, require_way_in, s
 from billing.ports import Refused
 from billing.records.database import atomic, change
 from billing.records.lookups import person_with
-from billing.records.models import Membership, Offer, Person, Plan, StarPayment, StarSubscription
+from billing.records.models import Membership, Offer, Person, Plan, Rehearsal, StarPayment, StarSubscription
+from billing.rehearsal.values import RehearsalRefusal
 from billing.rules.checkout import keeps_old_price
 from billing.rules.ledger import Basis, DisputeState
 from billing.rules.money import Money
@@ -81,6 +82,8 @@ async def _open_to(services: Services, membership: Membership, wanted: str | Non
     """By the key of each one's term. Beside a healthy subscription only a lifetime is sold, which replaces it."""
     offer, state = membership.offer, await load_state(membership)
     _require_free_to_buy(state)
+    if await Rehearsal.exists(guest_id=membership.person_id):
+        raise Denied(RehearsalRefusal.REAL_STARS)
     if await StarPayment.exists(membership_id=membership.id, placed=False):
         raise Denied(StarRefusal.ON_ITS_WAY)
     offered = await plans.offered_to(offer, membership, services.now()) if offer.ways.takes_stars else []

@@ -10,6 +10,7 @@ from billing.ports import TryLater
 from billing.rehearsal import casting
 from billing.selling import arrivals
 from billing.services import Services
+from billing.views import Ways
 from handlers.buttons.rehearsal import ListRehearsals, Rehearse, StopRehearsal
 from handlers.screens import rehearsal as screens
 from handlers.screens import shopping
@@ -63,5 +64,5 @@ async def take_part(_: object, command: CommandObject, talk: Talk, services: Ser
     token = (command.args or "").strip().lower().removeprefix(screens.LINK_PREFIX)
     code = await casting.take_part(services, token, talk.user_id)
     pitch = await arrivals.arrive(arrivals.Link(code), talk.user_id, services.now())
-    renewing = replace(pitch.offer, plans=tuple(pitch.offer.subscriptions) or pitch.offer.plans)
+    renewing = replace(pitch.offer, plans=tuple(pitch.offer.subscriptions) or pitch.offer.plans, ways=Ways.CARDS)
     await talk.send(shopping.pitch(talk.voice, replace(pitch, offer=renewing), lead=talk.words("rehearsal.guest")))

@@ -295,6 +295,27 @@ async def test_link_is_for_one_outsider(world, creator, member):
 
 
 @thorough
+async def test_real_stars_are_neither_taken_nor_erased(world, creator, buyer, link):
+    await creator.takes_stars()
+    payer = world.add_buyer("Pia")
+    payer.user.stars = buyer.user.stars = 5000
+    await payer.joins_in_stars(link)
+    await payer.cancels()
+    await world.pass_time(days(32))
+    await buyer.opens(link)
+    await buyer.presses("⭐")
+    bill, url = buyer.last, await rehearsal_link(creator)
+
+    await payer.opens(url)
+    await buyer.opens(url)
+    await buyer.pays_bill(bill)
+
+    assert "Stars are real money" in payer.last.text
+    assert not [label for label in buyer.buttons if "⭐" in label]
+    assert buyer.user.stars == 5000
+
+
+@thorough
 async def test_account_whose_test_membership_is_over_can_rehearse(world, creator, member):
     await member.cancels()
     await world.pass_time(days(32))
