@@ -96,8 +96,9 @@ async def check(services: Services) -> None:
 
 async def _read(services: Services) -> bool:
     """Says whether its state changed."""
-    account_id = (await creators.row()).stripe_account
-    return bool(account_id) and await _record(await services.platform.accounts.read(account_id or ""), services.now())
+    if account_id := (await creators.row()).stripe_account:
+        return await _record(await services.platform.accounts.read(account_id), services.now())
+    return False
 
 
 @atomic
@@ -125,7 +126,7 @@ async def _hold_while(state: AccountState, now: datetime) -> None:
 @atomic
 async def _forget(now: datetime) -> None:
     none = dict.fromkeys(["account_state", "account_state_told"], AccountState.NONE)
-    await change(await creators.row(), stripe_account=None, **none)
+    await change(await creators.row(), stripe_account=None, wallet_domain="", **none)
     await _hold_while(AccountState.NONE, now)
 
 

@@ -6,16 +6,16 @@ from billing.memberships.store import labels_for
 from billing.ports import Refused
 from billing.records import walls
 from billing.records.database import atomic, change
-from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person, Rehearsal
+from billing.records.models import Chat, Cover, Installation, Membership, Offer, Person, Rehearsal, StarPayment
 from billing.rehearsal import clearing
+from billing.rehearsal.sighting import AT_REST, view_of
 from billing.rehearsal.values import SOURCE, Finale, RehearsalRefusal, RehearsalView
-from billing.rehearsal.watching import AT_REST, view_of
 from billing.roster import people
 from billing.rules.seats import Presence
 from billing.selling import offers
 from billing.selling.offer_views import OfferView
 from billing.services import Services
-from billing.tokens import new_token
+from billing.tokens import is_token, new_token
 from billing.work.due import wake
 from billing.work.lease import buyer_lane, holding
 
@@ -86,7 +86,7 @@ async def take_part(services: Services, token: str, telegram_id: int) -> str:
 
 
 async def _open_to(person: Person, token: str) -> Rehearsal:
-    rehearsal = await Rehearsal.get_or_none(token=token, finale=None) if len(token) == 32 else None
+    rehearsal = await Rehearsal.get_or_none(token=token, finale=None) if is_token(token) else None
     if rehearsal is None or rehearsal.guest_id not in (None, person.id):
         raise Denied(RehearsalRefusal.DEAD_LINK)
     return rehearsal
@@ -101,6 +101,8 @@ async def _require_outsider(services: Services, offer: Offer, person: Person) ->
         raise Denied(RehearsalRefusal.IS_MEMBER)
     earlier = next((each for each in theirs if each.offer_id == offer.id), None)
     if earlier:
+        if await StarPayment.exists(membership_id=earlier.id):
+            raise Denied(RehearsalRefusal.REAL_STARS)
         await clearing.vacate(services, earlier)
     for chat in await _chats_of(offer):
         await _require_outside(services, chat, person)

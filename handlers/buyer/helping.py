@@ -8,7 +8,7 @@ from aiogram.filters import Command
 from billing.platform.reception import Caller
 from billing.roster import people
 from billing.roster.people import Role
-from billing.selling import arrivals
+from billing.selling import arrivals, offers
 from billing.selling.offer_views import OfferView
 from billing.services import Services
 from billing.views import Profile
@@ -47,7 +47,7 @@ async def terms(_: object, talk: Talk, caller: Caller) -> None:
 
 
 async def offers_terms(_: object, callback_data: ShowTerms, talk: Talk) -> None:
-    await talk.send(shopping.terms(talk.voice, [await arrivals.offer_coded(callback_data.code)]))
+    await talk.send(shopping.terms(talk.voice, [await offers.one(callback_data.code)]))
 
 
 async def pay_support(_: object, talk: Talk, caller: Caller) -> None:

@@ -12,6 +12,7 @@ from billing.errors import Denied
 from billing.platform import accounts
 from billing.rules.money import MINIMUM_MINOR, Interval, Money, PriceFault, Term
 from billing.selling import offers, plans
+from billing.spelling import letters
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InDialog, Reprice
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
@@ -22,7 +23,7 @@ from handlers.screens import questions
 from handlers.screens.questions import PaidOnce
 from handlers.screens.screen import Screen
 from handlers.typed.counts import read_days
-from handlers.typed.spans import letters, means, read_interval
+from handlers.typed.spans import means, read_interval
 
 FILLING = "filling in an offer"
 

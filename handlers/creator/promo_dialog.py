@@ -9,6 +9,7 @@ from billing.rules.discounts import LONGEST_CODE, DiscountFault, PromoFault, rea
 from billing.rules.money import MINIMUM_MINOR, Money, PriceFault
 from billing.selling import campaigns, offers
 from billing.selling.offer_views import OfferView
+from billing.spelling import letters
 from handlers.buttons.offers import AboutOffer, Choice, Edit, InPromoDialog
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
@@ -19,7 +20,7 @@ from handlers.screens.promos import PromoAnswer, Question
 from handlers.screens.screen import Screen
 from handlers.typed.counts import read_count
 from handlers.typed.dates import DateFault, end_of, read_date
-from handlers.typed.spans import letters, means
+from handlers.typed.spans import means
 
 MAKING = "making a promo code"
 _MEANINGS = {
