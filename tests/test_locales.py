@@ -56,9 +56,7 @@ def source_of(*packages):
 
 
 SPEAKING = source_of("handlers", "locales", "miniapp")
-SPEAKING += "".join(
-    (ROOT / "bot" / file).read_text() for file in ("mail.py", "telegram/messenger.py", "telegram/pre_checkout.py")
-)
+SPEAKING += "".join(text for file in (ROOT / "bot").rglob("*.py") if "from locales" in (text := file.read_text()))
 
 
 @pytest.fixture(scope="module")
