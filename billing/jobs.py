@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from billing import creators, inbox
+from billing import creators
 from billing.adopting import codes, following, scanning
 from billing.door import chats, seats
 from billing.figures.digest import send_digests
 from billing.importing import applying
+from billing.inbox import events, items
 from billing.memberships.review import review_due
 from billing.memberships.sources import BOOKS
 from billing.messages.alert_delivery import send_alert
@@ -45,7 +46,7 @@ log = structlog.get_logger()
 Chore = Callable[[Services], Awaitable[None]]
 CHORES: Mapping[Chore, timedelta] = {
     installation.note_alive: installation.HEARTBEAT,
-    inbox.catch_up: timedelta(minutes=15),
+    events.catch_up: timedelta(minutes=15),
     **{books.catch_up: timedelta(minutes=15) for books in BOOKS},
     clear_alert_if_unstuck: timedelta(hours=1),
     chats.check_all: timedelta(hours=6),
@@ -93,12 +94,12 @@ async def _run_errand(services: Services, errand: Errand) -> datetime | None:
     return await _ERRANDS[errand.kind](services)
 
 
-def worker_for(shared: Shared, read_update: inbox.Reader) -> Worker:
+def worker_for(shared: Shared, read_update: items.Reader) -> Worker:
     """In a buyer's lane the money is read first, then the seats are kept, and only then is anything said."""
     return Worker(
         shared,
         [
-            Job(InboxItem, inbox.opener(read_update), urgent=True),
+            Job(InboxItem, items.opener(read_update), urgent=True),
             Job(WebPurchase, tending.tend),
             Job(Membership, review_due),
             Job(Seat, seats.keep_due),

@@ -10,7 +10,8 @@ from aiogram.fsm.storage.base import BaseStorage
 from aiohttp import web
 
 import miniapp
-from billing import creators, inbox, jobs
+from billing import creators, jobs
+from billing.inbox.items import Reader
 from billing.links import Links
 from billing.operations import installation
 from billing.platform import own_bots
@@ -53,7 +54,7 @@ class Doorkeep:
     """The shared bot's."""
     updates_of: Callable[[int, int], Updates]
     """A creator's own bot's, by their id and its."""
-    read_update: inbox.Reader
+    read_update: Reader
 
 
 @asynccontextmanager

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from billing.inbox.items import FROM_STRIPE
 from billing.memberships.store import policies_of
 from billing.operations.backup_log import last_backup_at
 from billing.platform.values import AccountState
@@ -83,7 +84,7 @@ async def pulse() -> str:
 
 async def heard_of(event_id: str) -> datetime | None:
     with walls.lifted():
-        item = await InboxItem.get_or_none(key=f"stripe:{event_id}")
+        item = await InboxItem.get_or_none(key=FROM_STRIPE + event_id)
     return item.received_at if item else None
 
 
@@ -92,7 +93,7 @@ async def connected_account() -> str | None:
     with walls.lifted():
         ready = Creator.filter(account_state=AccountState.READY, left_at=None).exclude(stripe_account=HOUSE_ACCOUNT)
         accounts = {creator.id: creator.stripe_account for creator in await ready}
-        events = InboxItem.filter(creator_id__in=list(accounts), key__startswith="stripe:")
+        events = InboxItem.filter(creator_id__in=list(accounts), key__startswith=FROM_STRIPE)
         newest = await events.order_by("-id").first()
     return accounts[newest.creator_id] if newest else next(iter(accounts.values()), None)
 

@@ -1,4 +1,4 @@
-"""Who people are, and whether they can be reached."""
+"""Who people are, what their role is, and whether they can be reached."""
 
 from dataclasses import replace
 from datetime import datetime

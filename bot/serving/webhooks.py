@@ -7,7 +7,7 @@ from functools import partial
 
 from aiohttp import web
 
-from billing import inbox
+from billing.inbox.events import store_webhooks
 from billing.platform import whose
 from billing.ports import Event
 from billing.services import Shared
@@ -30,7 +30,7 @@ def application(
     stripe_secrets: Collection[str],
     keys: Keys,
 ) -> web.Application:
-    stripe_events = Batcher[Event](partial(inbox.store_webhooks, shared))
+    stripe_events = Batcher[Event](partial(store_webhooks, shared))
     telegram_updates = Batcher[RawUpdate](updates.store)
 
     async def from_stripe(request: web.Request) -> web.Response:

@@ -11,7 +11,8 @@ from aiogram.types import Update
 from cryptography.fernet import Fernet, InvalidToken
 from pydantic import ValidationError
 
-from billing import inbox
+from billing.inbox import updates as inbox
+from billing.inbox.items import Reader
 from billing.platform.values import OwnBot
 from billing.services import Services, Shared
 from bot.telegram import pre_checkout, star_news
@@ -54,7 +55,7 @@ class Updates:
             for update in updates
             if (subject := _subject(update))
         ]
-        await inbox.store_updates(self._shared, self._creator_id, sealed)
+        await inbox.store(self._shared, self._creator_id, sealed)
 
     async def answer_at_once(self, update: RawUpdate) -> None:
         if query := update.get("pre_checkout_query"):
@@ -64,7 +65,7 @@ class Updates:
         return self._cipher.encrypt(json.dumps([self._bot_id, update]).encode()).decode()
 
 
-def reader(dispatcher: Dispatcher, cipher: Fernet, bot_for: BotFor) -> inbox.Reader:
+def reader(dispatcher: Dispatcher, cipher: Fernet, bot_for: BotFor) -> Reader:
     async def read(host: Services, body: str) -> None:
         bot = bot_for(host.creator.bot)
         try:

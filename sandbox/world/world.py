@@ -13,8 +13,8 @@ from typing import Any, Self
 
 import aiohttp
 
-from billing import inbox
 from billing.figures.digest import send_digests
+from billing.inbox import events
 from billing.jobs import CHORES
 from bot.serving.webhooks import STRIPE_WEBHOOK
 from bot.settings import Settings
@@ -150,8 +150,8 @@ class World:
         moments = [self.stripe.next_due(), self.telegram.next_due()]
         if self.process:
             moments.append(await self.process.next_due())
-            catch_up = self.process.next_turn_of(inbox.catch_up)
-            if self.stripe.webhooks.lost_at and self.stripe.webhooks.lost_at >= catch_up - CHORES[inbox.catch_up]:
+            catch_up = self.process.next_turn_of(events.catch_up)
+            if self.stripe.webhooks.lost_at and self.stripe.webhooks.lost_at >= catch_up - CHORES[events.catch_up]:
                 moments.append(catch_up)
         return [max(moment, self.clock.now() + timedelta(seconds=1)) for moment in moments if moment]
 

@@ -48,7 +48,7 @@ async def test_harmless_events_get_200_and_do_no_harm(world, member):
 
 
 async def test_nothing_is_acknowledged_that_could_not_be_stored(world, buyer):
-    with patch("billing.inbox._insert", side_effect=sqlite3.OperationalError("disk is full")):
+    with patch("billing.inbox.items.insert", side_effect=sqlite3.OperationalError("disk is full")):
         assert await post_to_stripes_webhook(world, EVENT) == 500
         buyer.user.send("/help")
         assert await world.telegram.deliver() == 0

@@ -1,0 +1,1 @@
+"""What Stripe and Telegram have told us, stored under a unique key before it is acknowledged."""
