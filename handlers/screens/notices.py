@@ -5,7 +5,7 @@ from billing.rules.declines import DeclineClass
 from billing.rules.notices import ASK_FOR_PAYMENT, NoticeKind
 from billing.rules.policy import PolicyKind
 from billing.rules.seats import Presence
-from billing.rules.state import Recovery, Standing
+from billing.rules.state import Recovery, Standing, State
 from billing.views import NoticeView
 from handlers.screens import setting_up
 from handlers.screens.memberships import card_page, next_steps, ways_in
@@ -62,7 +62,7 @@ def _news(voice: Voice, view: NoticeView) -> Screen:
             why = about(words, "status.barred", membership, chats=barred)
             return Screen(words("notice.ends", **facts_of(membership)), why)
         case kind if kind in ASK_FOR_PAYMENT and state.recovery:
-            advice = _what_next(words, state.recovery, state.standing)
+            advice = _what_next(words, state.recovery, state)
             return Screen(news, advice, how_to_pay(words, membership), rows=next_steps(voice, membership))
         case NoticeKind.PAYMENT_DUE | NoticeKind.ENDED | NoticeKind.CARD_EXPIRING:
             return Screen(news, how_to_pay(words, membership), rows=next_steps(voice, membership))
@@ -70,15 +70,17 @@ def _news(voice: Voice, view: NoticeView) -> Screen:
             return Screen(news, rows=next_steps(voice, membership) if kind in _WITH_NEXT_STEPS else [])
 
 
-def _what_next(words: Words, recovery: Recovery, standing: Standing) -> str:
+def _what_next(words: Words, recovery: Recovery, state: State) -> str:
     retry = recovery.retry
     at = min(filter(None, [retry.at if retry else None, recovery.collector_retry_at]), default=None)
     if retry and retry.cause is Cause.BACKUP:
         return words("next.backup", at=retry.at)
-    if at and standing is Standing.LAPSED:
+    if at and state.standing is Standing.LAPSED:
         return words("next.keep_trying", until=recovery.collection_ends_at)
+    if at and recovery.policy.kind is PolicyKind.STRIPE:
+        return words("next.while_retrying", at=at)
     if at:
-        return words("next.while_retrying" if recovery.policy.kind is PolicyKind.STRIPE else "next.retry", at=at)
+        return words("next.too_late" if state.access_until and at > state.access_until else "next.retry", at=at)
     if recovery.decline is DeclineClass.AUTHENTICATION:
         return words("next.authenticate")
     return words("next.another_card") if recovery.decline.is_final else ""

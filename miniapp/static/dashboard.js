@@ -1,8 +1,7 @@
 // Shows the figures that the server draws, and asks again when the period or the offer is changed.
 
+import { Refusal, ask, fill } from "./server.js";
 import * as telegram from "./telegram.js";
-
-const MOMENT = { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" };
 
 const part = (id) => document.getElementById(id);
 let asking = null;
@@ -12,17 +11,10 @@ async function look(choice) {
   const { signal } = (asking = new AbortController());
   part("figures").ariaBusy = "true";
   try {
-    const response = await fetch(`${location.pathname}/look`, {
-      method: "POST",
-      headers: { Authorization: telegram.authorization, "Content-Type": "application/json" },
-      body: JSON.stringify(choice),
-      signal,
-    });
-    const answer = await response.json();
-    response.ok ? show(answer) : complain(answer.message);
-  } catch {
+    show(await ask("look", choice, signal));
+  } catch (error) {
     if (signal.aborted) return;
-    complain(document.body.dataset.offline);
+    complain(error instanceof Refusal ? error.message : document.body.dataset.offline);
   }
   part("figures").ariaBusy = "false";
 }
@@ -30,12 +22,9 @@ async function look(choice) {
 function show({ html, language }) {
   const focused = document.activeElement.id;
   document.documentElement.lang = language;
-  part("figures").innerHTML = html;
+  fill(part("figures"), html);
   part("problem").textContent = "";
   part("bot-link").hidden = true;
-  for (const time of document.querySelectorAll("tg-time")) {
-    time.textContent = new Date(time.getAttribute("unix") * 1000).toLocaleString(language, MOMENT);
-  }
   if (focused) part(focused)?.focus();
 }
 

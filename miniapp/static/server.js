@@ -4,7 +4,7 @@ import { authorization } from "./telegram.js";
 
 const MOMENT = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
 
-const language = document.documentElement.lang;
+const root = document.documentElement;
 const query = new URLSearchParams(location.search);
 
 export class Refusal extends Error {
@@ -14,11 +14,12 @@ export class Refusal extends Error {
   }
 }
 
-export async function ask(what, body = {}) {
+export async function ask(what, body = {}, signal = null) {
   const response = await fetch(`${location.pathname}/${what}${query.has("web") ? "?web=1" : ""}`, {
     method: "POST",
-    headers: { Authorization: authorization, "Content-Type": "application/json", "Accept-Language": language },
+    headers: { Authorization: authorization, "Content-Type": "application/json", "Accept-Language": root.lang },
     body: JSON.stringify(body),
+    signal,
   });
   if (!response.ok) throw new Refusal(await response.json());
   return response.json();
@@ -26,7 +27,7 @@ export async function ask(what, body = {}) {
 
 /** The page was written before we knew whose it is. Says whether it is being loaded again, in their language. */
 export function turnsTo(theirs) {
-  if (theirs === language || query.has("lang")) return false;
+  if (theirs === root.lang || query.has("lang")) return false;
   query.set("lang", theirs);
   location.replace(`?${query}${location.hash}`);
   return true;
@@ -34,7 +35,7 @@ export function turnsTo(theirs) {
 
 export function fill(place, html) {
   place.innerHTML = html;
-  const locale = navigator.language.startsWith(language) ? undefined : language;
+  const locale = navigator.language.startsWith(root.lang) ? undefined : root.lang;
   for (const time of place.querySelectorAll("tg-time")) {
     time.textContent = new Date(time.getAttribute("unix") * 1000).toLocaleString(locale, MOMENT);
   }

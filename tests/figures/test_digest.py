@@ -29,7 +29,7 @@ async def test_one_digest_arrives_on_monday_and_none_after_a_quiet_week(world, c
     await world.pass_time(days(7))
 
     (digest,) = creator.told("Your week")
-    assert "8 Mar 2027 – 14 Mar 2027\n\nMembers: 1 (from 0)" in digest.text
+    assert "8 Mar 2027 – 14 Mar 2027\n\nMembers: 1 (was 0)" in digest.text
     assert not member.told("Your week")
 
 

@@ -94,9 +94,9 @@ async def test_a_month_adds_up_to_what_stripe_has(world, creator, link):
     assert panels["grace"].startswith("What grace cost 14 unpaid days")
     assert "as Telegram confirmed 3 Could not be removed, and still inside 0" in panels["doorway"]
     for line in (
-        "Members: 4 (from 6)",
-        "revenue: €27.00 (from €45.00)",
-        "revenue: ¥1,000 (from ¥0)",
+        "Members: 4 (was 6)",
+        "revenue: €27.00 (was €45.00)",
+        "revenue: ¥1,000 (was ¥0)",
         "Lost to a failed payment: 2 (my warning did not reach 1)",
         "Paid: €18.00 and ¥12,000 in 3 payments",
         "At risk now: €18.00 from 2 members",

@@ -38,6 +38,8 @@ async def test_member_has_seven_days_and_is_told_that_we_keep_trying(world, memb
     await world.pass_to_renewal(plus=days(6.9))
     assert member in world.channel
     assert len(member.told("€9.00 renewal")) == 3
+    assert "will be tried again on" in member.told("€9.00 renewal")[0].text
+    assert "will not be tried again before then" in member.told("Last reminder")[0].text
 
     await world.pass_time(days(0.2))
     assert member not in world.channel

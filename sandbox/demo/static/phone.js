@@ -44,11 +44,11 @@ export class Phone {
 
   draw({ messages, commands, keyboard, offerLink, stars, mail, blocked = false }, pages) {
     this.#pages = pages;
+    this.#drawKeyboard(keyboard); // First, since it takes room from the history that is then scrolled.
     this.history.draw(messages, offerLink);
     this.myStars?.draw(stars);
     this.mail?.draw(mail);
     this.#drawMenu(commands);
-    this.#drawKeyboard(keyboard);
     this.#part(".composer").hidden = blocked;
     this.#part(".unblock").hidden = !blocked;
   }
