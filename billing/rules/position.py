@@ -99,7 +99,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
     is_reversed = any(each.state is InvoiceState.REVERSED for each in ledger.invoices_of(subscription))
     unpaid = _newest_unpaid_renewal(ledger, subscription, furthest, now)
     # Time is lost only to something that took it back, and not to a ledger that has lost sight of a payment.
-    shrunk = uncounted or any(each.revoked for each in sales)
+    shrunk = any(map(as_sold.invoice, uncounted)) or any(each.revoked for each in sales)
     held = [] if is_reversed or revoked else [state.credited_until, None if shrunk else state.paid_through]
     bought = [*_bought_through(ledger, uncounted), _on_credit(ledger, subscription)]
     if unpaid or subscription is None or not subscription.live or subscription.ending:

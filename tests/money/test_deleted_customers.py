@@ -74,6 +74,18 @@ class TestCorners:
         await buyer.opens_latest_invite()
         assert (buyer in world.channel, len(buyer.payments)) == (True, 1)
 
+    async def test_duplicate_that_was_refunded_long_ago_takes_no_time_away(self, world, member):
+        first = member.subscription
+        price_id = first["items"]["data"][0]["price"]["id"]
+        world.stripe.dashboard.subscribe(first["customer"], price_id, member.card.number)
+        await world.pass_time(days(1))
+        assert len(world.stripe.all("refund")) == 1
+
+        await deletes_customer(world)
+        await world.pass_time(days(25))
+
+        assert member in world.channel
+
     async def test_lifetime_stands(self, world, creator, buyer, link):
         await adds_plan(creator, "€200", "Lifetime")
         await buys(buyer, link, "€200")
