@@ -21,7 +21,7 @@ from handlers.buttons.platform import Join
 from handlers.buttons.stars import PayInStars
 from handlers.buttons.storefront import ClaimPurchase
 from handlers.permissions import Handler
-from handlers.screens import adoptees, enrolling, gifts, rehearsal, setting_up, team, web_purchases
+from handlers.screens import adoptees, enrolling, gifts, own_bot, rehearsal, team, web_purchases
 from handlers.screens.screen import Voice
 from handlers.start_links import payload_of
 from locales import Words
@@ -51,7 +51,7 @@ async def receive(handle: Handler, update: TelegramObject, data: dict[str, Any])
         elif update.message or update.callback_query:
             voice = Voice(Words(caller.chosen_language or user.language_code or ""), services.links)
             with suppress(TelegramForbiddenError):
-                await setting_up.moved(voice, payload_of(update.event) or "status").send(data["bot"], user.id)
+                await own_bot.moved(voice, payload_of(update.event) or "status").send(data["bot"], user.id)
 
 
 async def _named(house: Services, event: TelegramObject) -> int | None:

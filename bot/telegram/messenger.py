@@ -14,7 +14,7 @@ from billing.views import AlertView, NoticeView, Profile
 from bot.telegram.refusals import refusable
 from handlers import menus
 from handlers.creator import exporting
-from handlers.screens import adoptees, adopting, alerts, notices, overseeing, rehearsal, setting_up, watching
+from handlers.screens import adoptees, adopting, alerts, notices, overseeing, rehearsal, stripe_account, watching
 from handlers.screens.figures import digest
 from handlers.screens.screen import Voice
 from handlers.talk import Talk
@@ -76,7 +76,7 @@ class TelegramOffice(TelegramMessenger):
 
     @to_a_person
     async def tell_of_account(self, creator: CreatorView, to: Profile, *, as_operator: bool) -> None:
-        screen = overseeing.account_news if as_operator else setting_up.account_ready
+        screen = overseeing.account_news if as_operator else stripe_account.account_ready
         await screen(self._voice_for(to), creator).send(self._bot, to.telegram_id)
 
     @to_a_person

@@ -15,6 +15,7 @@ from billing.selling import offers
 from billing.services import Services
 from handlers.buttons.memberships import AboutMembership, Ask, ChoosePlan, GiveReason
 from handlers.screens import memberships as screens
+from handlers.screens.next_steps import can_cancel
 from handlers.screens.offers import shelf
 from handlers.screens.screen import Screen
 from handlers.screens.wording import about, still_billed
@@ -57,7 +58,7 @@ async def show(_: object, callback_data: AboutMembership, talk: Talk) -> None:
 
 async def confirm_cancel(_: object, callback_data: AboutMembership, talk: Talk) -> None:
     membership = await requests.membership_in(callback_data.code, talk.user_id)
-    screen = screens.confirm_cancel if screens.can_cancel(membership.state) else screens.status
+    screen = screens.confirm_cancel if can_cancel(membership.state) else screens.status
     await talk.show(screen(talk.voice, membership))
 
 

@@ -14,7 +14,8 @@ from handlers.buttons.offers import ShowOffer
 from handlers.buyer import helping, paying_already
 from handlers.screens import memberships as membership_screens
 from handlers.screens import offers as offer_screens
-from handlers.screens import setting_up, shopping
+from handlers.screens import shopping, stripe_account
+from handlers.screens.next_steps import can_buy_more
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 
@@ -41,7 +42,7 @@ async def start(_: object, talk: Talk, services: Services, caller: Caller, role:
     elif services.creator.is_house:
         await talk.send(Screen(talk.words("start.creator"), helping.platform_help(talk, services, role)))
     else:
-        await talk.send(setting_up.steps(talk.voice, services.creator))
+        await talk.send(stripe_account.steps(talk.voice, services.creator))
 
 
 async def followed_link(_: object, command: CommandObject, talk: Talk, services: Services) -> None:
@@ -55,7 +56,7 @@ async def chose_offer(_: object, callback_data: ShowOffer, talk: Talk, services:
 async def offer_or_status(talk: Talk, services: Services, link: arrivals.Link, *, lead: str = "") -> Screen:
     """Someone who already has the offer, or owes for it, is not asked to buy it again unless a code can serve them."""
     for held in await requests.memberships_of(talk.user_id):
-        takes_code = link.promo_key and membership_screens.can_buy_more(held)
+        takes_code = link.promo_key and can_buy_more(held)
         if held.offer_code == link.offer_code and held.state.standing is not Standing.ENDED and not takes_code:
             unused = talk.words("status.code_not_applied") if link.promo_key else ""
             return membership_screens.status(talk.voice, held, lead=unused)

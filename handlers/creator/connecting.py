@@ -15,7 +15,7 @@ from billing.door import connecting
 from billing.errors import Denied, Why
 from billing.services import Services
 from handlers.buttons.offers import ConnectAgain
-from handlers.screens import setting_up
+from handlers.screens import own_bot
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 from handlers.telling import Office
@@ -38,7 +38,7 @@ def router() -> Router:
 async def connect(_: object, talk: Talk, services: Services, state: FSMContext) -> None:
     """The picker lists public chats too, so that the creator hears why one is refused instead of missing it."""
     if talk.bot.id != services.bot_id:
-        return await talk.send(setting_up.in_own_bot(talk.voice, "connect.in_own_bot", "connect"))
+        return await talk.send(own_bot.in_own_bot(talk.voice, "connect.in_own_bot", "connect"))
 
     def picker(request_id: int, key: str) -> KeyboardButton:
         request = KeyboardButtonRequestChat(

@@ -12,7 +12,7 @@ from handlers.buttons.offers import AboutDetail, AboutOffer, Choice, DetailStep,
 from handlers.creator.desk import Desk
 from handlers.creator.dialog import Dialog
 from handlers.screens import details as screens
-from handlers.screens import setting_up
+from handlers.screens import own_bot
 from handlers.talk import Talk
 
 WRITING = "writing about an offer"
@@ -54,7 +54,7 @@ async def show_or_ask(_: object, callback_data: AboutDetail, talk: Talk, state: 
     if callback_data.step is DetailStep.SHOW and getattr(offer.presentation, detail):
         return await talk.show(screens.present(talk.voice, offer, detail))
     if detail is Detail.PICTURE and talk.bot.id != desk.services.bot_id:
-        return await talk.send(setting_up.in_own_bot(talk.voice, "details.in_own_bot", "offers"))
+        return await talk.send(own_bot.in_own_bot(talk.voice, "details.in_own_bot", "offers"))
     await DetailDialog(desk, state, Draft(code=offer.code, detail=detail)).remember()
     return await talk.send(screens.question(talk.voice, detail))
 

@@ -13,7 +13,7 @@ from billing.views import Profile
 from handlers import menus
 from handlers.buttons.platform import Join
 from handlers.screens import enrolling as screens
-from handlers.screens import setting_up
+from handlers.screens import stripe_account
 from handlers.screens.screen import Screen
 from handlers.start_links import StartLink
 from handlers.talk import Talk
@@ -52,7 +52,7 @@ async def welcome(house: Services, office: Office, creator_id: int) -> Profile:
     async with creators.serving(house, creator_id) as services:
         (founder,) = await people.owners()
         await office.tell(
-            [founder], lambda voice: setting_up.steps(voice, services.creator, voice.words("sell.welcome"))
+            [founder], lambda voice: stripe_account.steps(voice, services.creator, voice.words("sell.welcome"))
         )
         with suppress(*UNDELIVERED):  # They get it when they send /start.
             await menus.publish_for(services, office.bot, founder.telegram_id, Words(founder.language))

@@ -8,7 +8,7 @@ from billing.services import Services
 from handlers.buttons.figures import Export
 from handlers.buttons.platform import Leave
 from handlers.creator.exporting import usual_separator
-from handlers.screens import setting_up as screens
+from handlers.screens import leaving as screens
 from handlers.screens.screen import Screen
 from handlers.talk import Talk
 from handlers.telling import Office
@@ -24,7 +24,7 @@ def router() -> Router:
 async def leave(_: object, talk: Talk, services: Services, office: Office, callback_data: Leave | None = None) -> None:
     """It is begun only under a question that is still true."""
     outlook = await leaving.outlook(services.creator)
-    question = screens.leaving(talk.voice, outlook, Export(separator=usual_separator(talk.words)))
+    question = screens.question(talk.voice, outlook, Export(separator=usual_separator(talk.words)))
     if not services.creator.leaving:
         if callback_data is None or callback_data.mark != question.mark:
             return await talk.show(question)

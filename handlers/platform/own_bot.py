@@ -20,7 +20,7 @@ from billing.platform import own_bots
 from billing.platform.values import OwnBot
 from billing.services import Services
 from handlers.buttons.platform import ShowBot, UseBot
-from handlers.screens import setting_up as screens
+from handlers.screens import own_bot as screens
 from handlers.screens.screen import Voice
 from handlers.talk import Talk
 from handlers.telling import UNDELIVERED

@@ -11,7 +11,7 @@ from billing.platform.values import CreatorView
 from billing.roster.emails import read_address
 from billing.services import Services
 from handlers.buttons.platform import AboutAccount, AccountStep
-from handlers.screens import setting_up as screens
+from handlers.screens import stripe_account as screens
 from handlers.talk import Talk
 from locales.countries import country_named, name_of_country
 

@@ -11,7 +11,7 @@ from handlers.buttons.members import AboutMember, AboutPayment, Deed, Do, Extend
 from handlers.screens.confirmation import Confirmation, mark_of
 from handlers.screens.listing import in_pairs
 from handlers.screens.member_card import followed_caveat, is_charged, is_owing, last_payment, reversible, was_collected
-from handlers.screens.memberships import can_cancel
+from handlers.screens.next_steps import can_cancel
 from handlers.screens.screen import Row, Screen, Voice
 
 USUAL_TIMES = [timedelta(days) for days in (3, 7, 14, 30)]

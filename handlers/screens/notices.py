@@ -7,8 +7,8 @@ from billing.rules.policy import PolicyKind
 from billing.rules.seats import Presence
 from billing.rules.state import Recovery, Standing, State
 from billing.views import NoticeView
-from handlers.screens import setting_up
-from handlers.screens.memberships import card_page, next_steps, ways_in
+from handlers.screens import own_bot
+from handlers.screens.next_steps import card_page, next_steps, ways_in
 from handlers.screens.screen import Screen, Voice
 from handlers.screens.wording import about, facts_of, how_to_pay, still_billed
 from locales import Words
@@ -51,7 +51,7 @@ def _news(voice: Voice, view: NoticeView) -> Screen:
             rows = ways_in(voice, membership)
             return Screen(news, rows=rows) if rows else Screen(already_in or words("status.no_link"))
         case NoticeKind.NEW_BOT:
-            return Screen(news, rows=[setting_up.open_bot(voice, "status")])
+            return Screen(news, rows=[own_bot.open_bot(voice, "status")])
         case NoticeKind.CARD_CHANGED if view.others_on_card:
             rows = [
                 [voice.page(card_page(voice, other), "button.change_card_for", offer=other.offer_name)]

@@ -33,7 +33,7 @@ async def test_from_no_members_to_a_failed_renewal(world, creator, link, device,
 
     await expect(tab.locator("body")).to_have_css("background-color", BACKGROUNDS[True])
     await expect(tab.locator("#risk")).to_contain_text(name)
-    await expect(tab.locator("#risk tg-time")).to_contain_text("Apr 17, 10:00 PM")  # 13:00 UTC, in Tokyo.
+    await expect(tab.locator("#risk tg-time")).to_contain_text("17 Apr 2027, 22:00")  # 13:00 UTC, in Tokyo.
     await expect(tab.get_by_role("img", name="Members: from 1 on 12 Mar 2027 to 1 on 11 Apr 2027")).to_be_visible()
     await inspect(tab, "dashboard-little")
 

@@ -94,7 +94,7 @@ async def test_unknown_code_is_tried_sparingly(world, member):
     _, ours = await never_pays(world, member, "some_new_code", retry_days=())
 
     assert 1 <= len(ours) <= 4
-    assert member.told("declined it without saying why")
+    assert member.told("without saying why")
 
 
 @pytest.mark.parametrize(
