@@ -48,7 +48,7 @@ async def test_request_that_expired_during_downtime_is_approved(world, member):
     assert member in world.channel
 
 
-@pytest.mark.parametrize("lag", quick_and_thorough(0, 3))
+@pytest.mark.parametrize("lag", quick_and_thorough(0, 60))
 async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(world, creator, member, log, lag):
     async def freezes_until_the_lease_has_passed_on():
         world.stripe.browser.pay_hosted_invoice(member.invoice["id"], Card(world).number)
@@ -63,6 +63,7 @@ async def test_ban_that_lands_after_another_worker_saw_the_payment_is_lifted(wor
     await member.opens_latest_invite()
 
     assert member in world.channel
+    assert len(member.told("Here is your way")) == 3  # On joining, from the other worker, and once unbanned.
     assert not await creator.open_alerts()
     (put_off,) = [line for line in log if line["event"] == "work failed"]
     assert "lease" in put_off["why"]
