@@ -47,7 +47,7 @@ def backup(
 
 
 def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")], as_json: AsJson = False) -> None:
-    """Load a backup into an empty database, with removals and retries on hold."""
+    """Load a backup into an empty database. Removals and retries are then on hold."""
     from bot.backups import restoring
 
     with explaining(as_json):
@@ -62,7 +62,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup or a snapshot.")
 
 
 def _contents(summary: Summary) -> str:
-    return f"{summary.rows.total():,} rows ({summary.rows['membership']:,} of them memberships)"
+    return f"{summary.rows.total():,} rows (memberships: {summary.rows['membership']:,})"
 
 
 def _document(summary: Summary, **more: object) -> str:

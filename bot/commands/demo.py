@@ -16,7 +16,7 @@ def demo(
         int | None, typer.Option(min=0, max=65535, help="The page's port, or else 8000. 0 picks one.")
     ] = None,
 ) -> None:
-    """Try Doorkeep on stand-ins for Telegram and Stripe, with no account and no key."""
+    """Try Doorkeep on stand-ins for Telegram and Stripe. It needs no account and no key."""
     if platform and stars:
         fail(WRONG_CALL, "Those are two tours. Run `doorkeep demo --tour` with either --platform or --stars.")
     if tour and port is not None:

@@ -6,7 +6,7 @@ from bot.commands.answering import AsJson, configured, finish
 
 
 def doctor(as_json: AsJson = False) -> None:
-    """Check everything that can be silently wrong, and say how to fix it. It changes nothing."""
+    """Check everything that can be silently wrong. It says how to fix each, and changes nothing."""
     settings = configured(as_json)
 
     from bot.clock import SystemClock

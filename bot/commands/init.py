@@ -14,7 +14,7 @@ def init(
         typer.Option(case_sensitive=False, help="Who may sell here beside you. It is saved as PLATFORM."),
     ] = None,
 ) -> None:
-    """Ask for the token and keys, check them, register the Stripe webhook and write .env. Rerun it to go live."""
+    """Set Doorkeep up, or take it live. It asks for the keys, registers the Stripe webhook and writes .env."""
     from billing.ports import TryLater
     from bot.setup.interview import set_up
 

@@ -8,7 +8,7 @@ from bot.commands.answering import FINDING, WRONG_CALL, configured, explaining, 
 
 
 def serve() -> None:
-    """Run the bot, its pages and its webhooks, with the settings in the environment or .env."""
+    """Run the bot, its pages and its webhooks. The settings come from the environment or .env."""
     # Loading takes seconds, and a container's first process ignores a signal for which it has no handler.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     settings = configured(log_level="INFO")

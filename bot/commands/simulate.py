@@ -16,7 +16,7 @@ def simulate(
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw recovery over time: png, svg or pdf.")] = None,
     sensitivity: Annotated[bool, typer.Option("--sensitivity", help="Vary the unknowns too. Takes minutes.")] = False,
 ) -> None:
-    """Compare the recovery policies on one simulated population of failed renewals."""
+    """Compare the recovery policies on simulated failed renewals."""
     from sandbox.simulator import command
     from sandbox.simulator.arguments import BadArgument
 
