@@ -41,7 +41,7 @@ async def test_authentication_keeps_access_to_the_end_of_collection_with_six_rem
 
     await world.pass_time(days(28))
     assert member in world.channel
-    asked = [round((notice.at - failed_at) / days(1)) for notice in member.told("wants you to confirm")]
+    asked = [round((notice.at - failed_at) / days(1)) for notice in member.told("wants the payment confirmed")]
     assert asked == [0, 5, 10, 15, 20, 25, 28]
 
     assert await (await member.opens_page("Confirm the payment")).pay(None)

@@ -93,7 +93,7 @@ async def test_renewal_that_needs_authentication_is_confirmed_on_the_page(world,
     world.stripe.switches.authentication_leaves = leaves
     member.card.needs_authentication()
     await world.pass_to_renewal(plus=days(2))
-    assert "wants you to confirm" in member.last.text
+    assert "wants the payment confirmed" in member.last.text
 
     assert await (await member.opens_page("Confirm the payment")).pay(None)
 
