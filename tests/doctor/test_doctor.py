@@ -36,7 +36,7 @@ async def test_sound_installation_needs_no_attention_and_is_left_as_it_was(world
     assert {finding.check for finding in findings} == set(Check) - OF_A_PLATFORM - OF_A_TENANT
     assert [f.sign.symptom for f in findings if f.severity is not Severity.OK] == ["test_key", "retries_unseen"]
     assert world.stripe.all("event") == events
-    assert all(call.method.lower().startswith("get") for call in world.telegram.calls[calls:])
+    assert {call.method.lower()[:3] for call in world.telegram.calls[calls:]} == {"get"}
     assert (await creator.says("/doctor")).startswith("Nothing needs your attention.")
 
 

@@ -21,6 +21,7 @@ def test_no_cell_is_a_formula_whichever_separator_excel_expects(separator):
 
     for delimiter in ",;\t":
         cells = [cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) for cell in row]
+        assert any("SUM(A1)" in cell for cell in cells)
         assert not [cell for cell in cells if re.match(r"[\t\r]|\s*[=+\-@＝]", cell)]
 
 

@@ -82,7 +82,7 @@ async def test_nobody_but_an_owner_can_use_these_buttons(world, creator, buyer, 
     presses = [buyer.user.press_data(data) for data in private]
     await world.settle()
 
-    assert all("not yours" in pressed.answer for pressed in presses)
+    assert {"not yours" in pressed.answer for pressed in presses} == {True}
     assert "€4.50 now" in await sees(buyer, carrying)
 
 

@@ -70,7 +70,7 @@ async def test_closed_tab_loses_nothing_and_what_is_unclaimed_does_not_renew(wor
     await creator.says("/members")
     assert "ann@example.com · Unclaimed" in creator.buttons
     assert "No Telegram account has claimed" in await opens_card(creator, ann)
-    assert not {"Remove and ban", "Record an outside payment"} & set(creator.buttons)
+    assert not {"Remove and ban", "Record a payment"} & set(creator.buttons)
     assert [row["telegram_id"] for file in await exported(creator) for row in rows_of(file.content)] == ["", ""]
     assert (await audit(world))[0] == []
 
