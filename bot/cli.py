@@ -8,19 +8,16 @@ import typer
 from bot.commands import audit, backup, demo, doctor, export, importing, init, serve, simulate
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for name, command in {
-    "demo": demo.demo,
-    "init": init.init,
-    "serve": serve.serve,
-    "doctor": doctor.doctor,
-    "audit": audit.audit,
-    "import": importing.import_,
-    "export": export.export,
-    "backup": backup.backup,
-    "restore": backup.restore,
-    "simulate": simulate.simulate,
-}.items():
-    app.command(name)(command)
+app.command()(demo.demo)
+app.command()(init.init)
+app.command()(serve.serve)
+app.command()(doctor.doctor)
+app.command()(audit.audit)
+app.command("import")(importing.import_)
+app.command()(export.export)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(simulate.simulate)
 
 
 def _print_version(asked: bool) -> None:
