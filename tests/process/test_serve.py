@@ -71,7 +71,7 @@ async def test_serve_loses_no_update_whatever_goes_wrong(served):
     await served.serve()
     await until(slow_chore.began.is_set)
 
-    served.telegram.inject({"message": {"chat": {"type": "private"}, "from": {"id": ben.id}, "date": "never"}})
+    served.telegram.inject({"message": {"chat": {"type": "private", "id": ben.id}, "from": {}, "date": "never"}})
     served.telegram.inject({"kind_from_the_future": []})
     assert "/status" in await ben.says("/help")
     assert "dropped an update that cannot be read" in served.events
