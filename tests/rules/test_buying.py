@@ -167,3 +167,18 @@ def test_purchase_is_never_used_once_its_time_has_run_out_unclaimed():
     assert claims.never_used(ran_out, ledger) == {"pass"}
     for other in ({"unclaimed": False}, {"standing": Standing.PAID}, {"forfeited": ("pass",)}):
         assert claims.never_used(replace(ran_out, **other), ledger) == set()
+
+
+def test_what_they_had_gives_way_to_a_claim_unless_the_purchase_is_a_lifetime():
+    ledger = in_grace().facts.ledger
+
+    assert claims.continued(SUBSCRIBED, ledger, ["older"], PASS, day(1)).forfeited == ("first", "older", "sub")
+    assert claims.continued(SUBSCRIBED, ledger, ["older"], FOR_GOOD, day(1)).forfeited == ()
+    assert claims.continued(SUBSCRIBED, ledger, [], FOR_GOOD, day(1)).unwanted == ("renewal",)
+
+
+def test_unclaimed_buyer_who_asks_to_keep_it_has_it_renew_once_they_claim():
+    bought = subscriber().changes("sub", ending=True).remembers(unclaimed=True, wish=Wish.KEEP)
+    assert bought.on(-20).actions == ()
+
+    assert bought.remembers(unclaimed=False, wish=None).on(-19).actions == (SetRenewal("sub", renews=True),)

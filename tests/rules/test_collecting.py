@@ -415,3 +415,109 @@ def test_payment_for_a_period_that_is_over_still_buys_a_day_unless_they_have_can
     assert in_grace().is_dropped(1).pays(31).on(31).state.paid_through == day(32)
     assert in_grace().pays(31).on(31).state.paid_through == day(30)
     assert in_grace().is_dropped(1).cancels(2).pays(31).on(31).state.paid_through == day(30)
+
+
+def test_room_is_left_for_the_attempts_that_the_collector_has_yet_to_make():
+    def retry_after(ours):
+        failing = in_grace(VAGUE, next_attempt_at=day(28))
+        for _ in range(ours):
+            failing.tried(charge(), 0, Outcome.DECLINED)
+        return failing.on(0).state.recovery.retry
+
+    assert [retry and retry.at for retry in map(retry_after, (3, 4, 6))] == [day(3), day(24), None]
+
+
+def test_no_retry_is_planned_for_a_bank_account_or_past_the_end_of_collection():
+    account = replace(AMEX, debit=True)
+
+    assert in_grace(VAGUE).changes("sub", card=account).on(1).state.recovery.retry is None
+    assert in_grace(VAGUE, decline=declined(VAGUE, 28.5)).on(28.5).state.recovery.retry is None
+    assert in_grace(VAGUE, next_attempt_at=day(40)).on(29).state.recovery.collector_retry_at is None
+    assert in_grace(VAGUE).on(29).state.recovery.retry is None
+
+
+@pytest.mark.parametrize("kind", [DeclineClass.AUTHENTICATION, DeclineClass.HARD])
+def test_member_is_not_promised_an_attempt_that_the_collector_will_skip(kind):
+    assert in_grace(kind, next_attempt_at=day(2)).decision.state.recovery.collector_retry_at is None
+
+
+def test_failure_is_looked_at_again_in_case_the_collector_has_yet_to_show_its_next_attempt():
+    assert in_grace(VAGUE, automatic=True, collector_attempts=3).decision.look_at == day(HOUR)
+    assert in_grace(VAGUE, collector_attempts=5).decision.look_at == day(3)
+    assert in_grace(DeclineClass.PASSING, collector_attempts=3).decision.look_at == day(0.25)
+
+
+def test_fixed_policy_lets_the_collector_make_a_first_attempt_that_it_never_made():
+    silent = subscriber(policy=FIXED).shows(unpaid("renewal", 0, renewal=True, automatic=True))
+
+    assert (silent.on(3).actions, silent.decision.state.recovery.decline) == ((), DeclineClass.NO_NEWS)
+    assert silent.changes("sub", card=AMEX).on(4).state.recovery.decline is DeclineClass.UNTRIED
+    assert silent.changes("sub", card=None).on(4).state.recovery.decline is DeclineClass.NO_CARD
+
+
+@pytest.mark.parametrize("card", [VISA, None])
+def test_backup_does_not_wait_for_the_collector_when_the_card_is_dead_or_gone(card):
+    failing = in_grace(DeclineClass.EXPIRED, next_attempt_at=day(5)).changes("sub", card=card).remembers(backup=AMEX)
+    backup = charge(Cause.BACKUP, AMEX)
+
+    assert failing.on(1).actions == (backup,)
+    assert failing.tried(backup, 1, Outcome.UNKNOWN).on(1).actions == (backup,)
+    assert failing.remembers(backup=None).on(1).actions == ()
+
+
+def test_backup_takes_the_dead_cards_place_only_if_it_paid_and_never_on_a_customer_that_is_not_ours():
+    def dead():
+        return in_grace(DeclineClass.HARD).remembers(backup=AMEX)
+
+    def uses(failing):
+        return [each for each in failing.pays(1).on(1).actions if isinstance(each, UseCard)]
+
+    backup = charge(Cause.BACKUP, AMEX)
+    assert uses(dead()) == []
+    assert uses(dead().tried(backup, 1).is_dropped(1)) == [UseCard("amex", None)]
+    assert uses(dead().tried(backup, 1).is_dropped(1).knows(shared_customer=True)) == []
+    assert uses(dead().tried(backup, 1).knows(shared_customer=True)) == [UseCard("amex", "sub")]
+
+
+def test_collectors_own_attempt_that_needs_the_member_earns_the_long_grace_but_a_payment_page_does_not():
+    def access_until(attempts):
+        asked = {"decline": declined(DeclineClass.AUTHENTICATION, 2), "collector_attempts": attempts}
+        return in_grace(VAGUE, collector_attempts=2).changes("renewal", **asked).on(2).state.access_until
+
+    assert (access_until(2), access_until(3)) == (day(7), day(29))
+
+
+def test_attempt_that_was_already_seen_to_fail_is_not_taken_for_the_cause():
+    assert in_grace(collector_attempts=3).pays(1).on(1).recovered.cause is Cause.BY_HAND
+    assert in_grace(DeclineClass.AUTHENTICATION).pays(1).on(1).recovered.cause is Cause.AUTHENTICATION
+    assert in_grace().shows(paid("newer", 30, renewal=True)).on(30).recovered.cause is Cause.COLLECTOR_RETRY
+
+
+def test_charge_that_was_never_made_or_was_for_another_invoice_is_not_counted():
+    theirs = charge(Cause.NEW_CARD, by_member=True)
+    failing = in_grace().tried(theirs, 0.5, Outcome.NOT_MADE).tried(replace(theirs, invoice_id="first"), -30)
+
+    assert failing.knows(saved_card=VISA).on(1).actions == (theirs,)
+
+
+def test_nothing_is_voided_or_closed_while_a_charge_has_no_answer():
+    decision = in_grace().is_dropped(1).tried(charge(), 28.99, Outcome.UNKNOWN).on(29)
+
+    assert (decision.actions, decision.state.recovery.ending) == ((), None)
+    assert in_grace().changes("renewal", state=InvoiceState.VOID).on(29).state.recovery.ending is None
+
+
+def test_reminder_that_is_late_keeps_its_distance_from_the_first_notice_and_from_the_warning():
+    def heard(*numbers):
+        failing = subscriber(on_hold=True).fails()
+        return [(number, each.kind) for number in numbers for each in failing.on(number).notices]
+
+    assert heard(2.5, 3, 3.5) == [(2.5, "failed"), (3.5, "reminder")]
+    assert heard(0, 5.5) == [(0, "failed")]
+    assert heard(3.5, 5) == [(3.5, "failed")]
+
+
+def test_member_whose_lost_time_comes_back_is_told():
+    out = locked_out().knows(outages=(Outage(day(1), day(6)),))
+
+    assert (out.on(8).state.standing, out.told) == (Standing.GRACE, ["reminder"])

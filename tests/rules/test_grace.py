@@ -54,3 +54,7 @@ def test_seat_is_taken_only_from_someone_we_seated_who_has_no_entitlement_left(s
     if wanted is Wanted.OUT:
         assert before is not Wanted.UNMANAGED
         assert set(standings) - {Standing.PENDING}
+
+
+def test_seat_that_we_gave_is_taken_once_the_last_membership_is_lost():
+    assert wanted_for([Standing.PENDING, Standing.LAPSED], Wanted.IN) is Wanted.OUT

@@ -1,11 +1,14 @@
 """Which payments count, which are refunded, and where their days go when one is taken back."""
 
+from dataclasses import replace
+
 import pytest
 
+from billing.rules import endings
 from billing.rules.actions import Cancel, Outcome, Refund, ReturnFee
 from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Phase
 from billing.rules.money import Money
-from billing.rules.state import Ending, Standing
+from billing.rules.state import Ending, Standing, Wish
 from tests.rules.books import Membership, day, dispute, member, paid, single, subscriber, subscription, unpaid
 
 
@@ -184,3 +187,63 @@ def test_renewal_is_a_first_payment_only_if_nothing_was_paid_on_its_subscription
     assert never.is_first_payment(renewal)
     assert not subscriber().shows(renewal).facts.ledger.is_first_payment(renewal)
     assert subscriber().facts.ledger.is_first_payment(first)
+
+
+def test_renewal_is_a_duplicate_of_an_outside_payment_even_if_no_amount_was_recorded():
+    recorded = single(Basis.OUTSIDE, 0, 30, paid_at=day(-10), price=Money(0, "eur"))
+
+    assert refunds(subscriber().shows(recorded, paid("renewal", 0, renewal=True)).on(0)) == ["renewal"]
+
+
+def test_payment_is_no_duplicate_of_access_that_was_taken_back_or_of_a_duplicate():
+    assert refunds(member(single(Basis.GIFT, -30, taken_back_at=day(-25)), single(Basis.PASS, -20, 0)).on(-20)) == []
+
+    doubled = twice().tried(Refund("again"), -20)
+    assert refunds(doubled.shows(paid("renewal", 0, renewal=True)).on(0)) == []
+
+
+def test_days_of_a_duplicate_that_we_refund_never_count():
+    assert twice().changes("sub", ending=True).on(-20).state.paid_through == day(0)
+    assert member(single(Basis.PASS, -30, 0), single(Basis.PASS, -29, 9, id="again")).on(-29).state.paid_through == day(
+        0
+    )
+
+
+def test_only_a_renewal_that_the_collector_took_after_a_cancellation_is_too_late():
+    def paid_through(leaving, **how):
+        return leaving.shows(paid("renewal", 0, **{"renewal": True} | how)).on(1).state.paid_through
+
+    assert paid_through(subscriber().cancels(-1), collected=False) == day(30)
+    assert paid_through(subscriber().cancels(-1), renewal=False) == day(30)
+    assert paid_through(subscriber().cancels(-1), from_balance=True, paid_at=day(-2)) == day(30)
+    assert paid_through(subscriber().cancels(-1).changes("sub", followed=True)) == day(30)
+    assert paid_through(subscriber().cancels(-1).remembers(wish=Wish.KEEP)) == day(30)
+
+
+@pytest.mark.parametrize(
+    "kind", [{"basis": Basis.GIFT, "collected": False}, {"basis": Basis.SUBSCRIPTION, "from_balance": True}]
+)
+def test_gift_and_days_from_a_balance_move_up_as_a_pass_does(kind):
+    queued = replace(single(Basis.PASS, 0, 10, id="queued", paid_at=day(-29)), **kind)
+
+    assert member(single(Basis.PASS, -30, 0, taken_back_at=day(-25)), queued).on(-25).state.paid_through == day(-19)
+
+
+def test_forfeited_time_does_not_come_back_through_a_gift_or_a_deferral():
+    gift, wait = single(Basis.GIFT, 0, 10, paid_at=day(-20)), paid("wait", -20, 10, deferral=True, collected=False)
+    ended = subscriber().shows(gift, wait)
+    ended.knows(state=endings.cut_short(ended.facts.state, ended.facts.ledger, (), day(-10)))
+
+    assert (ended.on(-10).state.standing, ended.decision.state.paid_through) == (Standing.ENDED, day(-10))
+
+
+def test_refund_of_what_a_claim_replaced_does_not_end_the_claimed_subscription():
+    claimed = subscriber().shows(single(Basis.PASS, -25, 5, taken_back_at=day(-10))).remembers(forfeited=("pass",))
+
+    assert claimed.on(-10).state.renews
+
+
+def test_gift_does_not_hide_that_the_latest_payment_was_refunded():
+    refunded = subscriber().shows(single(Basis.GIFT, 0, 10, paid_at=day(-20))).changes("first", taken_back_at=day(-10))
+
+    assert refunded.on(-10).actions == (Cancel("sub"),)

@@ -2,10 +2,13 @@ import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from billing.rules.duplicates import paid_twice
-from billing.rules.ledger import Basis, Invoice, InvoiceState, Ledger
+from billing.rules.ledger import FOREVER, Basis, Invoice, InvoiceState, Ledger, Phase
 from billing.rules.money import STARS, Money
 from billing.rules.queueing import start_of
+from tests.rules.books import day, paid, subscription
 
 START = datetime(2027, 3, 10, tzinfo=UTC)
 
@@ -30,3 +33,22 @@ def test_no_day_is_lost_or_bought_twice_and_a_bill_paid_twice_is_a_duplicate():
 
         ledger = placed(ledger, "again", at + timedelta(seconds=5), length, twins=[str(number)])
         assert [each.id for each in paid_twice(ledger, (), ())] == ["again"]
+
+
+@pytest.mark.parametrize(
+    ("other", "payment", "bought", "starts"),
+    [
+        ({}, {}, {}, 0),
+        ({"ending": True}, {}, {}, 30),
+        ({"phase": Phase.CANCELLED}, {}, {}, 30),
+        ({}, {"paid_at": day(-1)}, {}, 30),
+        ({}, {"collected": False}, {}, 30),
+        ({}, {"taken_back_at": day(0)}, {}, 30),
+        ({}, {}, {"renewal": True}, 30),
+        ({}, {}, {"period_end": FOREVER}, 0.01),
+    ],
+)
+def test_first_payment_races_only_one_just_taken_on_a_subscription_that_goes_on(other, payment, bought, starts):
+    ledger = Ledger((subscription(**other),), (paid("card", 0, **payment),))
+
+    assert start_of(paid("stars", 0.01, of="stars", **bought), (), ledger, day(30)) == day(starts)

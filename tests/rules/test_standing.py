@@ -5,11 +5,13 @@ from dataclasses import replace
 import pytest
 
 from billing.rules import endings
-from billing.rules.actions import Cancel, Cause, Outcome, Refund, SetRenewal, Void
+from billing.rules.actions import Cancel, Cause, Outcome, Refund, SetRenewal, Subscribe, Void
+from billing.rules.declines import DeclineClass
 from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Ledger, Phase
 from billing.rules.money import Money
 from billing.rules.state import Debits, Ending, Standing, Wish
 from tests.rules.books import (
+    AMEX,
     Membership,
     charge,
     day,
@@ -377,3 +379,97 @@ def test_member_stays_while_a_charge_of_ours_has_no_answer():
     failing.hears(0, 6.5)
 
     assert failing.tried(charge(), 6.9, Outcome.UNKNOWN).knows(on_hold=True).on(8).state.standing is Standing.GRACE
+
+
+def test_nobody_who_cancelled_is_put_out_while_their_payment_is_on_its_way():
+    clearing = subscriber().shows(unpaid("renewal", 0, renewal=True, state=InvoiceState.PROCESSING)).cancels(0.5)
+
+    assert (clearing.on(1).state.standing, clearing.decision.state.pending) == (Standing.PAID, False)
+    assert clearing.decision.actions == (SetRenewal("sub", renews=False),)
+
+
+def test_member_is_not_put_out_in_the_moment_before_a_retry_that_is_due():
+    failing = in_grace(DeclineClass.HARD).remembers(backup=AMEX).knows(on_hold=True)
+    failing.hears(0, 6.5)
+
+    assert failing.knows(on_hold=False).on(7).state.standing is Standing.GRACE
+
+
+def test_cancelling_after_a_late_warning_keeps_the_day_that_it_promised_and_needs_no_other():
+    warned = subscriber(on_hold=True).fails()
+    warned.on(20)
+    assert warned.cancels(20.5).on(20.5).state.access_until == day(21)
+
+    assert in_grace().cancels(20).on(20).state.access_until == day(7)
+
+
+def test_recovery_that_closed_unpaid_stays_so_if_the_member_cancels_afterwards():
+    out = locked_out().is_dropped(29).changes("renewal", state=InvoiceState.VOID)
+    out.on(29)
+
+    assert out.cancels(30).on(30).state.end_reason is Ending.UNPAID
+
+
+def test_refund_during_grace_ends_it_at_once():
+    failing = in_grace().changes("first", taken_back_at=day(-1)).on(1).state
+
+    assert (failing.standing, failing.end_reason) == (Standing.ENDED, Ending.REFUNDED)
+
+
+def test_reversal_warns_nobody_who_is_out_already_or_knew_of_that_end():
+    ended = subscriber().changes("sub", phase=Phase.CANCELLED, ended_at=day(-10))
+    ended.on(1)
+    assert ended.changes("first", state=InvoiceState.REVERSED).on(2).state.standing is Standing.ENDED
+
+    leaving = subscriber().changes("sub", ending=True)
+    leaving.on(-10)
+    recovery = leaving.changes("first", state=InvoiceState.REVERSED).on(-9).state.recovery
+    assert (recovery.decline, leaving.decision.state.access_until) == (DeclineClass.REVERSED, day(-8))
+
+
+def test_open_dispute_comes_before_an_inquiry_and_one_that_was_won_is_over():
+    renewed = subscriber().shows(paid("renewal", 0, renewal=True, dispute=dispute(DisputeState.OPEN)))
+    assert renewed.changes("first", dispute=dispute(DisputeState.INQUIRY)).on(1).state.dispute.state == "open"
+
+    state = subscriber().changes("first", dispute=dispute(DisputeState.WON)).on(-10).state
+    assert (state.dispute, state.renews) == (None, True)
+
+
+def test_outside_record_that_is_taken_back_leaves_the_time_held_before_and_expects_nothing():
+    paying = subscriber().shows(single(Basis.OUTSIDE, 0, 30, paid_at=day(-10), price=Money(0, "eur")))
+    paying.changes("sub", phase=Phase.CANCELLED, ended_at=day(-10)).on(-10)
+    decision = paying.changes("outside", taken_back_at=day(-5)).on(-5)
+
+    assert (outlook(decision), decision.state.renews) == ((Standing.PAID, day(0), Ending.BY_CREATOR), False)
+
+
+def test_only_an_imported_member_who_pays_outside_may_start_a_subscription():
+    def with_a_card(imported):
+        paying = member(single(Basis.OUTSIDE, -30, 0)).remembers(imported=imported)
+        return paying.knows(saved_card=AMEX, order=Subscribe("monthly", "amex")).on(-10)
+
+    assert with_a_card(imported=False).actions == ()
+    assert with_a_card(imported=True).actions == (Subscribe("monthly", "amex", day(0)),)
+    assert with_a_card(imported=True).state.imported
+    assert not subscriber().remembers(imported=True).on(-10).state.imported
+
+
+def test_old_outside_payment_does_not_make_a_later_gift_one():
+    back = Membership(single(Basis.OUTSIDE, -90, -60), single(Basis.GIFT, -30, 0))
+
+    assert (back.on(-30).state.basis, back.on(-29).state.renews) == (Basis.GIFT, False)
+
+
+def test_subscription_that_ended_last_says_why_the_membership_did():
+    old = subscription("old", -90, phase=Phase.CANCELLED, ended_at=day(-60))
+    abandoned = subscription("abandoned", 1, phase=Phase.STARTING)
+
+    assert in_grace().is_dropped(1).shows(old, abandoned).on(2).state.end_reason is None
+
+
+def test_gift_does_not_excuse_a_renewal_once_it_has_run_out():
+    assert in_grace().shows(single(Basis.GIFT, 0, 0.5)).on(1).payable.id == "renewal"
+
+
+def test_adopted_subscription_whose_renewal_is_awaited_lets_its_member_in():
+    assert Membership(subscription(adopted_at=day(1)), paid("first", -30)).on(1).state.standing is Standing.PAID

@@ -26,6 +26,7 @@ from billing.rules.state import Standing
 from tests.rules.books import (
     AMEX,
     HOUR,
+    VISA,
     Membership,
     charge,
     day,
@@ -254,3 +255,53 @@ def test_while_watching_a_duplicate_is_undone_only_if_we_sold_it(ours):
     doubled = watched().shows(subscription("twin", -19.99, ours=ours), paid("again", -19.99, of="twin"))
 
     assert doubled.on(-19).actions == (Cancel("twin"), Refund("again")) * ours
+
+
+def test_successor_takes_the_card_just_given_and_outlasts_a_refusal_unless_it_was_adopted():
+    heir = (Subscribe("monthly", "visa", day(30)),)
+
+    assert paid_after_being_dropped().knows(saved_card=VISA).on(2).actions == heir
+    assert paid_after_being_dropped().tried(ORDER, 2, Outcome.REFUSED).on(2).actions == heir
+    adopted = paid_after_being_dropped().changes("sub", adopted_at=day(-20))
+    assert adopted.tried(ORDER, 2, Outcome.NOT_MADE).tried(Void("old"), 2, Outcome.REFUSED).on(2).actions == heir
+
+
+def test_trial_that_is_ordered_never_first_charges_inside_time_that_is_held():
+    holder = member(single(Basis.GIFT, -30, 10)).knows(order=replace(ORDER, first_charge_at=day(7)))
+
+    assert holder.on(0).actions == (replace(ORDER, first_charge_at=day(10)),)
+
+
+def test_cancellation_ends_a_subscription_now_once_its_paid_time_is_over():
+    assert subscriber().cancels(0.5).on(0.5).actions == (Cancel("sub"),)
+
+
+def test_running_subscription_is_not_cancelled_over_a_void_invoice():
+    assert subscriber().shows(unpaid("change", -10, state=InvoiceState.VOID)).on(-10).actions == ()
+
+
+def test_debit_on_its_way_is_never_voided():
+    clearing = at_checkout().changes("first", state=InvoiceState.PROCESSING).remembers(unwanted=("first",))
+
+    assert clearing.on(1).actions == ()
+
+
+def test_followed_members_invoice_and_a_draft_stand_in_the_way_of_no_checkout():
+    other = subscription("other", followed=True), unpaid("theirs", 0, of="other")
+    ledger = at_checkout().shows(*other, unpaid("draft", 0, state=InvoiceState.DRAFT)).facts.ledger
+
+    assert [each.id for each in ledger.left_to_pay] == ["first"]
+
+
+def test_creator_hears_that_a_followed_subscription_bills_on_after_a_cancellation():
+    followed = member(subscription(followed=True), paid("first", -30))
+    assert (followed.cancels(-10).on(-10).actions, followed.decision.state.bills_on) == ((), True)
+
+    followed.changes("sub", phase=Phase.CANCELLED, ended_at=day(-9))
+    assert (followed.on(-9).state.followed, followed.decision.state.bills_on) == (False, False)
+
+
+def test_while_watching_a_subscription_that_we_sold_is_not_ended_unasked():
+    ours = subscriber(watching=True)
+
+    assert (ours.knows(barred=True).on(-10).actions, ours.decision.state.renewal_held) == ((), False)
