@@ -23,7 +23,7 @@ Removals and card retries are on hold. Next:
 2. Run `doorkeep serve`. It reads every membership from Stripe again, and finds those who joined since the backup.
 3. Stripe knows nothing of these, so redo in the bot any that were made or undone since the backup:
    - gifts, time given and outside payments (/gift, /members, /outside)
-   - bars, and cancellations with immediate effect (/members)
+   - bans, and cancellations with immediate effect (/members)
    - changes to the team (/team): an assistant who was removed since is back
    - offers, plans and promo codes (/offers)
    - moving in (/adopt, /import, /watch), and claims: /unclaimed has new links, and the old ones no longer work

@@ -157,7 +157,7 @@ async def test_commands_replace_nothing(tmp_path):
     assert "no Doorkeep database" in (await doorkeep("backup")).stderr
     assert "No such file" in (await doorkeep("restore", "missing")).stderr
     said = (await doorkeep("restore", "old")).stdout
-    assert all(word in said for word in ("on hold", "gifts", "outside payments", "bars", "team", "erasures"))
+    assert all(word in said for word in ("on hold", "gifts", "outside payments", "bans", "team", "erasures"))
 
     calls = [("restore", "old"), ("backup", "old"), ("backup", "missing/new"), ("backup", "missing/")]
     refusals = [await doorkeep(*call) for call in calls]
