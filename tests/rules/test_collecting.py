@@ -521,3 +521,28 @@ def test_member_whose_lost_time_comes_back_is_told():
     out = locked_out().knows(outages=(Outage(day(1), day(6)),))
 
     assert (out.on(8).state.standing, out.told) == (Standing.GRACE, ["reminder"])
+
+
+def test_card_with_a_new_expiry_is_tried_an_hour_after_the_old_ones_decline():
+    renewed = replace(VISA, expires_at=day(1000))
+    failing = in_grace(DeclineClass.EXPIRED).changes("sub", card=renewed)
+
+    assert failing.on(0).state.recovery.retry == Retry(day(HOUR), Cause.NEW_CARD)
+
+
+def test_card_that_has_failed_on_this_renewal_is_no_backup():
+    failing = in_grace(DeclineClass.HARD).changes("sub", card=AMEX).remembers(backup=VISA)
+
+    assert failing.changes("renewal", decline=declined(DeclineClass.HARD, 1, AMEX)).on(2).actions == ()
+
+
+def test_grace_that_was_promised_does_not_shrink_when_the_collector_plans_an_earlier_attempt():
+    failing = in_grace(VAGUE, STRIPE, next_attempt_at=day(5)).changes("renewal", next_attempt_at=day(3))
+
+    assert failing.on(1).state.access_until == day(6 + 2 * HOUR)
+
+
+def test_collector_that_someone_else_stopped_after_we_restarted_it_stays_stopped():
+    failing = in_grace(VAGUE, STRIPE).tried(SetAutomatic("renewal", False), 0).tried(SetAutomatic("renewal", True), 1)
+
+    assert failing.on(1).actions == ()

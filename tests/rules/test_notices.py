@@ -101,3 +101,7 @@ def test_address_that_has_paid_nothing_is_not_reminded():
     free = member(single(Basis.PASS, 0, 30, price=Money(0, "eur")), since=0).remembers(unclaimed=True)
 
     assert free.hears(0, 29) == []
+
+
+def test_card_that_outlasts_the_renewal_is_not_mentioned():
+    assert subscriber().changes("sub", card=replace(VISA, expires_at=day(1))).hears(-29, 0) == []

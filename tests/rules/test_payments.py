@@ -247,3 +247,17 @@ def test_gift_does_not_hide_that_the_latest_payment_was_refunded():
     refunded = subscriber().shows(single(Basis.GIFT, 0, 10, paid_at=day(-20))).changes("first", taken_back_at=day(-10))
 
     assert refunded.on(-10).actions == (Cancel("sub"),)
+
+
+def test_duplicate_is_cancelled_even_when_it_is_the_only_subscription_that_runs():
+    decision = twice().changes("sub", phase=Phase.CANCELLED, ended_at=day(-25)).on(-20)
+
+    assert decision.actions == (Cancel("twin"), Refund("again"))
+
+
+def test_duplicate_is_refunded_although_its_bank_has_asked_about_it():
+    assert refunds(twice().changes("again", dispute=dispute(DisputeState.INQUIRY)).on(-20)) == ["again"]
+
+
+def test_debit_that_was_reversed_is_not_owed_again():
+    assert subscriber().changes("first", state=InvoiceState.REVERSED).facts.ledger.left_to_pay == []

@@ -9,7 +9,7 @@ from billing.rules.actions import Cancel, Cause, Outcome, Refund, SetRenewal, Su
 from billing.rules.declines import DeclineClass
 from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Ledger, Phase
 from billing.rules.money import Money
-from billing.rules.state import Debits, Ending, Standing, Wish
+from billing.rules.state import Debits, Ending, Standing, State, Wish
 from tests.rules.books import (
     AMEX,
     Membership,
@@ -473,3 +473,23 @@ def test_gift_does_not_excuse_a_renewal_once_it_has_run_out():
 
 def test_adopted_subscription_whose_renewal_is_awaited_lets_its_member_in():
     assert Membership(subscription(adopted_at=day(1)), paid("first", -30)).on(1).state.standing is Standing.PAID
+
+
+def test_ending_it_now_is_the_creators_doing_even_before_anything_was_paid():
+    state = endings.cut_short(State(pending=True), Ledger(), (), day(1))
+
+    assert state == State(wish=Wish.CANCEL, wished_at=day(1), wished_by_creator=True)
+
+
+def test_member_who_holds_time_is_not_put_on_trust_by_a_first_debit():
+    holder = first_debit(debits=Debits.AT_ONCE).shows(single(Basis.GIFT, -35, -20)).remembers(standing=Standing.PAID)
+
+    assert holder.on(-30).state.standing is Standing.PAID
+
+
+def test_time_that_has_run_out_lets_nobody_in_who_was_not_in():
+    assert Membership(subscription(), paid("first", -30)).on(1).state.standing is Standing.ENDED
+
+
+def test_invoice_that_is_not_yet_due_gives_no_time_once_one_has_been_paid():
+    assert subscriber().changes("first", due_at=day(15)).on(-10).state.paid_through == day(0)
