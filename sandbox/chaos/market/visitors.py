@@ -25,6 +25,7 @@ class Visitor:
         self._storefront = storefront_of(scene.world, shopper.offer.link)
         self._purchase = Purchase(f"visitor{len(scene.deeds.market.purchases) + 1}@example.com")
         self._web = scene.world.add_web_buyer(self._purchase.address)
+        self._web.stripe = scene.shop.stripe
         scene.deeds.market.purchases.append(self._purchase)
 
     async def buys(self) -> None:
