@@ -25,13 +25,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Until a format is released there is one migration, and it is made afresh from the models.
+# After a change to the models: add a migration, and keep a sample of the new format for later releases to open.
 migration: .venv/installed-dev
-	rm -f $(MIGRATIONS)/0001_initial.py
 	$(BIN)/python -m tortoise -c billing.records.database.MIGRATIONS makemigrations
 	$(BIN)/ruff format $(MIGRATIONS)
 	$(BIN)/ruff check --fix $(MIGRATIONS)
 	$(BIN)/ruff format $(MIGRATIONS)
+	DOORKEEP_KEEP_FORMAT=1 $(BIN)/pytest --quiet -m thorough tests/release/test_formats.py
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	@echo "Installing Doorkeep in .venv, which takes a minute."
