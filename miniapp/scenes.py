@@ -49,7 +49,7 @@ def scene(services: Services, visit: Visit, situation: Situation, *, after_payin
         ),
         "form": None if task in (None, Task.WAIT) else _form(services, words, situation),
         "problem": words.plain("page.declined", why=declined.decline) if declined else None,
-        "lookAgain": task is Task.WAIT and not state.pending,
+        "lookAgain": task is Task.WAIT and not state.debit_pending,
         "step": situation.step and asdict(situation.step),
     }
 

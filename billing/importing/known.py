@@ -47,7 +47,7 @@ async def _memberships(telegram_ids: list[int]) -> dict[tuple[int, int], Members
     """With only the columns that decide a row's fate, since loading the others would take most of the time."""
     sql = f"""
         SELECT who.telegram_id, m.person_id, m.offer_id, m.stripe_customer_id, m.adopted_id, m.basis, m.renews,
-            m.resumable, m.followed, m.pending, m.end_reason, {PAID_THROUGH} AS paid_through
+            m.resumable, m.followed, m.debit_pending, m.end_reason, {PAID_THROUGH} AS paid_through
         FROM person who JOIN membership m ON m.person_id = who.id
         WHERE who.telegram_id IN ({marks(len(telegram_ids))}) AND who.creator_id = $creator
     """

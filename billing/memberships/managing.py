@@ -162,7 +162,7 @@ async def _bar(membership: Membership, ledgers: list[tuple[Membership, Ledger]],
     await timeline.note(membership, now, "barred", by=order.by, key=order.key)
     await bans.expel(membership.person_id, order.by, now)
     for each, ledger in ledgers:
-        if each.standing not in (Standing.PENDING, Standing.ENDED) or each.pending:
+        if each.standing not in (Standing.PENDING, Standing.ENDED) or each.debit_pending:
             await _cut_short(each, ledger, order.by, now)
 
 

@@ -24,7 +24,7 @@ from billing.work.lease import holding
 
 async def memberships_of(telegram_id: int) -> list[MembershipView]:
     rows = await Membership.filter(person__telegram_id=telegram_id).order_by("id")
-    return [await membership_view(row.id) for row in rows if row.standing is not Standing.PENDING or row.pending]
+    return [await membership_view(row.id) for row in rows if row.standing is not Standing.PENDING or row.debit_pending]
 
 
 async def membership_in(offer_code: str, telegram_id: int) -> MembershipView:
@@ -51,7 +51,7 @@ async def keep(services: Services, offer_code: str, telegram_id: int) -> Members
     async with _own(services, offer_code, telegram_id) as membership:
         if services.creator.leaving:
             raise Denied(Why.NOT_SELLING)
-        if not (membership.resumable or membership.renews or membership.pending):
+        if not (membership.resumable or membership.renews or membership.debit_pending):
             raise Denied(Why.NOT_RESUMABLE)
         await wishes.make(membership, Wish.KEEP, telegram_id, services.now())
         return await wishes.see_through(services, membership)
@@ -109,7 +109,7 @@ async def _pass_on_request(membership: Membership, recovery: Recovery, by: int, 
 
 async def _find(offer_code: str, telegram_id: int) -> Membership:
     membership = await Membership.get_or_none(offer__code=offer_code, person_id=person_with(telegram_id))
-    if membership is None or (membership.standing is Standing.PENDING and not membership.pending):
+    if membership is None or (membership.standing is Standing.PENDING and not membership.debit_pending):
         raise Denied(Why.NOT_A_MEMBER)
     return membership
 

@@ -49,13 +49,13 @@ def has_running_subscription(membership: Membership) -> bool:
     """Or one that was tied a moment ago, or anything else beside which another would be paid for twice."""
     unread = membership.adopted_id is not None and membership.renews
     running = membership.basis is Basis.SUBSCRIPTION and (membership.renews or membership.resumable)
-    return unread or running or membership.followed or membership.pending or membership.paid_through == FOREVER
+    return unread or running or membership.followed or membership.debit_pending or membership.paid_through == FOREVER
 
 
 def _gives_way(membership: Membership) -> bool:
     """To a healthy subscription: its own is failing, or will not renew."""
     stopping = membership.recovery_started_at is not None or not membership.renews
-    return stopping and not membership.pending and membership.paid_through != FOREVER
+    return stopping and not membership.debit_pending and membership.paid_through != FOREVER
 
 
 def fate_of(row: Listed, membership: Membership | None, now: datetime) -> Fate:

@@ -110,7 +110,7 @@ async def _has_members(now: datetime) -> bool:
 
 
 def _renewing() -> QuerySet[Membership]:
-    return Membership.filter(Q(renews=True) | Q(renewal_held=True) | Q(pending=True), followed=False)
+    return Membership.filter(Q(renews=True) | Q(renewal_held=True) | Q(debit_pending=True), followed=False)
 
 
 def _with_an_end() -> QuerySet[Membership]:

@@ -142,7 +142,7 @@ async def _erase_at(services: Services, telegram_id: int) -> Erased | Obstacle:
 def _hindrance(state: State) -> Hindrance | None:
     if state.dispute:
         return Hindrance.DISPUTE
-    if state.pending or state.standing is Standing.LAPSED:
+    if state.debit_pending or state.standing is Standing.LAPSED:
         return Hindrance.COLLECTING
     if state.renews:
         return Hindrance.RENEWS

@@ -97,7 +97,7 @@ async def _require_outsider(services: Services, offer: Offer, person: Person) ->
     if await people.role_of(person.telegram_id) is not people.Role.BUYER:
         raise Denied(RehearsalRefusal.ON_THE_TEAM)
     theirs = await Membership.filter(person=person)
-    if any(each.standing not in AT_REST or each.pending for each in theirs):
+    if any(each.standing not in AT_REST or each.debit_pending for each in theirs):
         raise Denied(RehearsalRefusal.IS_MEMBER)
     earlier = next((each for each in theirs if each.offer_id == offer.id), None)
     if earlier:

@@ -60,7 +60,7 @@ def _derailed(step: RehearsalStep, sight: Sight) -> Problem | None:
         return Problem(Snag.BARRED, chat=barred[0])
     if sight.has_other_offer:
         return Problem(Snag.OTHER_OFFER)
-    by_debit = state.pending or (state.card is not None and state.card.debit)
+    by_debit = state.debit_pending or (state.card is not None and state.card.debit)
     if by_debit or state.basis is not Basis.SUBSCRIPTION or state.end_reason not in (None, Ending.UNPAID):
         return Problem(Snag.NOT_RENEWING)
     if step in _WHILE_UNPAID and sight.has_leapt and state.paid_through and state.paid_through > sight.now:

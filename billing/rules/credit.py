@@ -24,10 +24,10 @@ def after_payment(recovered: Recovery | None, facts: Facts, position: Position, 
     lost = timedelta()
     if recovered and recovered.cause is not Cause.NEW_SUBSCRIPTION:
         lost = recovered.locked_out
-    elif before.pending and not before.standing.entitles:
+    elif before.debit_pending and not before.standing.entitles:
         lost = now - max((invoice.period_start for invoice in facts.ledger.settled), default=now)
     until = paid_through + timedelta(days=round(lost / timedelta(days=1)))
     carried_on = position.live and before.standing.entitles
-    if until <= now and (recovered or before.pending) and not (carried_on or position.cancelled):
+    if until <= now and (recovered or before.debit_pending) and not (carried_on or position.cancelled):
         until = now + LEAST
     return until if until > paid_through else before.credited_until

@@ -45,7 +45,7 @@ def cut_short(state: State, ledger: Ledger, older: Iterable[str], now: datetime)
         unwanted=tuple(sorted({*state.unwanted, *(each.id for each in ledger.processing)})),
         paid_through=state.paid_through and min(state.paid_through, now),
         credited_until=None,
-        pending=False,
+        debit_pending=False,
         wish=Wish.CANCEL,
         wished_at=now,
         wished_by_creator=True,

@@ -60,7 +60,7 @@ class Notice:
 
 
 def still_true(kind: NoticeKind, state: State) -> bool:
-    paying = state.pending or state.standing.owes_nothing
+    paying = state.debit_pending or state.standing.owes_nothing
     match kind:
         case NoticeKind.FAILED | NoticeKind.REMINDER | NoticeKind.TIME_GIVEN | NoticeKind.LAST_WARNING:
             return state.standing is Standing.GRACE and state.end_reason is None and not paying
@@ -69,7 +69,7 @@ def still_true(kind: NoticeKind, state: State) -> bool:
         case NoticeKind.TIME_REFUSED:
             return state.recovery is not None and state.end_reason is None
         case NoticeKind.CLEARING:
-            return state.pending
+            return state.debit_pending
         case NoticeKind.NOT_CLEARED:
             return not paying
         case NoticeKind.ENDED:
@@ -85,11 +85,11 @@ def still_true(kind: NoticeKind, state: State) -> bool:
         case NoticeKind.PAYMENT_DUE:
             return state.basis is Basis.OUTSIDE and state.renews and state.recovery is None
         case NoticeKind.RECOVERED | NoticeKind.COLLECTED | NoticeKind.PAID_BY_BACKUP:
-            return state.standing.owes_nothing and not state.pending
+            return state.standing.owes_nothing and not state.debit_pending
         case NoticeKind.INVITE:
             return state.standing.entitles
         case NoticeKind.CANCELLED | NoticeKind.ENDING_SOON:
-            return state.standing.entitles and state.end_reason is not None and not state.pending
+            return state.standing.entitles and state.end_reason is not None and not state.debit_pending
         case NoticeKind.RENEWING | NoticeKind.RENEWING_SOON:
             has_failed = state.recovery is not None or (state.from_balance and state.balance_due_at is None)
             return state.basis is Basis.SUBSCRIPTION and state.renews and not has_failed
@@ -149,7 +149,7 @@ def changes(facts: Facts, position: Position, after: State, recovered: Recovery 
     elif before.end_reason and not after.end_reason and unasked:
         yield Notice(NoticeKind.RENEWING)
     waits_for_money = not before.standing.owes_nothing and after.paid_through == before.paid_through
-    if waits_for_money and after.pending != before.pending:
+    if waits_for_money and after.debit_pending != before.debit_pending:
         yield from map(Notice, (NoticeKind.CLEARING, NoticeKind.NOT_CLEARED))
     is_held = facts.barred or after.renewal_held
     if after.end_reason not in (None, Ending.EXPIRED) and not before.end_reason and not is_held and unasked:

@@ -43,7 +43,7 @@ def state_of(facts: Facts, position: Position, recovery: Recovery | None, now: d
         access_until=access_until,
         renews=renews and not (recovery and recovery.ending),
         resumable=standing.entitles and recovery is None and _can_be_kept(facts, position, end_reason),
-        pending=position.processing is not None and position.processing.by_debit,
+        debit_pending=position.processing is not None and position.processing.by_debit,
         card=position.card,
         backup=before.backup,
         wish=None if _granted(before.wish, position) else before.wish,

@@ -123,7 +123,7 @@ class State:
     renews: bool = False
     resumable: bool = False
     """It is cancelled, and that can still be undone without a new subscription."""
-    pending: bool = False
+    debit_pending: bool = False
     """A bank debit is on its way."""
     card: Card | None = None
     backup: Card | None = None

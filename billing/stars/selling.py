@@ -111,7 +111,7 @@ def _priced(services: Services, offer: Offer, plan: Plan, state: State) -> PlanV
 def _require_free_to_buy(state: State) -> None:
     for why, applies in (
         (StarRefusal.SUBSCRIBED, state.endless),
-        (StarRefusal.ON_ITS_WAY, state.pending),
+        (StarRefusal.ON_ITS_WAY, state.debit_pending),
         (Why.FOLLOWED, state.followed and state.renews),
         (Why.PAYS_OUTSIDE, state.basis is Basis.OUTSIDE and state.standing.entitles and not state.imported),
         (Why.DISPUTED, state.dispute is not None and state.dispute.state is DisputeState.OPEN),

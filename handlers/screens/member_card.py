@@ -56,7 +56,7 @@ def topics(member: MemberCard, now: datetime, *, is_owner: bool) -> list[Topic]:
         Topic.OUTSIDE: can_gain,
         Topic.REFUND: is_owner and reversible(member, Topic.REFUND, now),
         Topic.UNDO: reversible(member, Topic.UNDO, now),
-        Topic.CANCEL: state.standing.entitles or state.standing is Standing.LAPSED or state.pending,
+        Topic.CANCEL: state.standing.entitles or state.standing is Standing.LAPSED or state.debit_pending,
         Topic.BAR: on_telegram and not all(seat.expelled for seat in seats),
         Topic.LIFT: barred,
     }
@@ -118,7 +118,7 @@ def _money(words: Words, member: MemberCard) -> Iterator[str]:
         yield words("member.card", card=state.card)
     yield _paid(words, last_payment(member))
     yield from _debt(words, member)
-    if state.pending:
+    if state.debit_pending:
         yield words("member.debit_pending")
     if dispute := state.dispute:
         yield words(f"member.dispute.{dispute.state}", amount=dispute.amount)

@@ -49,7 +49,7 @@ def status(voice: Voice, membership: MembershipView, *, lead: str = "") -> Scree
 def confirm_cancel(voice: Voice, membership: MembershipView) -> Screen:
     state = membership.state
     key = "status.confirm_cancel" if state.standing.entitles else "status.confirm_give_up"
-    key = "status.confirm_cancel.pending" if state.pending else key
+    key = "status.confirm_cancel.pending" if state.debit_pending else key
     yes = ask(voice, membership, Ask.REALLY_CANCEL, "button.confirm_cancel")
     return Screen(about(voice.words, key, membership), rows=[yes + ask(voice, membership, Ask.SHOW, "button.back")])
 
@@ -85,11 +85,11 @@ def confirm_plan(voice: Voice, membership: MembershipView, plan: PlanView) -> Sc
 def _headline(state: State) -> str:
     if state.renewal_held:
         return "status.paused"
-    if state.pending and not can_cancel(state):
+    if state.debit_pending and not can_cancel(state):
         return "status.cancelled.pending"
     if state.standing.entitles and state.end_reason:
         return "status.cancelled"
-    if state.pending:
+    if state.debit_pending:
         return "status.pending.inside" if state.standing.entitles else "status.pending.outside"
     if state.from_balance and state.standing.owes_nothing and state.balance_due_at is None:
         return "status.not_renewed"

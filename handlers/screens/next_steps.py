@@ -27,7 +27,7 @@ def next_steps(voice: Voice, membership: MembershipView) -> list[Row]:
     in_stars = _in_stars(voice, membership)
     theirs_first = [in_stars, checkout] if state.from_balance else [checkout, in_stars]
     subscribe = theirs_first if _can_buy(membership) else []
-    if any(seat.barred for seat in membership.seats) or (state.pending and not state.resumable):
+    if any(seat.barred for seat in membership.seats) or (state.debit_pending and not state.resumable):
         return [cancel]
     if state.end_reason or state.endless:
         return [ask(voice, membership, Ask.KEEP, "button.keep")] if state.resumable else subscribe
@@ -55,7 +55,7 @@ def card_page(voice: Voice, membership: MembershipView) -> str:
 
 
 def can_cancel(state: State) -> bool:
-    awaits_first_debit = state.pending and (state.end_reason is None or state.standing is Standing.ENDED)
+    awaits_first_debit = state.debit_pending and (state.end_reason is None or state.standing is Standing.ENDED)
     return (
         state.wish is not Wish.CANCEL
         and not state.followed
@@ -66,7 +66,7 @@ def can_cancel(state: State) -> bool:
 def can_buy_more(membership: MembershipView) -> bool:
     """Their time is running out, and only a new purchase can follow it."""
     state = membership.state
-    is_free = not (state.resumable or state.pending or any(seat.barred for seat in membership.seats))
+    is_free = not (state.resumable or state.debit_pending or any(seat.barred for seat in membership.seats))
     return state.end_reason is not None and is_free and _can_buy(membership)
 
 

@@ -26,10 +26,10 @@ STATES = {
     "late outside": replace(FAILING, basis=Basis.OUTSIDE),
     "empty balance": replace(PAID, from_balance=True),
     "failing": replace(FAILING, card=EXPIRING),
-    "clearing in grace": replace(FAILING, pending=True),
+    "clearing in grace": replace(FAILING, debit_pending=True),
     "cancelled in grace": replace(FAILING, renews=False, end_reason=Ending.CANCELLED),
     "lapsed": replace(FAILING, standing=Standing.LAPSED),
-    "clearing while out": replace(FAILING, standing=Standing.LAPSED, pending=True),
+    "clearing while out": replace(FAILING, standing=Standing.LAPSED, debit_pending=True),
     "ended": replace(GIFTED, standing=Standing.ENDED, unclaimed=True),
 }
 

@@ -61,7 +61,7 @@ def test_renewal_that_is_clearing_keeps_access_and_is_reported_after_two_weeks()
     waiting = subscriber().shows(unpaid("renewal", 0, renewal=True, state=InvoiceState.PROCESSING, by_debit=True))
 
     slow = waiting.on(13)
-    assert (slow.state.standing, slow.state.pending, slow.held_too_long) == (Standing.PAID, True, False)
+    assert (slow.state.standing, slow.state.debit_pending, slow.held_too_long) == (Standing.PAID, True, False)
     assert (slow.look_at, slow.actions, waiting.told) == (day(13.5), (), [])
     assert waiting.on(14).held_too_long
 
@@ -384,7 +384,7 @@ def test_member_stays_while_a_charge_of_ours_has_no_answer():
 def test_nobody_who_cancelled_is_put_out_while_their_payment_is_on_its_way():
     clearing = subscriber().shows(unpaid("renewal", 0, renewal=True, state=InvoiceState.PROCESSING)).cancels(0.5)
 
-    assert (clearing.on(1).state.standing, clearing.decision.state.pending) == (Standing.PAID, False)
+    assert (clearing.on(1).state.standing, clearing.decision.state.debit_pending) == (Standing.PAID, False)
     assert clearing.decision.actions == (SetRenewal("sub", renews=False),)
 
 
@@ -476,7 +476,7 @@ def test_adopted_subscription_whose_renewal_is_awaited_lets_its_member_in():
 
 
 def test_ending_it_now_is_the_creators_doing_even_before_anything_was_paid():
-    state = endings.cut_short(State(pending=True), Ledger(), (), day(1))
+    state = endings.cut_short(State(debit_pending=True), Ledger(), (), day(1))
 
     assert state == State(wish=Wish.CANCEL, wished_at=day(1), wished_by_creator=True)
 

@@ -1062,7 +1062,7 @@ class Migration(migrations.Migration):
                 ("access_until", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
                 ("renews", fields.BooleanField(default=False)),
                 ("resumable", fields.BooleanField(default=False)),
-                ("pending", fields.BooleanField(default=False)),
+                ("debit_pending", fields.BooleanField(default=False)),
                 (
                     "card",
                     fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),

@@ -63,7 +63,7 @@ class Membership(Due):
     access_until: datetime | None = moment()
     renews = fields.BooleanField(default=False)
     resumable = fields.BooleanField(default=False)
-    pending = fields.BooleanField(default=False)
+    debit_pending = fields.BooleanField(default=False)
     card: Any = fields.JSONField(null=True)
     backup: Any = fields.JSONField(null=True)
     wish: Wish | None = one_of(Wish, null=True)
