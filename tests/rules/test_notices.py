@@ -26,10 +26,10 @@ STATES = {
     "late outside": replace(FAILING, basis=Basis.OUTSIDE),
     "empty balance": replace(PAID, from_balance=True),
     "failing": replace(FAILING, card=EXPIRING),
-    "clearing in grace": replace(FAILING, pending=True),
+    "clearing in grace": replace(FAILING, debit_pending=True),
     "cancelled in grace": replace(FAILING, renews=False, end_reason=Ending.CANCELLED),
     "lapsed": replace(FAILING, standing=Standing.LAPSED),
-    "clearing while out": replace(FAILING, standing=Standing.LAPSED, pending=True),
+    "clearing while out": replace(FAILING, standing=Standing.LAPSED, debit_pending=True),
     "ended": replace(GIFTED, standing=Standing.ENDED, unclaimed=True),
 }
 
@@ -101,3 +101,7 @@ def test_address_that_has_paid_nothing_is_not_reminded():
     free = member(single(Basis.PASS, 0, 30, price=Money(0, "eur")), since=0).remembers(unclaimed=True)
 
     assert free.hears(0, 29) == []
+
+
+def test_card_that_outlasts_the_renewal_is_not_mentioned():
+    assert subscriber().changes("sub", card=replace(VISA, expires_at=day(1))).hears(-29, 0) == []
