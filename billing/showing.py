@@ -50,6 +50,7 @@ async def membership_view(membership_id: int) -> MembershipView:
         can_change_plan=await _can_change_plan(membership, state),
         state=state,
         seats=tuple(seats),
+        watching=membership.watching,
         cancellation_is_stranded=state.wish is Wish.CANCEL
         and (await get(Creator, membership.creator_id)).account_state is AccountState.DISCONNECTED,
     )

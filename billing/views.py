@@ -106,6 +106,7 @@ class MembershipView:
     can_change_plan: bool
     state: State
     seats: tuple[SeatView, ...]
+    watching: bool
     cancellation_is_stranded: bool = False
     """The creator has disconnected Stripe, so only they can carry it out."""
 

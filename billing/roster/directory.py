@@ -39,7 +39,6 @@ class MemberCard:
     seats: dict[ChatView, SeatFacts]
     unreachable: Reason | None
     leave_reason: LeaveReason | None
-    watching: bool
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,6 @@ async def card(services: Services, membership_id: int) -> MemberCard:
         seats,
         mark.reason if mark else None,
         membership.leave_reason,
-        membership.watching,
     )
 
 

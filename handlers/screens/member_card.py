@@ -95,6 +95,10 @@ def followed_caveat(words: Words, held: MembershipView | None) -> str:
     return words("manage.followed") if held and held.state.followed else ""
 
 
+def watched_caveat(words: Words, held: MembershipView | None) -> str:
+    return words("member.watched") if held and held.watching else ""
+
+
 def start_link(voice: Voice) -> str:
     return voice.links.bot(start="status")
 
@@ -159,7 +163,7 @@ def _debt(words: Words, member: MemberCard) -> Iterator[str]:
     key = "member.owes.outside" if membership.state.basis is Basis.OUTSIDE else key
     yield words(key, owed=recovery.owed or membership.plan.price, day=recovery.unpaid_since.date())
     yield words.sentence(recovery.decline)
-    tries = [recovery.collector_retry_at, recovery.retry.at if recovery.retry and not member.watching else None]
+    tries = [recovery.collector_retry_at, recovery.retry.at if recovery.retry and not membership.watching else None]
     if recovery.ending is None and (next_try := min(filter(None, tries), default=None)):
         yield words("member.next_try", at=next_try)
 
@@ -167,7 +171,7 @@ def _debt(words: Words, member: MemberCard) -> Iterator[str]:
 def _access(words: Words, member: MemberCard) -> Iterator[str]:
     state = member.membership.state
     yield words(_standing(state), until=state.access_until, paid_through=state.paid_through)
-    yield words("member.watched") if member.watching else ""
+    yield watched_caveat(words, member.membership)
     if state.renewal_held:
         yield words("member.renewal_held.unclaimed" if state.unclaimed else "member.renewal_held")
     elif state.end_reason:

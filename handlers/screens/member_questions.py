@@ -10,7 +10,15 @@ from billing.views import MembershipView, PaymentView
 from handlers.buttons.members import AboutMember, AboutPayment, Deed, Do, Extend, TakeBack, Topic, new_key
 from handlers.screens.confirmation import Confirmation, mark_of
 from handlers.screens.listing import in_pairs
-from handlers.screens.member_card import followed_caveat, is_charged, is_owing, last_payment, reversible, was_collected
+from handlers.screens.member_card import (
+    followed_caveat,
+    is_charged,
+    is_owing,
+    last_payment,
+    reversible,
+    was_collected,
+    watched_caveat,
+)
 from handlers.screens.next_steps import can_cancel
 from handlers.screens.screen import Row, Screen, Voice
 
@@ -56,6 +64,7 @@ def time(voice: Voice, membership: MembershipView, *, typed: timedelta | None = 
         words("manage.time.typed" if typed else "manage.time", span=typed, **_facts(membership)),
         words(effect),
         followed_caveat(words, membership),
+        watched_caveat(words, membership),
         rows=[*in_pairs(buttons), _back(voice, membership)],
         mark=mark,
     )

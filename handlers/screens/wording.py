@@ -15,7 +15,8 @@ def about(words: Words, key: str, membership: MembershipView, **more: object) ->
     cases: list[str | None] = ["bills_on.endless" * (state.bills_on and state.endless), "bills_on" * state.bills_on]
     cases += ["endless" * state.endless, state.end_reason]
     cases += ["trial" * (state.standing is Standing.TRIAL), "followed" * state.followed]
-    cases += ["imported" * (state.imported and state.basis is Basis.OUTSIDE), "stars" * state.from_balance, state.basis]
+    cases += ["imported" * (state.imported and state.basis is Basis.OUTSIDE), "stars" * state.from_balance]
+    cases += [("watched." + state.basis) * membership.watching, state.basis]
     fitting = (f"{key}.{case}" for case in cases if case and has(f"{key}.{case}"))
     return words(next(fitting, key), **facts_of(membership), **more)
 

@@ -253,6 +253,19 @@ async def test_followed_member_who_is_given_time_is_not_told_of_a_payment(world,
 
 
 @thorough
+async def test_watched_member_is_promised_no_reminder(world, move, buyer, creator):
+    await move.adopt()
+    move.dashboard.cancel(move.id, False)
+    await world.pass_time(days(40))
+
+    await on_card(creator, buyer, "Give more time")
+    assert "I do not warn, charge or remove them" in creator.last.text
+    await creator.presses("Give 7 days")
+
+    assert (len(buyer.told("You have been given")), buyer.told("remind you")) == (1, [])
+
+
+@thorough
 async def test_nobody_is_told_that_a_gift_has_stopped_a_followed_subscription(world, move, buyer, creator):
     await move.turn_on()
     await move.adopt(also=[move.other_price])
