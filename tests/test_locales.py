@@ -114,8 +114,8 @@ def entries(language):
 @pytest.mark.parametrize("language", sorted(languages() - {"en"}))
 def test_translation_is_complete(language):
     own, plurals = catalogue(language).forms, entries(language).num_plurals
-    english = {key: forms for key, forms in ENGLISH.items() if not key.startswith(UNTRANSLATED)}
-    found = {key: differences(english.get(key), own.get(key), plurals) for key in english.keys() | own.keys()}
+    keys = {key for key in ENGLISH.keys() | own.keys() if not key.startswith(UNTRANSLATED)}
+    found = {key: differences(ENGLISH.get(key), own.get(key), plurals) for key in keys}
 
     assert {key: fault for key, fault in found.items() if fault} == {}
 
