@@ -19,7 +19,7 @@ async def queue(membership: Membership, state: State, notices: Iterable[Notice],
     for notice in notices:
         if notice.key and any((row.kind, row.key) == (notice.kind, notice.key) for row in ever):
             continue
-        if any(row.sent_at is None and covers(row.kind, notice.kind) for row in ever):
+        if any(covers(row.kind, notice.kind) and not (row.sent_at or row.emailed_at) for row in ever):
             continue
         await _drop(ever, replaces(notice.kind))
         row = await models.Notice.create(

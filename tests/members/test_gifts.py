@@ -57,6 +57,7 @@ async def test_link_can_be_typed_in_capitals(creator, buyer, link):
     assert "Here is a gift" in await buyer.says(f"/START {payload.upper()}")
 
 
+@thorough
 async def test_gift_for_good_stops_a_subscription(world, creator, member):
     await member.opens(await gift_link(creator, None))
     assert "Your subscription will be cancelled" in member.last.text

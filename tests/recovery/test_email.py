@@ -54,6 +54,21 @@ async def test_mail_server_that_is_down_delays_the_email_and_not_the_alert(world
     assert "also sent the notice to their email" in alert.text
 
 
+@pytest.mark.thorough
+async def test_member_who_was_welcomed_by_email_hears_that_a_cancellation_is_undone(world, buyer, link):
+    page = await buyer.opens_checkout(link)
+    buyer.user.block()
+    await page.pay(buyer.card.number, email="ben@example.com")
+    world.stripe.dashboard.cancel(buyer.subscription["id"], at_period_end=True)
+    await world.settle()
+    assert "cancelled" in world.mail.emails[-1].text
+
+    world.stripe.dashboard.edit(buyer.subscription["id"], cancel_at_period_end=False, cancel_at=None)
+    await world.settle()
+
+    assert "will go on" in world.mail.emails[-1].text
+
+
 async def test_bad_address_is_refused_before_any_payment(buyer, link):
     page = await buyer.opens_checkout(link)
 
