@@ -29,6 +29,7 @@ async def populate(world):
 
     await stock(world, Quist=yoga)  # A month passes.
     await recovering.replaces_card()
+    await house.creator.chooses_policy("Fixed")
     await house.creator.takes_stars()
     in_stars = world.add_buyer("Стелла")
     in_stars.user.stars = 5000

@@ -10,14 +10,16 @@ from pathlib import Path
 import pytest
 
 from billing import creators
+from billing.adopting.values import OwnPrice, Tally
 from billing.figures.spreadsheet import Separator
-from billing.memberships import intents, store
+from billing.memberships import intents, setups, store
 from billing.records import migrating, walls
-from billing.records.models import Intent, Membership, Offer, Payment, Promo
+from billing.records.models import Adoption, Intent, Membership, Offer, Payment, Promo, Recovery
 from billing.records.tables import children_first
-from billing.records.values import to_columns, to_json
+from billing.records.values import from_json, to_columns, to_json
 from billing.rules.actions import Outcome
-from billing.selling import promos
+from billing.rules.discounts import Discount
+from billing.rules.policy import Policies, Policy
 from bot import data
 from bot.backups import restoring
 from bot.keys import Keys
@@ -27,6 +29,14 @@ from tests.release.populating import BACKUP, DATABASE, SECRET_KEY, SETTINGS, kee
 
 FORMATS = Path(__file__).with_name("formats")
 TODAYS = FORMATS / max(migrating.known())
+VALUES = {
+    (Offer, "policies"): Policies,
+    (Promo, "discount"): Discount,
+    (Recovery, "policy"): Policy,
+    (Membership, "setup_choices"): setups.Asked,
+    (Adoption, "prices"): list[OwnPrice],
+    (Adoption, "tally"): Tally,
+}
 every_format = pytest.mark.parametrize("sample", sorted(FORMATS.glob("*")), ids=lambda path: path.name)
 
 
@@ -66,6 +76,8 @@ async def opens_whole(sample, folder):
         with walls.lifted():
             rows = {(table._meta.db_table, row.id) for table in children_first() for row in await table.all()}
             payments = await Payment.filter(creator_id=await creators.house_id()).count()
+            for (table, column), kind in VALUES.items():
+                await values_read_back(table, column, kind)
         bots = [await reads_back(creator_id) for creator_id in await creators.all_ids()]
     exported = await exporting.write(settings_in(folder), folder, Separator.COMMA, replace=False)
 
@@ -77,13 +89,17 @@ async def opens_whole(sample, folder):
     assert Keys(SECRET_KEY).cipher.decrypt(bot.sealed_token).startswith(f"{bot.id}:".encode())
 
 
-async def reads_back(creator_id):
+async def values_read_back(table, column, kind):
     """A field of a JSON column that was renamed would be read as its default, and so be written back changed."""
+    stored = [value for row in await table.all() if (value := getattr(row, column))]
+    assert stored, f"the sample has no {column}"
+    for value in stored:
+        assert includes(to_json(from_json(kind, value)), value)
+
+
+async def reads_back(creator_id):
+    """The same for each membership's state and calls. Gives the creator's own bot."""
     with walls.within(creator_id):
-        for offer in await Offer.all():
-            assert includes(to_json(store.policies_of(offer)), offer.policies)
-        for promo in await Promo.all():
-            assert includes(to_json(promos.discount_of(promo)), promo.discount)
         for membership in await Membership.all():
             state = to_columns(await store.load_state(membership), without="recovery")
             assert includes(state, {name: getattr(membership, name) for name in state})
@@ -96,6 +112,8 @@ async def reads_back(creator_id):
 def includes(today, stored):
     if isinstance(stored, dict):
         return all(name in today and includes(today[name], value) for name, value in stored.items())
+    if isinstance(stored, list):
+        return len(today) == len(stored) and all(map(includes, today, stored))
     return today == stored
 
 
