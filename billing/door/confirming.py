@@ -7,7 +7,7 @@ from billing.door.wanting import SEAT_ALERTS, memberships_covering, wake_members
 from billing.messages import alerts
 from billing.ports import Refused
 from billing.records.database import atomic, change
-from billing.records.models import Seat
+from billing.records.models import Seat, TimelineEntry
 from billing.roster import timeline
 from billing.rules.seats import Presence, Wanted
 from billing.services import Services
@@ -62,6 +62,11 @@ async def confirm(seat: Seat, presence: Presence, now: datetime) -> None:
     await timeline.note(seat, now, f"presence: {presence}")
     if seat.barred != was_barred:
         await _note_bar(seat, now)
+
+
+async def was_ever_inside(seat: Seat) -> bool:
+    line = f"presence: {Presence.INSIDE}"
+    return await TimelineEntry.exists(person_id=seat.person_id, chat_id=seat.chat_id, what=line)
 
 
 async def _note_bar(seat: Seat, now: datetime) -> None:

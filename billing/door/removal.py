@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from billing.door import guests
-from billing.door.confirming import read, settled, stuck
+from billing.door.confirming import RETRY_REFUSED, read, settled, stuck, was_ever_inside
 from billing.door.wanting import memberships_covering, wake_memberships
 from billing.memberships.review import review_now
 from billing.messages import alerts
@@ -54,7 +54,8 @@ async def _refused(seat: Seat, refused: Refused, now: datetime) -> datetime | No
     ours = seat.presence is Presence.BANNED
     await change(seat, problem=refused.reason, ban_intended_at=seat.ban_intended_at if ours else None)
     await alerts.resolve([AlertKind.REMOVAL_FAILED], seat, Resolution.REMOVED, now)
-    return None
+    # Someone whom Telegram fails to find also reads as outside, and may be nothing of the kind.
+    return now + RETRY_REFUSED if refused.reason is Reason.OTHER and await was_ever_inside(seat) else None
 
 
 def _needs_ban(seat: Seat) -> bool:

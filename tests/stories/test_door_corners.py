@@ -215,15 +215,15 @@ async def test_buyer_whom_telegram_cannot_look_up_is_let_in(world, creator, buye
 
 @pytest.mark.parametrize(("refusals", "status"), [(2, "kicked"), (None, "left")])
 async def test_ban_of_someone_whom_telegram_cannot_look_up_is_tried_three_times(
-    world, creator, member, log, refusals, status
+    world, creator, buyer, link, log, refusals, status
 ):
-    member.user.leave(world.channel)
-    await member.cancels()
+    await buyer.buys(link)
+    await buyer.cancels()
     world.telegram.faults.add("banChatMember", status=400, description="PARTICIPANT_ID_INVALID", times=refusals)
 
     await world.pass_to_renewal(plus=days(2))
 
-    assert world.channel.status(member.user) == status
+    assert world.channel.status(buyer.user) == status
     assert sum(call.method == "banChatMember" for call in world.telegram.calls) == 3
     assert not await creator.open_alerts()
     log[:] = [line for line in log if line.get("why") != "PARTICIPANT_ID_INVALID"]
@@ -247,3 +247,17 @@ async def test_muted_member_can_leave_and_return_and_is_removed_like_any_other(w
     await world.pass_to_renewal(plus=days(1))
     assert group.status(buyer.user) == "kicked"
     assert not await creator.open_alerts()
+
+
+async def test_member_whom_telegram_could_not_find_for_a_while_is_removed_within_hours(world, member, log):
+    await member.cancels()
+    for method in ("getChatMember", "banChatMember"):
+        world.telegram.faults.add(method, status=400, description="PARTICIPANT_ID_INVALID", times=None)
+    await world.pass_to_renewal()
+    assert member in world.channel
+
+    world.telegram.faults.clear()
+    await world.pass_time(hours(6))
+
+    assert member not in world.channel
+    log[:] = [line for line in log if line.get("why") != "PARTICIPANT_ID_INVALID"]
