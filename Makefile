@@ -9,10 +9,10 @@ demo: .venv/installed
 	@$(BIN)/doorkeep demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto -m "not thorough" $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not thorough" $(ARGS)
 
 thorough: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto -m thorough $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m thorough $(ARGS)
 
 # The stories again, on PostgreSQL and Redis. Debian's pg_virtualenv starts a server, and removes it afterwards.
 postgres: .venv/installed-dev

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 import pytest
+from aiogram.client.session.aiohttp import AiohttpSession
 from structlog.testing import capture_logs
 
 from billing.records import database
@@ -95,8 +96,15 @@ def settings():
     return {}
 
 
+async def close_at_once(session):
+    """aiogram would wait a quarter of a second for TLS to shut down, and the stand-ins have none."""
+    if session._session:
+        await session._session.close()
+
+
 @pytest.fixture
-async def world(tmp_path, database_url, redis_url, log, settings):
+async def world(tmp_path, database_url, redis_url, log, settings, monkeypatch):
+    monkeypatch.setattr(AiohttpSession, "close", close_at_once)
     settings = {"database_url": database_url, "redis_url": redis_url, **settings}
     async with World(tmp_path, start=START, **settings).running() as world:
         yield world

@@ -393,6 +393,7 @@ async def test_bad_requests_are_refused_with_a_reason_and_the_clock_runs(demo):
     assert after == before | {"now": after["now"]}
 
 
+@pytest.mark.thorough
 async def test_the_command_prints_its_address_and_leaves_nothing_behind(tmp_path):
     command = sys.executable, "-c", "from bot.cli import main; main()", "demo", "--port", "0"
     environment = os.environ | {"TMPDIR": str(tmp_path)}

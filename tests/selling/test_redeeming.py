@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from billing.selling.promos import HOLD
+from billing.selling.promos import RESERVATION
 from sandbox.world import PageRefused, days
 from tests.selling.selling_steps import adds_plan, makes_code, prices, sees
 
@@ -48,7 +48,7 @@ async def test_abandoned_checkout_gives_up_its_use(world, creator, buyer, link):
     carrying = await makes_code(creator, "first", "50%", limit="1")
     page = await buyer.opens_checkout(carrying)
     step = (await page.begin())["step"]
-    await world.pass_time(HOLD)
+    await world.pass_time(RESERVATION)
 
     latecomer = world.add_buyer("Lou")
     await latecomer.buys(carrying)
