@@ -5,6 +5,7 @@ import re
 import shutil
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from aiogram.client.session.aiohttp import AiohttpSession
@@ -96,15 +97,20 @@ def settings():
     return {}
 
 
-async def close_at_once(session):
-    """aiogram would wait a quarter of a second for TLS to shut down, and the stand-ins have none."""
-    if session._session:
-        await session._session.close()
+@pytest.fixture
+def without_tls(monkeypatch):
+    """The stand-ins have none, and aiogram spends 0.3 seconds on setting it up and waiting for it to shut down."""
+
+    async def close(session):
+        if session._session:
+            await session._session.close()
+
+    monkeypatch.setattr(AiohttpSession, "close", close)
+    monkeypatch.setattr("aiogram.client.session.aiohttp.ssl", SimpleNamespace(create_default_context=lambda **_: True))
 
 
 @pytest.fixture
-async def world(tmp_path, database_url, redis_url, log, settings, monkeypatch):
-    monkeypatch.setattr(AiohttpSession, "close", close_at_once)
+async def world(tmp_path, database_url, redis_url, log, settings, without_tls):
     settings = {"database_url": database_url, "redis_url": redis_url, **settings}
     async with World(tmp_path, start=START, **settings).running() as world:
         yield world

@@ -35,6 +35,7 @@ async def test_the_tour_fails_when_an_approval_does_nothing(log, monkeypatch, ca
     assert "5. Belong" not in told
 
 
+@pytest.mark.thorough
 async def test_the_tour_says_where_it_stopped_when_a_button_is_missing(log, monkeypatch, capsys):
     monkeypatch.setattr("handlers.screens.screen.Voice.page", lambda voice, *_, **__: voice.copy("nothing"))
 
@@ -45,6 +46,7 @@ async def test_the_tour_says_where_it_stopped_when_a_button_is_missing(log, monk
     assert "Ben sees no button 'Subscribe'" in told
 
 
+@pytest.mark.thorough
 async def test_the_platforms_tour_shows_each_creators_bot_and_account_and_the_fees(log, capsys):
     passed = await play("platform")
 
@@ -68,6 +70,7 @@ async def test_the_platforms_tour_fails_when_no_fee_is_taken(log, monkeypatch, c
     assert "✗ Expected: Of the €40.00 paid to Yuki" in capsys.readouterr().out
 
 
+@pytest.mark.thorough
 async def test_the_stars_tour_takes_both_buyers_out_and_back_and_shows_the_emails(log, capsys):
     passed = await play("stars")
 

@@ -177,6 +177,7 @@ async def test_the_creator_has_a_past_to_look_at_and_the_phone_shows_files(demo,
     await inspect(tab, "demo-files")
 
 
+@pytest.mark.thorough
 async def test_both_chats_and_the_controls_work_on_a_phone_in_the_dark(demo, device, inspect):
     tab = await device(color_scheme="dark", permissions=["clipboard-read", "clipboard-write"])
     await tab.goto(demo)
@@ -342,6 +343,7 @@ async def test_the_guide_leads_through_the_web_page_and_its_emails(demo, device,
     await expect(account.locator("header")).to_contain_text("4444")
 
 
+@pytest.mark.thorough
 async def test_a_bank_debit_is_shown_and_is_not_owed_until_it_fails(world):
     stage = Stage(world)
     await stage.set_up()
@@ -359,6 +361,7 @@ async def test_a_bank_debit_is_shown_and_is_not_owed_until_it_fails(world):
     assert [(each["by"], each["status"]) for each in shown["charges"]] == [("Stripe", "failed"), ("Ben", "succeeded")]
 
 
+@pytest.mark.thorough
 async def test_bad_requests_are_refused_with_a_reason_and_the_clock_runs(demo):
     refusals = [
         ("send", {"data": '{"who": "buyer", "text": "hello"}'}, "application/json"),

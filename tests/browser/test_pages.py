@@ -114,6 +114,7 @@ async def test_stranger_is_asked_to_allow_messages_and_passes_3d_secure(world, c
     assert buyer in world.channel
 
 
+@pytest.mark.thorough
 async def test_checkout_moves_to_a_browser_and_the_first_tab_cannot_pay_again(buyer, link, mini_app, device, inspect):
     await buyer.opens(link)
     tab = await mini_app(buyer, "Subscribe")
@@ -136,6 +137,7 @@ async def test_checkout_moves_to_a_browser_and_the_first_tab_cannot_pay_again(bu
     assert (len(buyer.at_stripe("subscription")), len(buyer.payments)) == (1, 1)
 
 
+@pytest.mark.thorough
 async def test_member_changes_card_keeps_a_backup_and_a_page_left_open_expires(
     world, member, mini_app, inspect, complaints
 ):
@@ -211,6 +213,7 @@ async def test_member_repairs_renewals_in_each_of_the_three_ways(world, member, 
     assert len(member.payments) == 4
 
 
+@pytest.mark.thorough
 async def test_buyer_pays_by_bank_account_and_waits_for_it_to_clear(world, creator, buyer, link, mini_app, inspect):
     await creator.takes_debits()
     await buyer.opens(link)

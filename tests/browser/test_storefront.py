@@ -74,6 +74,7 @@ async def test_buyer_goes_from_the_page_to_the_claim_link_by_keyboard(world, buy
     assert [payment["amount"] for payment in buyer.payments] == [9000]
 
 
+@pytest.mark.thorough
 async def test_member_cancels_undoes_it_and_changes_the_card(world, buyer, shop, device):
     ann, new, tab = world.add_web_buyer(ADDRESS), Card(world), await device()
     await ann.joins(shop, buyer)

@@ -24,6 +24,7 @@ def test_short_run_keeps_the_promises(capsys):
     assert printed["faults"] > 10
 
 
+@pytest.mark.thorough
 def test_violation_is_reported_with_its_seed_and_replays(monkeypatch, capsys):
     async def never(self, chat_id, user_id):
         return Refused(Reason.NO_REQUEST)

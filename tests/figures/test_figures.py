@@ -112,6 +112,7 @@ async def test_a_month_adds_up_to_what_stripe_has(world, creator, link):
     assert in_euros * 100 == sum(each["amount"] for each in taken(world, "eur"))
 
 
+@pytest.mark.thorough
 async def test_nobody_counts_as_warned_or_removed_who_was_not(world, creator, member):
     member.card.declines("expired_card")
     await world.pass_to_renewal(plus=hours(1))
@@ -199,6 +200,7 @@ async def test_an_assistant_sees_no_figures_and_another_creator_only_their_own(w
         assert not person.told("Your week")
 
 
+@pytest.mark.thorough
 async def test_endings_that_are_neither_kind_are_shown_apart_and_sources_add_up(world, creator, link):
     refunded, disputer = await members_of(world, f"{link}-youtube", "Rex", "Dee")
     barred, stayer = await members_of(world, f"{link}-newsletter", "Bart", "Stan")

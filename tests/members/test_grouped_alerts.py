@@ -65,6 +65,7 @@ async def test_failed_removals_are_one_message_that_closes_when_the_rights_retur
     assert len(calls_to(world, creator, "editMessageText")) - edits < 10
 
 
+@pytest.mark.thorough
 async def test_last_warning_that_cannot_be_delivered_is_a_new_message_that_names_them(world, creator, members):
     await go_silent(world, members)
     (first,) = creator.told("I cannot tell")

@@ -30,6 +30,7 @@ async def test_imported_member_finds_their_membership_and_is_named_only_once_the
     assert "Ben" in await card_of(jazz.creator, listed)
 
 
+@pytest.mark.thorough
 async def test_being_listed_stops_no_erasure_elsewhere(jazz, operator, buyer, link):
     await buyer.opens(f"{link}-poster")
     assert "Ben" in await card_of(operator, buyer)

@@ -152,6 +152,7 @@ async def test_restore_that_fails_halfway_leaves_no_row(tmp_path, empty_url, mis
     assert not await dumping.holds_data(database.engine_for(empty_url))
 
 
+@pytest.mark.thorough
 async def test_commands_replace_nothing(tmp_path):
     written(tmp_path / "old", CREATOR)
     assert "no Doorkeep database" in (await doorkeep("backup")).stderr

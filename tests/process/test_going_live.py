@@ -199,6 +199,7 @@ class TestOnAPlatform:
 
         assert "subscriptions in Stars (1) are real" in (await operator.goes_live()).output
 
+    @pytest.mark.thorough
     async def test_creators_join_anew_and_sell_through_the_live_connect_webhook(self, world, buyer, operator, shop):
         await world.creator.says("/platform")
         await world.creator.presses("Usual fee")
@@ -263,6 +264,7 @@ MISHAPS = {
 
 
 @pytest.mark.parametrize("mishap", quick_and_thorough(*MISHAPS))
+@pytest.mark.thorough
 async def test_run_that_stops_halfway_loses_nothing_and_the_next_finishes_it(
     world, creator, member, link, operator, monkeypatch, mishap
 ):
@@ -283,6 +285,7 @@ async def test_run_that_stops_halfway_loses_nothing_and_the_next_finishes_it(
     assert in_use == [(price["id"],) for price in operator.live.all("price")]
 
 
+@pytest.mark.thorough
 async def test_live_data_never_goes_back_and_is_not_carried_over_twice(world, buyer, link, operator):
     await operator.goes_live()
     await operator.starts_live()

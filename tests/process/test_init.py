@@ -342,6 +342,7 @@ async def test_mistyped_platform_is_refused_and_the_flag_mends_it(operator):
     assert ((await operator.inits(flags=ON)).exit_code, load().platform) == (0, "approval")
 
 
+@pytest.mark.thorough
 async def test_terminal_shows_no_secret(operator, served):
     keyboard, terminal = pty.openpty()
     streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}

@@ -120,6 +120,7 @@ async def test_cancelling_first_does_not_keep_the_period_of_a_reversed_debit(wor
     assert debtor not in world.channel
 
 
+@pytest.mark.thorough
 async def test_old_debit_reversed_shortens_the_time_that_is_left(world, debtor):
     await world.pass_time(days(160))
 

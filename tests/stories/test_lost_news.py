@@ -10,6 +10,7 @@ from tests.cases import quick_and_thorough
 pytestmark = pytest.mark.parametrize("policy", ["Fixed"])
 
 
+@pytest.mark.thorough
 async def test_unheard_payment_for_another_offer_stops_the_removal(world, creator, member):
     other = await creator.sells("Chess Lab Plus", world.channel)
     member.card.declines()
@@ -25,6 +26,7 @@ async def test_unheard_payment_for_another_offer_stops_the_removal(world, creato
     assert member in world.channel
 
 
+@pytest.mark.thorough
 async def test_request_made_while_the_bot_could_not_hear_it_is_approved(world, creator, buyer, link):
     await buyer.buys(link)
     world.channel.set_bot_rights(creator.user, invite=False)
@@ -36,6 +38,7 @@ async def test_request_made_while_the_bot_could_not_hear_it_is_approved(world, c
     assert buyer in world.channel
 
 
+@pytest.mark.thorough
 async def test_request_that_expired_during_downtime_is_approved(world, member):
     member.user.leave(world.channel)
     await world.settle()

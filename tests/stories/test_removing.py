@@ -136,6 +136,7 @@ async def test_people_who_were_there_before_the_bot_are_never_touched(world, cre
     assert world.channel.members == [creator.user, regular.user]
 
 
+@pytest.mark.thorough
 async def test_time_given_to_a_lapsed_member_is_not_reported_as_a_payment(world, creator, still_inside):
     await still_inside.presses("Ask for more time")
 
