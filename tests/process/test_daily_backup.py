@@ -125,7 +125,6 @@ def no_space(*_):
 @pytest.mark.parametrize(
     "cause", quick_and_thorough("No space left on device", "Telegram gave no usable answer", "Not a directory")
 )
-@pytest.mark.thorough
 async def test_failure_is_told_once_and_tried_again_each_hour(world, creator, link, monkeypatch, cause):
     Path("in the way").touch()
     in_folder = {"daily_backup": "folder", "backup_dir": Path("in the way/backups")}

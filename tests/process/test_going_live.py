@@ -264,7 +264,6 @@ MISHAPS = {
 
 
 @pytest.mark.parametrize("mishap", quick_and_thorough(*MISHAPS))
-@pytest.mark.thorough
 async def test_run_that_stops_halfway_loses_nothing_and_the_next_finishes_it(
     world, creator, member, link, operator, monkeypatch, mishap
 ):
