@@ -8,6 +8,7 @@ from billing.rules.ledger import FOREVER, Basis, Invoice, Ledger
 
 _TOUCHING = timedelta(hours=1)
 """Periods that overlap by less only meet."""
+_CLOCKS_DIFFER = timedelta(minutes=1)
 
 
 def with_gifts_last(ledger: Ledger, forfeited: Container[str]) -> Ledger:
@@ -27,22 +28,33 @@ def with_gifts_last(ledger: Ledger, forfeited: Container[str]) -> Ledger:
 def still_standing(ledger: Ledger, forfeited: Container[str], uncounted: Container[str]) -> Ledger:
     """The same ledger, in which a period that was taken away is empty and those queued behind it move up."""
     revoked = [each for each in ledger.purchases if each.revoked and each.id not in uncounted]
+    deferrals = {
+        each.id: _emptied(each) if each.id in forfeited or _waited_for(each, revoked) else each
+        for each in ledger.invoices
+        if each.deferral
+    }
     left: dict[str, Invoice] = {}
     moved: list[Invoice] = []
     for invoice in (each for each in ledger.purchases if each.id not in uncounted):
         if invoice in revoked or invoice.id in forfeited:
             left[invoice.id] = _emptied(invoice)
         elif _waits_its_turn(invoice):
-            held_until = max([invoice.settled_at, *(each.period_end for each in left.values())])
+            ahead = [*left.values(), *(each for each in deferrals.values() if not _came_after(each, invoice))]
+            held_until = max([invoice.settled_at, *(each.period_end for each in ahead)])
             left[invoice.id] = _moved_up(invoice, held_until, [each for each in revoked if each.id in left] + moved)
             moved += [invoice] if left[invoice.id] != invoice else []
         else:
             left[invoice.id] = invoice
-    for deferral in (each for each in ledger.invoices if each.deferral):
-        waited = any(_overlap(deferral, each) for each in revoked if not each.endless)
-        if waited or deferral.id in forfeited:
-            left[deferral.id] = _emptied(deferral)  # Whatever else it waited for stands by itself.
-    return _with(ledger, left)
+    return _with(ledger, left | deferrals)
+
+
+def _waited_for(deferral: Invoice, revoked: list[Invoice]) -> bool:
+    """Whatever else it waited for stands by itself. A trial waited for nothing that was bought during it."""
+    return any(_overlap(deferral, each) and _came_after(deferral, each) for each in revoked if not each.endless)
+
+
+def _came_after(deferral: Invoice, purchase: Invoice) -> bool:
+    return deferral.settled_at + _CLOCKS_DIFFER >= min(purchase.issued_at or FOREVER, purchase.settled_at)
 
 
 def _emptied(invoice: Invoice) -> Invoice:

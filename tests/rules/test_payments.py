@@ -135,6 +135,16 @@ def test_pass_moves_up_no_further_than_the_time_that_still_stands():
     assert holder.changes("second", taken_back_at=day(-20)).on(-20).state.paid_through == day(5)
 
 
+@pytest.mark.parametrize(("gifts", "until"), [((), 7), ((single(Basis.GIFT, 8, 12, paid_at=day(2)),), 11)])
+def test_trial_outlives_the_refund_of_a_payment_made_during_it(gifts, until):
+    nothing = {"deferral": True, "collected": False}
+    trying = member(subscription(start=0), paid("trial", 0, 7, **nothing), since=0)
+    trying.shows(subscription("second", 1), paid("early", 1, 8, of="second"), paid("put off", 1, 8, **nothing), *gifts)
+    trying.on(2)
+
+    assert trying.changes("early", taken_back_at=day(3)).on(3).state.paid_through == day(until)
+
+
 def test_gift_gives_way_to_a_renewal_that_was_charged_all_the_same():
     gifts = [single(Basis.GIFT, start, start + 5, id=f"at {start}", paid_at=day(-10)) for start in (0, 5)]
     decision = subscriber().shows(*gifts, paid("renewal", 0, renewal=True)).on(0)
