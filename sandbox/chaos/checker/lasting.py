@@ -22,7 +22,7 @@ def wrongs(evidence: Evidence) -> Iterator[Violation]:
         knowingly = evidence.is_billed_knowingly(buyer_id, offer)
         watched = knowingly and evidence.may_be_watched(buyer_id, offer)
         if not (watched or evidence.is_asked_of_the_creator(buyer_id, offer, OVERPAID)):
-            yield from _paid_twice(evidence.name(buyer_id), offer, holding)
+            yield from _paid_twice(evidence.name(buyer_id), offer, holding, _dismissed_at(evidence, buyer_id, offer))
             yield from _subscribed_twice(evidence, buyer_id, offer, holding)
         if not knowingly:
             yield from _paid_for_nothing(evidence.name(buyer_id), offer, holding)
@@ -40,12 +40,23 @@ def wrongs(evidence: Evidence) -> Iterator[Violation]:
                 yield Violation(Promise.CREATOR_SEES_THE_TRUTH, what)
 
 
-def _paid_twice(name: str, offer: str, holding: Holding) -> Iterator[Violation]:
+def _dismissed_at(evidence: Evidence, buyer_id: int, offer: str) -> int:
+    """When the creator last chose to keep a second payment that was theirs alone to refund."""
+    noted = (
+        each.at for each in evidence.said_about(buyer_id, offer, since=0) if each.has("✅ Noted") and each.has(OVERPAID)
+    )
+    return max(noted, default=0) if evidence.is_left_to_the_creator(buyer_id, offer) else 0
+
+
+def _paid_twice(name: str, offer: str, holding: Holding, dismissed_at: int) -> Iterator[Violation]:
     charged = [each for each in holding.periods if each.charged and not each.endless]
-    if any(_overlap(*pair) > DAY for pair in combinations(charged, 2)):
+    imported = [each for each in holding.periods if each.kind is Kind.IMPORTED]
+    twice = [pair for pair in combinations(charged, 2) if _overlap(*pair) > DAY]
+    again = [later for listed, later in product(imported, charged) if _overlap(listed, later) > HOUR]
+    kept = {later for later in (*(later for _, later in twice), *again) if later.settled_at < dismissed_at}
+    if any(map(kept.isdisjoint, twice)):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid twice for the same days of {offer}")
-    imported = (each for each in holding.periods if each.kind is Kind.IMPORTED)
-    if any(_overlap(*pair) > HOUR for pair in product(imported, charged)):
+    if not kept.issuperset(again):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid again for days of {offer} that a list gave them")
 
 
