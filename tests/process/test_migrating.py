@@ -11,7 +11,9 @@ from unittest.mock import patch
 
 import pytest
 
-from billing.records import archive, migrating, migrations
+from billing import creators
+from billing.operations import installation
+from billing.records import archive, migrating, migrations, walls
 from billing.records.models import Person
 from bot import data
 from bot.backups import restoring, taking
@@ -50,13 +52,16 @@ def upgraded(tmp_path, monkeypatch):
 async def old(empty_url):
     settings = DataSettings(database_url=empty_url)
     async with data.opened(settings):
-        await Person.create(telegram_id=1, name="Ben")
+        await installation.start(live=False, owner_ids=[], now=datetime.now(UTC))
+        with walls.within(await creators.house_id()):
+            await Person.create(telegram_id=1, name="Ben")
     return settings
 
 
 async def start(settings):
     async with data.opened(settings):
-        return [person.name for person in await Person.all()]
+        with walls.lifted():
+            return [person.name for person in await Person.all()]
 
 
 def snapshots(settings):
