@@ -99,7 +99,7 @@ async def test_recording_cancels_no_subscription_unannounced(creator, buyer, lin
 
 @thorough
 async def test_double_tap_is_not_taken_for_a_change(creator, member):
-    for topic, yes in [("Refund", "Yes, refund"), ("more time", "3 days"), ("Cancel", "Cancel now"), ("bar", "Yes, r")]:
+    for topic, yes in [("Refund", "Yes, refund"), ("more time", "3 days"), ("Cancel", "Cancel now"), ("ban", "Yes, r")]:
         await on_card(creator, member, topic)
         assert not any(each.answer for each in await taps_twice(creator, yes))
         assert creator.last.text.startswith("✅")
