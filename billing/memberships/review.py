@@ -14,7 +14,7 @@ from billing.ports import AccountLost, KeyRejected, TryLater
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Plan, WebPurchase
 from billing.roster import timeline
-from billing.rules.actions import Action, Cancel, Charge, Subscribe, UseCard, Void
+from billing.rules.actions import Cancel, Charge, Subscribe, UseCard, Void, gist
 from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Basis, Subscription
 from billing.rules.money import Interval, Money, Term
@@ -52,8 +52,8 @@ async def review_now(services: Services, membership: Membership) -> Decision:
 
 
 async def review(services: Services, membership: Membership) -> Decision:
-    """Each call to the collector follows a fresh read, and is followed by one."""
-    tried: set[Action] = set()
+    """Each call to the collector follows a fresh read, and is followed by one. None is tried twice."""
+    tried: set[object] = set()
     while True:
         try:
             facts = await _read(services, membership)
@@ -65,10 +65,10 @@ async def review(services: Services, membership: Membership) -> Decision:
             raise
         decision = decide(facts, store.policies_of(membership.offer).on(facts.interval), services.now())
         await _commit(membership, facts, decision, services.now())
-        action = next((action for action in decision.actions if action not in tried), None)
+        action = next((action for action in decision.actions if gist(action) not in tried), None)
         if action is None:
             return decision
-        tried.add(action)
+        tried.add(gist(action))
         await intents.perform(services, membership, action)
 
 

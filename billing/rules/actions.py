@@ -144,6 +144,11 @@ Action = (
 )
 
 
+def gist(action: Action) -> tuple[object, ...]:
+    """What is asked, without its times. One that is counted from now differs each time that it is decided."""
+    return type(action), *(part for part in vars(action).values() if not isinstance(part, datetime))
+
+
 class Outcome(StrEnum):
     UNKNOWN = auto()
     DONE = auto()

@@ -135,8 +135,9 @@ def _steer(
 def _keep_in_step(live: Subscription, facts: Facts, paid_through: datetime, now: datetime) -> Iterator[Action]:
     """It should next charge as the paid time ends, at the price that the member has chosen."""
     wanted = facts.state.wanted_price_id
-    if paid_through > now and live.phase is Phase.PAUSED:
-        yield Resume(live.id)
+    if live.phase is Phase.PAUSED:
+        if paid_through > now:
+            yield Resume(live.id)
     elif paid_through > now and wanted and wanted != live.price_id:
         yield ChangePlan(live.id, wanted, at=paid_through)
     elif paid_through > now and live.renews_at < paid_through - _SLACK:

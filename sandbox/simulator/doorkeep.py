@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from billing.rules import notices
-from billing.rules.actions import Action, Attempt, Outcome
+from billing.rules.actions import Action, Attempt, Outcome, gist
 from billing.rules.decide import Decision, decide
 from billing.rules.ledger import Card
 from billing.rules.money import Interval
@@ -58,14 +58,14 @@ class Doorkeep:
             self._deliver(self._outbox.pop(0))
 
     def _review(self) -> None:
-        tried: set[Action] = set()
+        tried: set[object] = set()
         while True:
             decision = decide(self._read(), self.policy, self.renewal.now)
             self._commit(decision)
-            action = next((action for action in decision.actions if action not in tried), None)
+            action = next((action for action in decision.actions if gist(action) not in tried), None)
             if action is None:
                 break
-            tried.add(action)
+            tried.add(gist(action))
             self._perform(action)
         self.look_at = self.renewal.now + _BACK_OFF if decision.actions else decision.look_at
 

@@ -1,5 +1,7 @@
 """Gifts and outside payments, where they meet a subscription."""
 
+from datetime import timedelta
+
 import pytest
 
 from sandbox.world import PageRefused, days
@@ -133,6 +135,17 @@ async def test_gift_taken_back_after_it_began_brings_the_charge_forward_and_remo
     assert (member in world.channel, paid(member)) == (True, [900, 900])
     assert member.told("has been taken back")
     assert not member.told("failed")
+
+
+async def test_refused_change_waits_its_turn_though_the_time_that_it_asks_for_moves_on(world, creator, member):
+    await gives_time(creator, member, "20 days")
+    await world.pass_time(days(41))
+    world.stripe.on_request(lambda _: world.clock.move_to(world.clock.now() + timedelta(milliseconds=100)))
+    world.stripe.faults.add("POST", "^/v1/subscriptions/", status=429, times=20)
+
+    await on_card(creator, member, "Take back", "Yes, take")
+
+    assert 0 < sum(request.status == 429 for request in world.stripe.requests) < 5
 
 
 @thorough

@@ -74,6 +74,14 @@ def test_next_charge_is_brought_forward_for_a_gift_that_took_a_renewals_place_bu
     assert subscriber().changes("sub", renews_at=day(5)).on(-10).actions == ()
 
 
+def test_next_charge_of_a_paused_subscription_is_never_moved():
+    taken_back = in_grace().shows(single(Basis.GIFT, 2, 12, taken_back_at=day(3)))
+    taken_back.changes("renewal", state=InvoiceState.VOID)
+
+    assert taken_back.on(4).actions == (MoveRenewal("sub", day(4 + HOUR)),)
+    assert taken_back.changes("sub", phase=Phase.PAUSED).on(4).actions == ()
+
+
 def test_change_of_plan_starts_when_the_paid_time_ends():
     assert subscriber().remembers(wanted_price_id="yearly").on(-10).actions == (ChangePlan("sub", "yearly", day(0)),)
     assert subscriber().remembers(wanted_price_id="monthly").on(-10).actions == ()
