@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks import members
 from benchmarks.figures import Figure, Key, Sizes, Spoiled
-from benchmarks.processes import DOORKEEP, run, until
+from benchmarks.processes import DOORKEEP, run
 from benchmarks.stage import Stage
 
 ROWS = 100_000
@@ -63,16 +63,6 @@ async def _slowest_answer(stage: Stage, importing: asyncio.Task[Any]) -> float:
     """Of those to a member who keeps asking for their status meanwhile."""
     slowest = 0.0
     while not importing.done():
-        slowest = max(slowest, await _answer_seconds(stage))
+        slowest = max(slowest, await stage.seconds_to_answer(stage.first_member, "/status", "Chess Lab"))
         await asyncio.sleep(1)
     return slowest
-
-
-async def _answer_seconds(stage: Stage) -> float:
-    member = stage.first_member.user
-    seen, began = len(member.received), time.monotonic()
-    member.send("/status")
-    while stage.telegram.pending:
-        await stage.telegram.deliver()
-    await until(lambda: len(member.received) > seen, every=0.005)
-    return time.monotonic() - began

@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks import history, members
 from benchmarks.figures import Figure, Key, Sizes, Spoiled
-from benchmarks.processes import DOORKEEP, run, until
+from benchmarks.processes import DOORKEEP, run
 from benchmarks.stage import Stage
 from billing.figures.values import Span
 
@@ -51,14 +51,7 @@ async def _search(stage: Stage) -> Figure:
 
 
 async def _answer_seconds(stage: Stage, command: str, expected: str) -> float:
-    creator = stage.creator.user
-    began, seen = time.monotonic(), len(creator.received)
-    creator.send(command)
-    await stage.telegram.deliver()
-    await until(lambda: len(creator.received) > seen, every=0.005)
-    seconds = time.monotonic() - began
-    if expected not in (answer := creator.received[seen].text):
-        raise Spoiled(f"{command} was answered with:\n{answer}")
+    seconds = await stage.seconds_to_answer(stage.creator, command, expected)
     await asyncio.sleep(0.1)
     return seconds
 

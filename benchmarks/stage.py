@@ -3,6 +3,7 @@
 import gc
 import shutil
 import sys
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -12,12 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from benchmarks import members
+from benchmarks.figures import Spoiled
 from benchmarks.gates import StripeGate, TelegramGate
 from benchmarks.members import Member
 from benchmarks.processes import DOORKEEP, Server, launched, until
 from billing.stripe.events import EVENT_TYPES
 from sandbox.loopback import reserve
-from sandbox.world import Buyer, World, days, hours
+from sandbox.world import Buyer, Person, World, days, hours
 
 Event = dict[str, Any]
 DATABASE = "doorkeep.sqlite3"
@@ -114,6 +116,18 @@ class Stage(World):
         gc.freeze()  # A pause to walk the stand-ins' objects would be timed as Doorkeep's.
         self.stripe_gate.close(latency=latency)
         self.telegram_gate.close(latency=latency)
+
+    async def seconds_to_answer(self, person: Person, command: str, expected: str) -> float:
+        user = person.user
+        began, seen = time.monotonic(), len(user.received)
+        user.send(command)
+        while self.telegram.pending:
+            await self.telegram.deliver()
+        await until(lambda: len(user.received) > seen, every=0.005)
+        seconds = time.monotonic() - began
+        if expected not in (answer := user.received[seen].text):
+            raise Spoiled(f"{command} was answered with:\n{answer}")
+        return seconds
 
     @asynccontextmanager
     async def serve(self, database: Path | None = None) -> AsyncIterator[Serve]:
