@@ -118,7 +118,8 @@ class DoorChecks:
         if last is None or _was_outlived(last, holding):
             return True
         if last.invoice is None:
-            return stopped_at >= last.settled_at
+            recorded_by_a_leaver = self._evidence.deeds.tenancy.leaving_since <= last.settled_at
+            return stopped_at >= last.settled_at or recorded_by_a_leaver
         subscription = last.invoice.subscription
         return bool(stopped_at >= subscription["created"] or subscription.invoices[0]["status"] == "void")
 
