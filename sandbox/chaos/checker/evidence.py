@@ -108,7 +108,8 @@ class Said:
         return any(phrase in self.text for phrase in phrases)
 
     def is_a_warning_about(self, offer: str) -> bool:
-        return self.has("Last reminder", f"membership of {offer} ends on", "because it was cancelled", "I cannot tell")
+        endings = f"membership of {offer} ends on", f"access to {offer} ends on", "because it was cancelled"
+        return self.has("Last reminder", "I cannot tell", *endings)
 
 
 @dataclass
