@@ -32,6 +32,7 @@ class Why(StrEnum):
     ALREADY_PAID_THAT_FAR = auto()
     TOO_FAR_AHEAD = auto()
     STILL_BANNED = auto()
+    OUT_OF_SIGHT = auto()
     NOT_REFUNDABLE = auto()
     NOTHING_OWED = auto()
     ALREADY_ASKED = auto()

@@ -1,9 +1,8 @@
 """From records to views."""
 
-from billing.memberships.store import load_related, load_state, policies_of, seats_of
-from billing.platform.values import AccountState
+from billing.memberships.store import is_disconnected, load_related, load_state, policies_of, seats_of
 from billing.records.lookups import find, get
-from billing.records.models import Chat, Creator, Membership, Offer, Payment, Plan
+from billing.records.models import Chat, Membership, Offer, Payment, Plan
 from billing.records.values import from_columns
 from billing.roster.people import profile_of
 from billing.rules.ledger import OUR_OWN, Basis
@@ -51,8 +50,7 @@ async def membership_view(membership_id: int) -> MembershipView:
         state=state,
         seats=tuple(seats),
         watching=membership.watching,
-        cancellation_is_stranded=state.wish is Wish.CANCEL
-        and (await get(Creator, membership.creator_id)).account_state is AccountState.DISCONNECTED,
+        cancellation_is_stranded=state.wish is Wish.CANCEL and await is_disconnected(membership),
     )
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from billing.errors import Denied, Why
 from billing.memberships import periods
-from billing.memberships.store import load_related, load_state, save_recovery, seats_of
+from billing.memberships.store import is_disconnected, load_related, load_state, save_recovery, seats_of
 from billing.messages import alerts
 from billing.records.database import atomic, change
 from billing.records.models import Membership, Payment
@@ -73,3 +73,5 @@ async def _require_room(membership: Membership) -> None:
         raise Denied(Why.ALREADY_ENDLESS)
     if any(seat.barred for seat in await seats_of(membership)):
         raise Denied(Why.STILL_BANNED)
+    if membership.stripe_customer_id and await is_disconnected(membership):
+        raise Denied(Why.OUT_OF_SIGHT)  # Time takes effect in a review, and theirs would never finish.

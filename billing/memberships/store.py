@@ -5,11 +5,12 @@ from datetime import datetime
 from billing.errors import Denied, Why
 from billing.memberships import periods
 from billing.operations import holds
+from billing.platform.values import AccountState
 from billing.ports import Account, Adopted, TryLater
 from billing.records import models
 from billing.records.database import atomic, change
 from billing.records.lookups import find, get
-from billing.records.models import Chat, Cover, FormerCustomer, Membership, Offer, Person, Plan, Seat
+from billing.records.models import Chat, Cover, Creator, FormerCustomer, Membership, Offer, Person, Plan, Seat
 from billing.records.values import from_columns, from_json, to_columns
 from billing.roster.people import profile_of
 from billing.rules.actions import Attempt
@@ -79,6 +80,11 @@ async def load_facts(membership: Membership, ledger: Ledger, attempts: tuple[Att
         watching=membership.watching,
         live_since=membership.live_since,
     )
+
+
+async def is_disconnected(membership: Membership) -> bool:
+    """Whether its creator has cut us off from their Stripe account."""
+    return (await get(Creator, membership.creator_id)).account_state is AccountState.DISCONNECTED
 
 
 async def seats_of(membership: Membership) -> list[Seat]:

@@ -4,6 +4,7 @@ import pytest
 
 from sandbox.world import days, hours
 from tests.cases import quick_and_thorough
+from tests.members.members_acts import claims, gift_link, records_outside
 from tests.platform.operating import looks_at
 
 
@@ -99,6 +100,20 @@ async def test_cancellation_that_cannot_reach_stripe_is_left_to_the_creator_and_
 
     assert "You can be charged again until they cancel it" in await at_jazz.says("/status")
     assert "Ben wants to cancel Jazz Notes" in jazz.creator.last.text
+
+
+@pytest.mark.thorough
+async def test_time_that_could_not_take_effect_is_refused_once_the_account_is_disconnected(world, jazz, at_jazz):
+    guest, link = jazz.customer(world.add_buyer("Cleo")), await gift_link(jazz.creator)
+    jazz.stripe.disconnect()
+    await world.settle()
+
+    await records_outside(jazz.creator, at_jazz, (world.clock.now() + days(60)).date())
+    assert not jazz.creator.told("payment is recorded")
+    assert "can no longer add time" in (await claims(at_jazz, link)).answer
+
+    await claims(guest, link)
+    assert guest.told("Here is your way")
 
 
 @pytest.mark.thorough
