@@ -53,7 +53,8 @@ def _paid_twice(name: str, offer: str, holding: Holding, dismissed_at: int) -> I
     imported = [each for each in holding.periods if each.kind is Kind.IMPORTED]
     twice = [pair for pair in combinations(charged, 2) if _overlap(*pair) > DAY]
     again = [later for listed, later in product(imported, charged) if _overlap(listed, later) > HOUR]
-    kept = {later for later in (*(later for _, later in twice), *again) if later.settled_at < dismissed_at}
+    seconds = [later for earlier, later in combinations(charged, 2) if _overlap(earlier, later) > HOUR]
+    kept = {later for later in (*seconds, *again) if later.settled_at < dismissed_at}
     if any(map(kept.isdisjoint, twice)):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid twice for the same days of {offer}")
     if not kept.issuperset(again):
