@@ -326,7 +326,8 @@ def test_planted_bug_is_caught(plant, template, monkeypatch):
     plant(monkeypatch.setattr)
     kind = plant in PLATFORM_BUGS, plant in MARKET_BUGS
     seeds = (seed for seed in SEEDS if (is_on_a_platform(seed), has_a_market(seed)) == kind)
-    length_days = DAYS // 3 if plant in MARKET_BUGS else DAYS  # None of those needs a renewal.
+    needs_no_renewal = plant in MARKET_BUGS and plant is not days_in_stars_are_not_queued
+    length_days = DAYS // 3 if needs_no_renewal else DAYS
 
     broken = (violation.promise for seed in seeds for violation in simulate(template, length_days, seed).violations)
 
