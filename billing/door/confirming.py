@@ -59,13 +59,13 @@ async def confirm(seat: Seat, presence: Presence, now: datetime) -> None:
         return
     was_barred = seat.barred
     await change(seat, presence=presence, requested_at=seat.requested_at if presence is Presence.OUTSIDE else None)
-    await timeline.note(seat, now, f"presence: {presence}")
+    await timeline.note(seat, now, timeline.seen(presence))
     if seat.barred != was_barred:
         await _note_bar(seat, now)
 
 
 async def was_ever_inside(seat: Seat) -> bool:
-    line = f"presence: {Presence.INSIDE}"
+    line = timeline.seen(Presence.INSIDE)
     return await TimelineEntry.exists(person_id=seat.person_id, chat_id=seat.chat_id, what=line)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 
 from billing.records.models import Cover, Membership, TimelineEntry
+from billing.roster import timeline
 from billing.rules.seats import Presence
 from billing.showing import payment_views
 from billing.views import PaymentView
@@ -21,9 +22,9 @@ class Access(StrEnum):
 _IN_THE_TIMELINE = {
     "invited": Access.INVITED,
     "asked to join": Access.ASKED_TO_JOIN,
-    f"presence: {Presence.INSIDE}": Access.INSIDE,
-    f"presence: {Presence.OUTSIDE}": Access.OUTSIDE,
-    f"presence: {Presence.BANNED}": Access.BANNED,
+    timeline.seen(Presence.INSIDE): Access.INSIDE,
+    timeline.seen(Presence.OUTSIDE): Access.OUTSIDE,
+    timeline.seen(Presence.BANNED): Access.BANNED,
 }
 
 

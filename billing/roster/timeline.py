@@ -3,6 +3,12 @@
 from datetime import datetime
 
 from billing.records.models import Membership, Seat, TimelineEntry
+from billing.rules.seats import Presence
+
+
+def seen(presence: Presence) -> str:
+    """The line for what Telegram has shown of a seat."""
+    return f"presence: {presence}"
 
 
 async def note(

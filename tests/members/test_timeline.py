@@ -4,6 +4,7 @@ from itertools import product
 from pathlib import Path
 from typing import get_args
 
+from billing.roster import timeline
 from billing.roster.directory import Event
 from billing.rules.actions import Action, Cause, Outcome
 from billing.rules.claims import Verdict
@@ -18,7 +19,7 @@ from locales import Words
 NOW = datetime(2027, 3, 10, tzinfo=UTC)
 VALUES = {
     "wanted": Wanted,
-    "presence": Presence,
+    "timeline.seen(presence)": [timeline.seen(each) for each in Presence],
     "wish": Wish,
     "turn": Turn,
     "verdict": Verdict,
