@@ -308,15 +308,15 @@ PLATFORM_BUGS = {
 }
 
 
-MARKET_BUGS = {
+EARLY_MARKET_BUGS = {  # These show before any renewal, so their runs are short.
     a_bill_paid_twice_is_kept: Promise.NOBODY_CHARGED_TWICE,
     a_cancellation_of_stars_is_only_shown: Promise.NOTHING_ACKNOWLEDGED_LOST,
     a_refund_of_stars_is_not_heard: Promise.CHARGES_STOP,
-    days_in_stars_are_not_queued: Promise.NO_PAYER_REMOVED,
     an_unclaimed_purchase_renews: Promise.CHARGES_STOP,
     a_duplicate_purchase_is_kept: Promise.NOBODY_CHARGED_TWICE,
     an_email_is_not_tried_again: Promise.WHOEVER_PAYS_GETS_IN,
 }
+MARKET_BUGS = EARLY_MARKET_BUGS | {days_in_stars_are_not_queued: Promise.NO_PAYER_REMOVED}
 ALL_BUGS = BUGS | PLATFORM_BUGS | MARKET_BUGS
 
 
@@ -326,8 +326,7 @@ def test_planted_bug_is_caught(plant, template, monkeypatch):
     plant(monkeypatch.setattr)
     kind = plant in PLATFORM_BUGS, plant in MARKET_BUGS
     seeds = (seed for seed in SEEDS if (is_on_a_platform(seed), has_a_market(seed)) == kind)
-    needs_no_renewal = plant in MARKET_BUGS and plant is not days_in_stars_are_not_queued
-    length_days = DAYS // 3 if needs_no_renewal else DAYS
+    length_days = DAYS // 3 if plant in EARLY_MARKET_BUGS else DAYS
 
     broken = (violation.promise for seed in seeds for violation in simulate(template, length_days, seed).violations)
 

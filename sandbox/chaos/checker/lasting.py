@@ -51,11 +51,11 @@ def _dismissed_at(evidence: Evidence, buyer_id: int, offer: str) -> int:
 def _paid_twice(name: str, offer: str, holding: Holding, dismissed_at: int) -> Iterator[Violation]:
     charged = [each for each in holding.periods if each.charged and not each.endless]
     imported = [each for each in holding.periods if each.kind is Kind.IMPORTED]
-    twice = [pair for pair in combinations(charged, 2) if _overlap(*pair) > DAY]
+    overlapping = [pair for pair in combinations(charged, 2) if _overlap(*pair) > HOUR]
     again = [later for listed, later in product(imported, charged) if _overlap(listed, later) > HOUR]
-    seconds = [later for earlier, later in combinations(charged, 2) if _overlap(earlier, later) > HOUR]
-    kept = {later for later in (*seconds, *again) if later.settled_at < dismissed_at}
-    if any(map(kept.isdisjoint, twice)):
+    repeats = [later for _, later in overlapping] + again
+    kept = {each for each in repeats if each.settled_at < dismissed_at}
+    if any(_overlap(*pair) > DAY and kept.isdisjoint(pair) for pair in overlapping):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid twice for the same days of {offer}")
     if not kept.issuperset(again):
         yield Violation(Promise.NOBODY_CHARGED_TWICE, f"{name} paid again for days of {offer} that a list gave them")
