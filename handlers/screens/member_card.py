@@ -51,12 +51,13 @@ def topics(member: MemberCard, now: datetime, *, is_owner: bool) -> list[Topic]:
     barred = any(seat.barred for seat in seats)
     on_telegram = member.membership.member.on_telegram
     can_gain = on_telegram and not (barred or state.endless)
+    is_running = state.standing.entitles or state.standing is Standing.LAPSED or state.debit_pending
     applies = {
         Topic.TIME: can_gain or (state.unclaimed and state.paid_through is not None and not state.endless),
-        Topic.OUTSIDE: can_gain,
+        Topic.OUTSIDE: can_gain and not state.followed,
         Topic.REFUND: is_owner and reversible(member, Topic.REFUND, now),
         Topic.UNDO: reversible(member, Topic.UNDO, now),
-        Topic.CANCEL: state.standing.entitles or state.standing is Standing.LAPSED or state.debit_pending,
+        Topic.CANCEL: is_running and not state.followed,
         Topic.BAR: on_telegram and not all(seat.expelled for seat in seats),
         Topic.LIFT: barred,
     }

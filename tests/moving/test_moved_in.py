@@ -248,6 +248,7 @@ async def test_followed_member_who_is_given_time_is_not_told_of_a_payment(world,
 
     assert "I only follow their subscription" in creator.last.text
     assert "no payment instructions" not in creator.last.text
+    assert not [label for label in creator.buttons if "Cancel" in label or "payment" in label]
     assert "You have more time" in buyer.last.text
     assert "goes on billing you" in buyer.last.text
 
