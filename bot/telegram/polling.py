@@ -17,7 +17,8 @@ from bot.telegram.client import TIMEOUT_SECONDS
 from bot.telegram.fleet import Fleet
 from bot.telegram.updates import WANTED, RawUpdate, Updates
 
-POLL_SECONDS = 30
+POLL_SECONDS = range(20, 40)
+"""Bots wait for different times, or the polls of all the quiet ones would end at once and stall the process."""
 LONGEST_PAUSE_SECONDS = 30
 ROLL_CALL_SECONDS = 1
 log = structlog.get_logger()
@@ -38,11 +39,11 @@ async def poll(bot: Bot, updates: Updates) -> NoReturn:
 
 
 async def _poll(bot: Bot, updates: Updates, answering: asyncio.TaskGroup) -> NoReturn:
-    offset, pause = None, 0.5
+    offset, pause, seconds = None, 0.5, POLL_SECONDS[bot.id % len(POLL_SECONDS)]
     while True:
         try:
-            asking = GetRawUpdates(offset=offset, timeout=POLL_SECONDS, allowed_updates=WANTED)
-            batch = await bot(asking, request_timeout=POLL_SECONDS + TIMEOUT_SECONDS)
+            asking = GetRawUpdates(offset=offset, timeout=seconds, allowed_updates=WANTED)
+            batch = await bot(asking, request_timeout=seconds + TIMEOUT_SECONDS)
             for update in batch:
                 answering.create_task(updates.answer_at_once(update))
             await updates.store(batch)
