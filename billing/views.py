@@ -162,6 +162,7 @@ class AlertKind(StrEnum):
     INQUIRY = auto()
     REFUND_FAILED = auto()
     DEBITS_REFUSED = auto()
+    SALE_REFUSED = auto()
     ON_HOLD = auto()
     STRAYS = auto()
     WORK_STUCK = auto()

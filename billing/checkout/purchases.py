@@ -63,10 +63,13 @@ async def _checkout(
         step = toward_checkout(decision, wanted, services.now())
         if isinstance(step, Invoice):
             return await services.collector.payment_step(step.id)
-        if await intents.perform(services, membership, step) is Outcome.DECLINED and isinstance(step, Subscribe):
+        outcome = await intents.perform(services, membership, step)
+        if outcome is Outcome.DECLINED and isinstance(step, Subscribe):
             await _fall_back_to_cards(membership, services.now())
             raise Denied(Why.TERMS_CHANGED)
         decision = await review_now(services, membership)
+        if outcome is Outcome.REFUSED and decision.sale_refused_at:
+            raise Denied(Why.NOT_SELLING)
         if step == wanted and decision.state.paid_through != paid_through:
             return None
         if (task_for(decision), decision.state.paid_through) != (need, paid_through):

@@ -18,14 +18,13 @@ async def update(membership: Membership, decision: Decision, now: datetime) -> N
     obstacle = Refused(Reason.OTHER, invoice.obstacle) if invoice and invoice.obstacle and state.renews else None
     collected = decision.ledger.invoice(state.recovery.invoice_id) if state.recovery and state.renews else None
     voided = collected is not None and collected.state is InvoiceState.VOID and invoice is None
-    paid_at = decision.overpaid_at
-    overpaid = paid_at is not None and not await alerts.was_dismissed(AlertKind.OVERPAID, membership, since=paid_at)
     open_now = await alerts.open_about(membership)
     for kind, holds_now in (
         (AlertKind.REMOVAL_HELD, decision.held_too_long),
         (AlertKind.NOT_ISSUED, obstacle is not None),
         (AlertKind.BILLS_ON, state.bills_on),
-        (AlertKind.OVERPAID, overpaid),
+        (AlertKind.OVERPAID, await _is_news(AlertKind.OVERPAID, membership, decision.overpaid_at)),
+        (AlertKind.SALE_REFUSED, await _is_news(AlertKind.SALE_REFUSED, membership, decision.sale_refused_at)),
         (AlertKind.VOIDED, voided and not decision.position.outside),
     ):
         if holds_now or kind in open_now:
@@ -43,6 +42,10 @@ async def update(membership: Membership, decision: Decision, now: datetime) -> N
         ended = Resolution.CANCELLED if state.standing.entitles else Resolution.ENDED
         resolution = ended if state.end_reason else Resolution.PAID
         await alerts.resolve([AlertKind.UNREACHABLE, AlertKind.TIME_ASKED], membership, resolution, now)
+
+
+async def _is_news(kind: AlertKind, membership: Membership, happened_at: datetime | None) -> bool:
+    return happened_at is not None and not await alerts.was_dismissed(kind, membership, since=happened_at)
 
 
 def _outcome_of(kind: AlertKind, ledger: Ledger) -> Resolution:

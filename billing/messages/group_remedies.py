@@ -18,7 +18,7 @@ from billing.work.due import wake
 from billing.work.lease import holding
 
 TRIED_AGAIN = AlertKind.REMOVAL_FAILED, AlertKind.ADMISSION_FAILED
-DISMISSED = (AlertKind.STILL_OUTSIDE,)
+DISMISSED = AlertKind.STILL_OUTSIDE, AlertKind.SALE_REFUSED
 GIVEN_TIME = AlertKind.UNREACHABLE, AlertKind.TIME_ASKED
 MOST_GIVEN_TIME = 100
 """Each is read from the collector while the creator waits."""

@@ -20,6 +20,7 @@ GROUPED = (
     AlertKind.UNCLAIMED,
     AlertKind.REMOVAL_HELD,
     AlertKind.NOT_ISSUED,
+    AlertKind.SALE_REFUSED,
     AlertKind.STRANGER,
 )
 

@@ -28,6 +28,7 @@ DISMISSED = (
     AlertKind.REFUND_FAILED,
     AlertKind.OVERPAID,
     AlertKind.DEBITS_REFUSED,
+    AlertKind.SALE_REFUSED,
     AlertKind.STRAYS,
 )
 """These ask for a judgement. The others stay until the problem is gone."""

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from billing.rules import credit, endings, looks, notices, reminders, restraint, standing, upkeep
 from billing.rules import recovery as recoveries
-from billing.rules.actions import Action, Charge, Refund
+from billing.rules.actions import Action, Attempt, Charge, Outcome, Refund, Sell, Subscribe
 from billing.rules.ledger import Invoice, Ledger
 from billing.rules.notices import Notice
 from billing.rules.policy import Policy
@@ -32,6 +32,8 @@ class Decision:
     """The member's time ran out long ago, and a payment in flight still keeps them in."""
     overpaid_at: datetime | None
     """When the latest payment was made whose refund is due, and is not ours to make."""
+    sale_refused_at: datetime | None
+    """When the collector last refused to sell to them, if it did so twice running and has sold them nothing since."""
     look_at: datetime | None
 
 
@@ -81,6 +83,7 @@ def decide(facts: Facts, policy: Policy, now: datetime) -> Decision:
         would=would,
         held_too_long=_held_too_long(state, position, now),
         overpaid_at=max((each.settled_at for each in facts.ledger.invoices if each.id in unrefunded), default=None),
+        sale_refused_at=_sale_refused_at(facts.attempts),
         look_at=looks.next_look(facts, position, state, now),
     )
 
@@ -90,3 +93,8 @@ def _held_too_long(state: State, position: Position, now: datetime) -> bool:
         return now >= (state.access_until or now) + LONG_HOLD
     payment = position.processing
     return state.standing.entitles and payment is not None and now >= payment.period_start + SLOWEST_PAYMENT
+
+
+def _sale_refused_at(attempts: tuple[Attempt, ...]) -> datetime | None:
+    last_two = [each for each in attempts if isinstance(each.action, Subscribe | Sell)][-2:]
+    return last_two[-1].at if [each.outcome for each in last_two] == [Outcome.REFUSED] * 2 else None

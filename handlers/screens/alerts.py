@@ -151,6 +151,7 @@ def _remedies(voice: Voice, view: AlertView) -> list[Row]:
             | AlertKind.REFUND_FAILED
             | AlertKind.OVERPAID
             | AlertKind.DEBITS_REFUSED
+            | AlertKind.SALE_REFUSED
             | AlertKind.STRAYS
         ):
             return row((Remedy.DISMISS, "button.dismiss"))

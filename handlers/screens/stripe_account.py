@@ -37,6 +37,9 @@ def confirm_starting_again(voice: Voice) -> Screen:
 
 
 def account_ready(voice: Voice, creator: CreatorView) -> Screen:
+    if why := creator.closed:
+        ready = voice.words("account.now_ready.closed", name=creator.name)
+        return Screen(ready, voice.words("offers.checkout_closed", why=why))
     return Screen(voice.words("account.now_ready", name=creator.name))
 
 

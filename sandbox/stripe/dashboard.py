@@ -99,8 +99,8 @@ class Dashboard:
             terms["recurring"] = {"interval": interval, "interval_count": count} | usage
         return catalog.create_price(self._store, terms | ({"tiers_mode": "volume"} if tiered else {})).id
 
-    def archive_price(self, price_id: str) -> None:
-        self._store.update(self._store.get(Price, price_id), active=False)
+    def archive_price(self, price_id: str, *, archived: bool = True) -> None:
+        self._store.update(self._store.get(Price, price_id), active=not archived)
 
     def create_customer(self, name: str | None = None, email: str | None = None, metadata: Json | None = None) -> str:
         return customers.create(self._store, {"name": name, "email": email, "metadata": metadata or {}}).id

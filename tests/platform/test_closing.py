@@ -33,6 +33,20 @@ async def test_suspension_closes_the_checkout_and_leaves_members_their_time(worl
 
 
 @pytest.mark.thorough
+async def test_suspended_creator_whose_account_is_reinstated_is_told_that_nobody_can_buy(world, operator, jazz):
+    await suspends(operator, jazz)
+    jazz.stripe.restrict()
+    await world.settle()
+
+    jazz.stripe.reinstate()
+    await world.settle()
+
+    news = jazz.creator.told("Stripe says that")[-1].text
+    assert "Nobody can buy just now" in news
+    assert "on sale" not in news
+
+
+@pytest.mark.thorough
 async def test_member_of_a_suspended_shop_can_repair_a_renewal(world, operator, jazz, at_jazz):
     at_jazz.card.declines()
     await suspends(operator, jazz)
