@@ -1,21 +1,22 @@
 """Whether someone is waiting for the task in hand. They are, unless it has said otherwise."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-_urgent = ContextVar("urgent", default=True)
+_urgent = ContextVar[Callable[[], bool]]("urgent", default=lambda: True)
 
 
 def is_urgent() -> bool:
-    return _urgent.get()
+    return _urgent.get()()
 
 
 @contextmanager
-def urgency(urgent: bool) -> Iterator[None]:
-    outer = _urgent.set(urgent)
+def urgency(urgent: bool | Callable[[], bool]) -> Iterator[None]:
+    """A function is asked each time, since someone may begin to wait for work that is already in hand."""
+    outer = _urgent.set(urgent if callable(urgent) else lambda: urgent)
     try:
         yield
     finally:

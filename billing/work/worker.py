@@ -95,7 +95,8 @@ class Worker:
                         self._start(slots, queue, lane)
 
     def _start(self, slots: Slots, queue: Queue, lane: str) -> None:
-        with urgency(urgent := queue.place == _HURRIED or self._jobs[queue.place].urgent):
+        urgent = queue.place == _HURRIED or self._jobs[queue.place].urgent
+        with urgency(lambda: urgent or lane in self._shared.hurried):
             task = asyncio.create_task(self._work_lane(queue.creator_id, lane))
         if urgent:
             self._shared.urgent_work.add(task)

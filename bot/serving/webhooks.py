@@ -38,7 +38,7 @@ def application(
             event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
         except BadEvent as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        if await stripe_events.write(event) >= FLOOD and shared.urgent_work:
+        if await stripe_events.write(event) >= FLOOD and (shared.urgent_work or shared.hurried):
             await shared.clock.sleep(GIVING_WAY_SECONDS)
         return web.Response(text="Stored.")
 

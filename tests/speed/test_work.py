@@ -6,11 +6,13 @@ import logging
 import re
 import sqlite3
 from contextlib import closing
+from itertools import groupby
 
 import pytest
 from yarl import URL
 
 from benchmarks import sending
+from billing.urgency import is_urgent
 from billing.work import worker
 from billing.work.due import ROLLING_AUDIT
 from billing.work.pacing import Pacer
@@ -56,6 +58,37 @@ async def test_payer_and_person_typing_go_ahead_of_failed_renewals(world, link, 
     told = [call.params["chat_id"] for call in world.telegram.calls[before:] if call.method == "sendMessage"]
     assert payer.told("Here is your way")
     assert {int(each) for each in told[-2:]} <= {member.id for member in members}
+
+
+async def test_payer_goes_ahead_though_an_earlier_webhook_began_their_review(world, link, buyer, monkeypatch):
+    in_hand, heard, urgencies = asyncio.Event(), asyncio.Event(), []
+
+    async def slow_turn(*_):
+        urgencies.append(is_urgent())
+        in_hand.set()
+        await heard.wait()
+
+    async def hears(kind):
+        event = next(each for each in reversed(world.stripe.objects(Event)) if each["type"] == kind)
+        await sending.send(iter([json.dumps(dict(event)).encode()]), URL(world.url).port, secret, connections=1)
+
+    [secret] = world.settings.stripe_webhook_secret
+    page = await buyer.opens_checkout(link)
+    step = (await page.begin())["step"]
+    await world.settle()
+    world.stripe.webhooks.drop = True
+    page.confirm(step, buyer.card.number)
+    monkeypatch.setattr(Pacer, "wait", slow_turn)
+
+    await hears("customer.subscription.updated")
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(world.settle())
+        await in_hand.wait()
+        await hears("invoice.paid")
+        heard.set()
+
+    assert buyer.told("Here is your way")
+    assert [urgent for urgent, _ in groupby(urgencies)] == [False, True]
 
 
 @pytest.mark.parametrize(("typing", "connections"), [(True, 32), (True, 1), (False, 32)])
