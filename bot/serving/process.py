@@ -25,6 +25,7 @@ log = structlog.get_logger()
 async def serve(settings: Settings) -> None:
     """Run until SIGTERM or Ctrl-C, then finish the work in flight."""
     gc.freeze()  # What has been imported is most of the heap, and walking it again would stall the loop.
+    gc.set_threshold(20_000)  # At the default, every storm has a full collection.
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
