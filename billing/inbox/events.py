@@ -1,6 +1,5 @@
 """Stripe's events, by webhook or from its list."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
@@ -35,17 +34,13 @@ _WAKE = """
 """
 
 
-async def store_webhooks(shared: Shared, events: Collection[Event]) -> None:
-    """Each counts only in our mode, and within the walls of the creator whose account it comes from."""
-    by_account = defaultdict(list)
-    for event in events:
-        if event.live == shared.platform.live:
-            by_account[event.account].append(event)
-    for account, theirs in by_account.items():
-        if creator_id := await whose.account(shared, account):
-            with walls.within(creator_id):
-                await _store_events(shared, theirs)
-                await note_webhooks(theirs, shared.now())
+async def store_webhooks(shared: Shared, account: str, events: Collection[Event]) -> None:
+    """Each counts only in our mode, and within the walls of the creator whose account they come from."""
+    ours = [event for event in events if event.live == shared.platform.live]
+    if ours and (creator_id := await whose.account(shared, account)):
+        with walls.within(creator_id):
+            await _store_events(shared, ours)
+            await note_webhooks(ours, shared.now())
 
 
 async def catch_up(services: Services) -> None:

@@ -3,7 +3,7 @@
 import hmac
 import json
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cache, partial
 
 from aiohttp import web
 
@@ -19,7 +19,10 @@ from bot.telegram.webhook import TELEGRAM_WEBHOOK
 
 LARGEST_BODY = 1024 * 1024
 FLOOD, GIVING_WAY_SECONDS = 4, 0.1
-"""Webhooks that come this many to a commit can fill the processor. Slower answers thin them while someone waits."""
+"""One account's webhooks that come this many to a commit can fill the processor, and slower answers thin them.
+
+A connected account's always give way, since a neighbour's payer is known of only once their webhook has got through.
+"""
 STRIPE_WEBHOOK = "/webhooks/stripe"
 
 
@@ -30,15 +33,19 @@ def application(
     stripe_secrets: Collection[str],
     keys: Keys,
 ) -> web.Application:
-    stripe_events = Batcher[Event](partial(store_webhooks, shared))
     telegram_updates = Batcher[RawUpdate](updates.store)
+
+    @cache
+    def events_of(account: str) -> Batcher[Event]:
+        return Batcher(partial(store_webhooks, shared, account))
 
     async def from_stripe(request: web.Request) -> web.Response:
         try:
             event = verified_event(await request.read(), request.headers.get("Stripe-Signature", ""), stripe_secrets)
         except BadEvent as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        if await stripe_events.write(event) >= FLOOD and (shared.urgent_work or shared.hurried):
+        is_flood = await events_of(event.account).write(event) >= FLOOD
+        if is_flood and (event.account or shared.urgent_work or shared.hurried):
             await shared.clock.sleep(GIVING_WAY_SECONDS)
         return web.Response(text="Stored.")
 
