@@ -15,7 +15,8 @@ from billing.records.models import Membership, Payment, Seat, TimelineEntry
 from billing.roster import timeline
 from billing.rules import endings
 from billing.rules.actions import Outcome, Refund
-from billing.rules.ledger import OUR_OWN, Ledger
+from billing.rules.decide import Decision
+from billing.rules.ledger import OUR_OWN
 from billing.rules.money import Money
 from billing.rules.state import Ending, Standing, Wish
 from billing.services import Services
@@ -78,8 +79,8 @@ async def cancel(services: Services, order: Order, *, at_once: bool) -> Membersh
         _require_ours(membership)
         if await _is_new(order):
             if at_once:
-                ledger = (await review_now(services, membership)).ledger
-                await _cut_short(membership, ledger, order.by, services.now(), key=order.key)
+                decision = await review_now(services, membership)
+                await _cut_short(membership, decision, order.by, services.now(), key=order.key)
             else:
                 await wishes.make(membership, Wish.CANCEL, order.by, services.now(), by_creator=True, key=order.key)
         return await wishes.see_through(services, membership)
@@ -90,8 +91,8 @@ async def bar(services: Services, order: Order) -> MembershipView:
     async with _managing(services, order) as membership:
         if await _is_new(order):
             theirs = await Membership.filter(lane=membership.lane).order_by("id")
-            ledgers = [(each, (await review_now(services, each)).ledger) for each in theirs]
-            await _bar(membership, ledgers, order, services.now())
+            reviewed = [(each, await review_now(services, each)) for each in theirs]
+            await _bar(membership, reviewed, order, services.now())
         return await wishes.see_through(services, membership)
 
 
@@ -146,24 +147,29 @@ async def _refund(services: Services, membership: Membership, payment: Payment, 
 
 
 @atomic
-async def _cut_short(membership: Membership, ledger: Ledger, by: int, now: datetime, *, key: str | None = None) -> None:
+async def _cut_short(
+    membership: Membership, decision: Decision, by: int, now: datetime, *, key: str | None = None
+) -> None:
     state = await store.load_state(membership)
     if state.recovery and state.recovery.ending is None:
         closed = replace(state.recovery, ending=Ending.CANCELLED, closed_at=now, retry=None, collector_retry_at=None)
         await store.save_recovery(membership, closed)
-    await store.save_state(membership, endings.cut_short(state, ledger, await periods.references(membership), now))
+    older, to_refund = await periods.references(membership), decision.position.to_refund
+    await store.save_state(membership, endings.cut_short(state, decision.ledger, older, to_refund, now))
     await change(membership, stripe_setup_id=None)
     await timeline.note(membership, now, "cut short", by=by, key=key)
     await wake(Membership.filter(id=membership.id), now)
 
 
 @atomic
-async def _bar(membership: Membership, ledgers: list[tuple[Membership, Ledger]], order: Order, now: datetime) -> None:
+async def _bar(
+    membership: Membership, reviewed: list[tuple[Membership, Decision]], order: Order, now: datetime
+) -> None:
     await timeline.note(membership, now, "barred", by=order.by, key=order.key)
     await bans.expel(membership.person_id, order.by, now)
-    for each, ledger in ledgers:
+    for each, decision in reviewed:
         if each.standing not in (Standing.PENDING, Standing.ENDED) or each.debit_pending:
-            await _cut_short(each, ledger, order.by, now)
+            await _cut_short(each, decision, order.by, now)
 
 
 @atomic

@@ -63,9 +63,9 @@ def continued(own: State, ledger: Ledger, older: Iterable[str], bought: State, n
 
 def turned_away(bought: State, ledger: Ledger, now: datetime) -> State:
     """It ends now, and all that was paid for it is refunded."""
-    stopped = endings.cut_short(bought, ledger, (each.id for each in ledger.subscriptions), now)
-    unwanted = {*stopped.unwanted, *(each.id for each in ledger.invoices if each.collected)}
-    return replace(stopped, unwanted=tuple(sorted(unwanted)), wished_by_creator=False, unclaimed=False)
+    collected = (each for each in ledger.invoices if each.collected)
+    stopped = endings.cut_short(bought, ledger, (each.id for each in ledger.subscriptions), collected, now)
+    return replace(stopped, wished_by_creator=False, unclaimed=False)
 
 
 def never_used(bought: State, ledger: Ledger) -> set[str]:

@@ -26,11 +26,15 @@ def paid_twice(ledger: Ledger, forfeited: Container[str], refunded_by_us: Contai
 def paid_too_late(ledger: Ledger, state: State) -> list[Invoice]:
     """It was already on its way when the creator ended the membership, or the collector could not be told in time.
 
-    A subscription that is only followed is not ours to refund, so what is paid on it always counts.
+    A subscription that is only followed is not ours to refund, so what is paid on it counts until it is forfeited.
     """
     cancelled_at = state.wished_at if state.wish is Wish.CANCEL and state.wished_at else FOREVER
-    collected = (each for each in ledger.invoices if each.collected and not ledger.only_follows(each.subscription_id))
-    return [each for each in collected if each.id in state.unwanted or (each.renewal and each.billed_at > cancelled_at)]
+    return [
+        each
+        for each in ledger.invoices
+        if each.collected and (each.id in state.unwanted or (each.renewal and each.billed_at > cancelled_at))
+        if each.id in state.forfeited or not ledger.only_follows(each.subscription_id)
+    ]
 
 
 def _rules_out_another(invoice: Invoice) -> bool:

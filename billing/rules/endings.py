@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from billing.rules.ledger import FOREVER, Basis, DisputeState, Ledger
+from billing.rules.ledger import FOREVER, Basis, DisputeState, Invoice, Ledger
 from billing.rules.position import Position
 from billing.rules.state import Ending, Facts, State, Wish
 
@@ -34,15 +34,17 @@ def who_cancelled(before: State, position: Position) -> Ending:
     return Ending.BY_CREATOR if before.wish is Wish.CANCEL and before.wished_by_creator else Ending.CANCELLED
 
 
-def cut_short(state: State, ledger: Ledger, older: Iterable[str], now: datetime) -> State:
+def cut_short(state: State, ledger: Ledger, older: Iterable[str], to_refund: Iterable[Invoice], now: datetime) -> State:
     """The creator ends it now. Whatever has been paid or given so far stops counting, and nothing more is charged.
 
-    `older` names the payments that a ledger may no longer show.
+    `older` names the payments that a ledger may no longer show. Those in `to_refund` are still owed back.
     """
+    counted = {each.id for each in ledger.settled if ledger.only_follows(each.subscription_id)}
+    unwanted = ({*state.unwanted} - counted) | {each.id for each in (*ledger.processing, *to_refund)}
     return replace(
         state,
         forfeited=tuple(sorted({*state.forfeited, *older, *(each.id for each in ledger.settled)})),
-        unwanted=tuple(sorted({*state.unwanted, *(each.id for each in ledger.processing)})),
+        unwanted=tuple(sorted(unwanted)),
         paid_through=state.paid_through and min(state.paid_through, now),
         credited_until=None,
         debit_pending=False,

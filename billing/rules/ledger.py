@@ -89,6 +89,10 @@ class Subscription:
     def live(self) -> bool:
         return self.phase in (Phase.RUNNING, Phase.PAUSED)
 
+    @property
+    def bills_again(self) -> bool:
+        return (self.live or self.phase is Phase.STARTING) and not self.ending
+
     def sold_knowing(self, moment: datetime) -> bool:
         """We sold it well after that moment, and so for a reason, even if a restore has since lost the reason."""
         return self.ours and self.created_at is not None and self.created_at > moment + BEYOND_A_RACE

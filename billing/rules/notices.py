@@ -154,7 +154,8 @@ def changes(facts: Facts, position: Position, after: State, recovered: Recovery 
     is_held = facts.barred or after.renewal_held
     if after.end_reason not in (None, Ending.EXPIRED) and not before.end_reason and not is_held and unasked:
         yield Notice(NoticeKind.CANCELLED)
-    if before.card and after.card and not after.card.is_same_as(before.card) and before.standing is not Standing.ENDED:
+    goes_on = Standing.ENDED not in (before.standing, after.standing)
+    if before.card and after.card and not after.card.is_same_as(before.card) and goes_on:
         yield Notice(NoticeKind.CARD_CHANGED, card=before.card)
     for invoice_id in sorted(refunded_by_us(facts)):
         yield Notice(NoticeKind.REFUNDED, key=invoice_id)

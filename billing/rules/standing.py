@@ -46,7 +46,7 @@ def state_of(facts: Facts, position: Position, recovery: Recovery | None, now: d
         debit_pending=position.processing is not None and position.processing.by_debit,
         card=position.card,
         backup=before.backup,
-        wish=None if _granted(before.wish, position) else before.wish,
+        wish=None if _granted(before.wish, facts.ledger, position) else before.wish,
         wished_at=before.wished_at,
         wished_by_creator=before.wished_by_creator,
         wanted_price_id=before.wanted_price_id if renews and not has_wanted_price else None,
@@ -117,10 +117,15 @@ def _access_in_grace(recovery: Recovery, facts: Facts, cancelled: bool, now: dat
     return max(promised, before.access_until or now) if before.recovery else promised
 
 
-def _granted(wish: Wish | None, position: Position) -> bool:
-    """With no live subscription to carry it, a cancellation is remembered here, so that none is started."""
+def _granted(wish: Wish | None, ledger: Ledger, position: Position) -> bool:
+    """A cancellation is remembered unless the collector shows all of it, so that no subscription starts or takes over.
+
+    It shows neither that time was taken away, nor anything once no subscription is live.
+    """
     ending = position.live is not None and position.live.ending
-    return ending if wish is Wish.CANCEL else not ending
+    if wish is Wish.CANCEL:
+        return ending and not position.undone and not any(each.bills_again for each in ledger.subscriptions)
+    return not ending
 
 
 def _renewal_held(facts: Facts, position: Position, recovery: Recovery | None) -> bool:

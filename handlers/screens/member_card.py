@@ -92,8 +92,10 @@ def is_owing(state: State) -> bool:
     return state.recovery is not None and state.recovery.ending is None
 
 
-def followed_caveat(words: Words, held: MembershipView | None) -> str:
-    return words("manage.followed") if held and held.state.followed else ""
+def billing_caveat(words: Words, held: MembershipView | None) -> str:
+    if held and held.state.followed:
+        return words("manage.followed")
+    return "⚠️ " + words("member.pays.bills_on") if held and held.state.bills_on else ""
 
 
 def watched_caveat(words: Words, held: MembershipView | None) -> str:

@@ -11,7 +11,7 @@ from handlers.buttons.members import AboutMember, AboutPayment, Deed, Do, Extend
 from handlers.screens.confirmation import Confirmation, mark_of
 from handlers.screens.listing import in_pairs
 from handlers.screens.member_card import (
-    followed_caveat,
+    billing_caveat,
     is_charged,
     is_owing,
     last_payment,
@@ -63,7 +63,7 @@ def time(voice: Voice, membership: MembershipView, *, typed: timedelta | None = 
     return Confirmation(
         words("manage.time.typed" if typed else "manage.time", span=typed, **_facts(membership)),
         words(effect),
-        followed_caveat(words, membership),
+        billing_caveat(words, membership),
         watched_caveat(words, membership),
         rows=[*in_pairs(buttons), _back(voice, membership)],
         mark=mark,
@@ -152,6 +152,7 @@ def _cancel(voice: Voice, membership: MembershipView) -> Confirmation:
         words("manage.cancel.later", until=until) if can_wait else "",
         words("manage.cancel.now"),
         words("manage.cancel.debt") if drops_debt else "",
+        billing_caveat(words, membership),
         rows=[
             _yes(voice, membership, Deed.CANCEL_LATER, mark) if can_wait else [],
             _yes(voice, membership, Deed.CANCEL_NOW, mark),
@@ -165,7 +166,7 @@ def _sure(voice: Voice, membership: MembershipView, deed: Deed, key: str) -> Con
     """Time that they have gained since is more than the creator agreed to take away."""
     mark = mark_of(key, membership.state.paid_through if deed is Deed.BAR else None)
     rows = [_yes(voice, membership, deed, mark), _back(voice, membership)]
-    caveat = followed_caveat(voice.words, membership) if deed is Deed.BAR else ""
+    caveat = billing_caveat(voice.words, membership) if deed is Deed.BAR else ""
     return Confirmation(voice.words(key, **_facts(membership)), caveat, rows=rows, mark=mark)
 
 

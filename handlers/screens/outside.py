@@ -10,7 +10,7 @@ from billing.views import MembershipView, Profile
 from handlers.buttons.members import InOutside, OutsideOffer, ShowMember, Step
 from handlers.screens.confirmation import Confirmation, mark_of
 from handlers.screens.listing import offer_rows, short
-from handlers.screens.member_card import followed_caveat, is_charged, start_link, watched_caveat
+from handlers.screens.member_card import billing_caveat, is_charged, start_link, watched_caveat
 from handlers.screens.screen import Row, Screen, Voice
 
 MOST_MATCHES = 8
@@ -86,7 +86,7 @@ def confirm(
         words(wording, person=contact.profile, offer=offer.name, until=until, amount=amount),
         words("outside.effect"),
         watched_caveat(words, held),
-        words("outside.cancels") if cancels else followed_caveat(words, held),
+        words("outside.cancels") if cancels else billing_caveat(words, held),
         "" if contact.reachable else words("outside.stranger"),
         "" if offer.presentation.instructions else words("outside.no_instructions"),
         rows=[[record, *_discard(voice, key)]],

@@ -4,6 +4,7 @@ import pytest
 
 from sandbox.world import Card, days, hours
 from tests.cases import quick_and_thorough
+from tests.members.members_acts import on_card
 
 
 def charges_again_in_the_dashboard(shop, member):
@@ -54,6 +55,26 @@ async def test_dismissed_alert_about_a_second_payment_returns_only_for_another(w
     charges_again_in_the_dashboard(jazz, at_jazz)
     await world.pass_time(hours(1))
     assert any("has paid twice" in alert.text for alert in await jazz.creator.open_alerts())
+
+
+@pytest.mark.thorough
+async def test_member_who_is_cancelled_now_stays_out_though_a_second_subscription_goes_on(world, jazz, at_jazz):
+    ours = at_jazz.subscription
+    jazz.stripe.dashboard.subscribe(ours["customer"], ours["items"]["data"][0]["price"]["id"], Card(world).number)
+    await world.pass_time(days(1))
+    await on_card(jazz.creator, at_jazz, "Cancel membership", "at period end")
+
+    await on_card(jazz.creator, at_jazz, "Cancel membership")
+    assert "Stripe goes on billing" in jazz.creator.last.text
+    await jazz.creator.presses("Cancel now")
+    await world.pass_time(days(5))
+
+    assert at_jazz not in jazz.channel
+    assert "has ended" in at_jazz.last.text
+    assert "still being billed" in at_jazz.last.text
+    alerts = "".join(alert.text for alert in await jazz.creator.open_alerts())
+    assert "should stop" in alerts
+    assert "has paid twice" in alerts
 
 
 @pytest.mark.parametrize("cancels", quick_and_thorough(True, False), ids=["cancelled", "declined"])

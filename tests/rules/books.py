@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from billing.rules import notices
+from billing.rules import endings, notices
 from billing.rules.actions import Attempt, Cause, Charge, Outcome
 from billing.rules.decide import decide
 from billing.rules.declines import DeclineClass
@@ -22,6 +22,7 @@ from billing.rules.ledger import (
 )
 from billing.rules.money import Money
 from billing.rules.policy import WEAVE
+from billing.rules.position import position_of
 from billing.rules.state import Facts, State, Wish
 
 HOUR = 1 / 24
@@ -100,6 +101,12 @@ class Membership:
 
     def cancels(self, on, *, by_creator=False):
         return self.remembers(wish=Wish.CANCEL, wished_at=day(on), wished_by_creator=by_creator)
+
+    def is_cut_short(self, on):
+        facts, now = self.facts, day(on)
+        return self.knows(
+            state=endings.cut_short(facts.state, facts.ledger, (), position_of(facts, now).to_refund, now)
+        )
 
     def tried(self, action, on, outcome=Outcome.DONE):
         return self.knows(attempts=(*self.facts.attempts, Attempt(action, day(on), outcome)))

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from billing.rules import endings
 from billing.rules.actions import Cancel, Outcome, Refund, ReturnFee
 from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Phase
 from billing.rules.money import Money
@@ -117,6 +116,52 @@ def test_duplicate_on_a_followed_subscription_is_left_to_the_creator_and_its_day
     assert doubled.decision.state.paid_through == day(0)
     assert doubled.changes("sub", ending=True).on(-20).state.paid_through == day(10)
     assert twice().on(-20).overpaid_at is None
+
+
+@pytest.mark.parametrize("followed", [True, False])
+def test_cancellation_outlives_the_first_subscription_while_a_second_goes_on(followed):
+    doubled = twice(followed=followed).cancels(-10).changes("sub", ending=True)
+    assert doubled.on(-10).state.wish is Wish.CANCEL
+
+    state = doubled.changes("sub", phase=Phase.CANCELLED, ended_at=day(0)).on(0).state
+    assert (state.renews, state.end_reason, state.bills_on) == (False, Ending.CANCELLED, followed)
+
+
+def test_cancellation_is_done_once_every_subscription_is_set_to_end():
+    doubled = twice(followed=True, ending=True).cancels(-10).changes("sub", ending=True)
+
+    assert doubled.on(-10).state.wish is None
+
+
+@pytest.mark.parametrize("followed", [True, False])
+@pytest.mark.parametrize("first_was_ending", [True, False])
+@pytest.mark.parametrize("second_was_ending", [True, False])
+def test_second_subscription_earns_no_grace_after_the_creator_has_ended_it_all(
+    followed, first_was_ending, second_was_ending
+):
+    ended = twice(followed=followed, ending=second_was_ending).changes("sub", ending=first_was_ending).is_cut_short(-10)
+    ended.on(-10)
+    ended.changes("sub", phase=Phase.CANCELLED, ended_at=day(-10)).changes("twin", ending=False)
+
+    for number in range(-10, 10):
+        state = ended.on(number).state
+        assert (state.standing, state.end_reason, state.bills_on) == (Standing.ENDED, Ending.BY_CREATOR, followed)
+
+
+@pytest.mark.parametrize("followed", [True, False])
+def test_duplicate_is_owed_back_even_after_the_creator_has_ended_the_membership(followed):
+    ended = twice(followed=followed).is_cut_short(-10).is_cut_short(-9)
+
+    assert (refunds(ended.on(-9)), ended.decision.overpaid_at) == (([], day(-20)) if followed else (["again"], None))
+    assert (refunds(ended.changes("again", taken_back_at=day(-8)).on(-8)), ended.decision.overpaid_at) == ([], None)
+
+
+def test_followed_payment_that_was_on_its_way_at_one_ending_is_not_owed_back_at_the_next():
+    renewal = unpaid("renewal", 0, renewal=True, state=InvoiceState.PROCESSING)
+    billed = subscriber().changes("sub", followed=True).shows(renewal).is_cut_short(1).pays(2)
+    assert billed.on(2).state.paid_through == day(30)
+
+    assert (billed.is_cut_short(3).on(3).state.standing, billed.decision.overpaid_at) == (Standing.ENDED, None)
 
 
 def test_passes_queued_behind_a_refunded_one_move_up():
@@ -241,8 +286,7 @@ def test_gift_and_days_from_a_balance_move_up_as_a_pass_does(kind):
 
 def test_forfeited_time_does_not_come_back_through_a_gift_or_a_deferral():
     gift, wait = single(Basis.GIFT, 0, 10, paid_at=day(-20)), paid("wait", -20, 10, deferral=True, collected=False)
-    ended = subscriber().shows(gift, wait)
-    ended.knows(state=endings.cut_short(ended.facts.state, ended.facts.ledger, (), day(-10)))
+    ended = subscriber().shows(gift, wait).is_cut_short(-10)
 
     assert (ended.on(-10).state.standing, ended.decision.state.paid_through) == (Standing.ENDED, day(-10))
 

@@ -269,7 +269,7 @@ def test_gift_only_puts_off_an_end_that_somebody_chose():
 def test_creator_ends_it_now_and_what_was_on_its_way_is_refunded():
     ended = subscriber().shows(unpaid("renewal", 0, renewal=True, state=InvoiceState.PROCESSING, by_debit=True))
     ended.on(1)
-    ended.knows(state=endings.cut_short(ended.facts.state, ended.facts.ledger, (), day(1)))
+    ended.is_cut_short(1)
 
     assert (ended.on(1).state.standing, ended.decision.state.end_reason) == (Standing.ENDED, Ending.BY_CREATOR)
     assert (ended.decision.actions, ended.told) == ((Cancel("sub"),), ["ended"])
@@ -280,7 +280,7 @@ def test_creator_ends_it_now_and_what_was_on_its_way_is_refunded():
 @pytest.mark.parametrize(("how", "now"), [(subscriber, -10), (in_grace, 2)])
 def test_ending_it_now_takes_paid_time_days_given_back_and_grace_alike(how, now):
     ended = how().remembers(credited_until=day(5))
-    ended.knows(state=endings.cut_short(ended.facts.state, ended.facts.ledger, (), day(now)))
+    ended.is_cut_short(now)
 
     assert outlook(ended.on(now)) == (Standing.ENDED, day(min(now, 0)), Ending.BY_CREATOR)
 
@@ -476,7 +476,7 @@ def test_adopted_subscription_whose_renewal_is_awaited_lets_its_member_in():
 
 
 def test_ending_it_now_is_the_creators_doing_even_before_anything_was_paid():
-    state = endings.cut_short(State(debit_pending=True), Ledger(), (), day(1))
+    state = endings.cut_short(State(debit_pending=True), Ledger(), (), (), day(1))
 
     assert state == State(wish=Wish.CANCEL, wished_at=day(1), wished_by_creator=True)
 
