@@ -13,7 +13,7 @@ from yarl import URL
 
 from benchmarks import sending
 from billing.urgency import is_urgent
-from billing.work import worker
+from billing.work import slots
 from billing.work.due import ROLLING_AUDIT
 from billing.work.pacing import Pacer
 from sandbox.stripe.model.resources import Event
@@ -36,7 +36,7 @@ async def test_renewal_that_succeeds_is_two_reads(world, member):
 
 
 async def test_payer_and_person_typing_go_ahead_of_failed_renewals(world, link, monkeypatch):
-    monkeypatch.setattr(worker, "LANES_PER_JOB", 1)
+    monkeypatch.setattr(slots, "LANES_PER_JOB", 1)
     members, payer, typist = [world.add_buyer("Ben") for _ in range(5)], world.add_buyer("Nadia"), world.creator
     for member in members:
         await member.buys(link)
