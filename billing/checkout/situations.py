@@ -112,6 +112,8 @@ async def _task(
     if decision.position.disputed:
         raise Denied(Why.DISPUTED)
     proposal = await proposal_for(membership, state, need, plan_id, now)
+    if proposal and any(each.live and each.followed for each in decision.ledger.subscriptions):
+        raise Denied(Why.FOLLOWED)  # A purchase would have to cancel that duplicate, which is not ours to change.
     return proposal.task if proposal else None, proposal
 
 

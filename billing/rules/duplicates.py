@@ -23,8 +23,8 @@ def paid_twice(ledger: Ledger, forfeited: Container[str], refunded_by_us: Contai
     return duplicates
 
 
-def paid_too_late(ledger: Ledger, state: State) -> list[Invoice]:
-    """It was already on its way when the creator ended the membership, or the collector could not be told in time.
+def paid_unwanted(ledger: Ledger, state: State) -> list[Invoice]:
+    """It was on its way or owed back when the creator ended the membership, or the collector was not told in time.
 
     A subscription that is only followed is not ours to refund, so what is paid on it counts until it is forfeited.
     """

@@ -39,6 +39,7 @@ def cut_short(state: State, ledger: Ledger, older: Iterable[str], to_refund: Ite
 
     `older` names the payments that a ledger may no longer show. Those in `to_refund` are still owed back.
     """
+    # A followed payment that was on its way at an earlier ending has since bought time, so it is not owed back.
     counted = {each.id for each in ledger.settled if ledger.only_follows(each.subscription_id)}
     unwanted = ({*state.unwanted} - counted) | {each.id for each in (*ledger.processing, *to_refund)}
     return replace(

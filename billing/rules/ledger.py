@@ -90,8 +90,9 @@ class Subscription:
         return self.phase in (Phase.RUNNING, Phase.PAUSED)
 
     @property
-    def bills_again(self) -> bool:
-        return (self.live or self.phase is Phase.STARTING) and not self.ending
+    def could_renew(self) -> bool:
+        """One that is followed could even when it is set to end, since that is not in our hands."""
+        return (self.live or self.phase is Phase.STARTING) and (self.followed or not self.ending)
 
     def sold_knowing(self, moment: datetime) -> bool:
         """We sold it well after that moment, and so for a reason, even if a restore has since lost the reason."""

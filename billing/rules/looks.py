@@ -40,7 +40,7 @@ def _looks(facts: Facts, position: Position, state: State, now: datetime) -> Ite
         yield invoice.due_at if invoice else None
         yield from (due_at + after for after in FOR_NEWS)
     elif not state.endless:
-        yield state.access_until
+        yield from (state.access_until, recoveries.billed_anyway_by(facts, position))
 
 
 def _after_collector(invoice: Invoice | None, now: datetime) -> datetime | None:

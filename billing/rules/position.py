@@ -84,7 +84,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
     state, refunded = facts.state, refunded_by_us(facts)
     as_sold = periods.with_gifts_last(facts.ledger, state.forfeited)
     twice = duplicates.paid_twice(as_sold, state.forfeited, refunded)
-    wrongly_paid = {each.id: each for each in (*twice, *duplicates.paid_too_late(as_sold, state))}
+    wrongly_paid = {each.id: each for each in (*twice, *duplicates.paid_unwanted(as_sold, state))}
     uncounted = refunded | wrongly_paid.keys()
     sales = [each for each in as_sold.purchases if each.id not in uncounted]
 
@@ -101,7 +101,7 @@ def position_of(facts: Facts, now: datetime) -> Position:
     # Time is lost only to something that took it back, and not to a ledger that has lost sight of a payment.
     shrunk = any(map(as_sold.invoice, uncounted)) or any(each.revoked for each in sales)
     held = [] if is_reversed or revoked else [state.credited_until, None if shrunk else state.paid_through]
-    bought = [*_bought_through(ledger, uncounted), _on_credit(ledger, subscription)]
+    bought = [*_bought_through(ledger, uncounted), _on_credit(ledger, subscription, state)]
     if unpaid or subscription is None or not subscription.live or subscription.ending:
         # With no renewal to cover them, the days of a duplicate that is not ours to refund are still paid for.
         bought += [each.period_end for each in twice if ledger.only_follows(each.subscription_id) and not each.revoked]
@@ -167,9 +167,9 @@ def _bought_through(ledger: Ledger, uncounted: Container[str]) -> Iterator[datet
     yield from (each.period_end for each in ledger.purchases if not (each.subscription_id or each.id in uncounted))
 
 
-def _on_credit(ledger: Ledger, subscription: Subscription | None) -> datetime | None:
-    """Whoever is billed by invoice has until the first one is due."""
-    invoices = ledger.invoices_of(subscription)
+def _on_credit(ledger: Ledger, subscription: Subscription | None, state: State) -> datetime | None:
+    """Whoever is billed by invoice has until the first one is due, unless the membership is cancelled."""
+    invoices = [] if state.wish is Wish.CANCEL else ledger.invoices_of(subscription)
     return None if any(each.settled for each in invoices) else next((each.due_at for each in invoices), None)
 
 

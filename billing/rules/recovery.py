@@ -54,6 +54,14 @@ def due_since(paid_through: datetime, facts: Facts, position: Position) -> datet
     return issued_at if issued_at and issued_at > paid_through + ISSUING else paid_through
 
 
+def billed_anyway_by(facts: Facts, position: Position) -> datetime | None:
+    """A cancellation does not stop a followed subscription, and what it takes buys time, so that is waited for."""
+    if position.paid_through is None or position.undone or position.revoked or position.reversed:
+        return None
+    goes_on = any(each.live and each.followed and not each.ending for each in facts.ledger.subscriptions)
+    return position.paid_through + ISSUING if goes_on else None
+
+
 def follow(recovery: Recovery, facts: Facts, position: Position, now: datetime) -> Recovery:
     """Bring an open recovery up to date, and close it once nothing is left that could be paid."""
     if recovery.ending:

@@ -78,8 +78,9 @@ def _standing(facts: Facts, position: Position, renews: bool, now: datetime) -> 
     before = facts.state.standing
     if position.paid_through is None:
         return Standing.PENDING if before is Standing.PENDING else Standing.ENDED
-    awaited = (before.entitles or position.adopted_at) and (renews or position.in_flight)
-    if now >= position.paid_through and not awaited:
+    trusted = before.entitles or (position.adopted_at and facts.state.wish is not Wish.CANCEL)
+    awaited = renews or position.in_flight or now < (recoveries.billed_anyway_by(facts, position) or now)
+    if now >= position.paid_through and not (trusted and awaited):
         return Standing.ENDED
     only_gifts = all(each.basis is Basis.GIFT for each in facts.ledger.purchases)
     yet_to_pay = position.basis is Basis.SUBSCRIPTION and only_gifts
@@ -118,13 +119,13 @@ def _access_in_grace(recovery: Recovery, facts: Facts, cancelled: bool, now: dat
 
 
 def _granted(wish: Wish | None, ledger: Ledger, position: Position) -> bool:
-    """A cancellation is remembered unless the collector shows all of it, so that no subscription starts or takes over.
+    """A cancellation is remembered until no subscription could renew, so that none takes over.
 
-    It shows neither that time was taken away, nor anything once no subscription is live.
+    It stays if time was taken away, or if no live subscription is left to carry it, so that none is started.
     """
     ending = position.live is not None and position.live.ending
     if wish is Wish.CANCEL:
-        return ending and not position.undone and not any(each.bills_again for each in ledger.subscriptions)
+        return ending and not position.undone and not any(each.could_renew for each in ledger.subscriptions)
     return not ending
 
 

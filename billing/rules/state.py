@@ -139,7 +139,7 @@ class State:
     forfeited: tuple[str, ...] = ()
     """The invoices whose remaining time was taken away, and the subscriptions that lost their place in a claim."""
     unwanted: tuple[str, ...] = ()
-    """Those that were on their way, open or owed back at that moment. Whatever is paid on them is refunded."""
+    """The invoices that were on their way, open or owed back at such an ending. What is paid on them goes back."""
     renewal_held: bool = False
     """We stopped the renewal because of a moderator's ban or for want of a claim, and restore it afterwards."""
     unclaimed: bool = False

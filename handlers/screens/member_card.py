@@ -95,7 +95,7 @@ def is_owing(state: State) -> bool:
 def billing_caveat(words: Words, held: MembershipView | None) -> str:
     if held and held.state.followed:
         return words("manage.followed")
-    return "⚠️ " + words("member.pays.bills_on") if held and held.state.bills_on else ""
+    return words("manage.bills_on") if held and held.state.bills_on and not held.watching else ""
 
 
 def watched_caveat(words: Words, held: MembershipView | None) -> str:

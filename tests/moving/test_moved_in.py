@@ -6,7 +6,7 @@ from billing.adopting.values import Stage
 from billing.moving_in import bringing, watching
 from billing.records.models import Adoption, Offer, Person, Plan
 from billing.rules.restraint import Would
-from sandbox.world import days, hours
+from sandbox.world import Card, PageRefused, days, hours
 from tests.members.members_acts import bars, claims, current, gift_link, gives_time, lifts_ban, on_card
 
 thorough = pytest.mark.thorough
@@ -198,6 +198,39 @@ async def test_followed_member_who_pays_after_a_bar_is_in_only_if_it_was_lifted(
     await buyer.opens_latest_invite()
 
     assert (len(move.paid), buyer in world.channel, writes(world)) == (2, lifted, [])
+
+
+def adds_a_bundle(world, move, member):
+    """A second subscription, with another product in it. Gives its id."""
+    ours = member.subscription
+    price, card = ours["items"]["data"][0]["price"]["id"], Card(world).number
+    return move.dashboard.subscribe(ours["customer"], price, card, also=[move.other_price])
+
+
+@thorough
+async def test_checkout_leaves_a_followed_duplicate_alone(world, move, member, link):
+    await world.pass_time(days(20))
+    bundle = adds_a_bundle(world, move, member)
+    move.dashboard.refund(member.invoice["id"])
+    await member.cancels()
+    await world.pass_time(days(12))
+
+    with pytest.raises(PageRefused, match="bills you for this directly"):
+        await member.buys(link)
+    assert not [each for each in world.stripe.requests if each.method != "GET" and bundle in each.path]
+
+
+@thorough
+async def test_member_who_cancelled_stays_in_while_they_pay_a_followed_duplicate(world, move, member, creator):
+    await world.pass_time(days(20))
+    adds_a_bundle(world, move, member)
+    await world.settle()
+    await member.cancels()
+
+    await world.pass_time(days(70))
+
+    assert (member in world.channel, member.told("has ended")) == (True, [])
+    assert any("should stop" in alert.text for alert in await creator.open_alerts())
 
 
 @thorough

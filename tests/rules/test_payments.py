@@ -8,7 +8,7 @@ from billing.rules.actions import Cancel, Outcome, Refund, ReturnFee
 from billing.rules.ledger import FOREVER, Basis, DisputeState, InvoiceState, Phase
 from billing.rules.money import Money
 from billing.rules.state import Ending, Standing, Wish
-from tests.rules.books import Membership, day, dispute, member, paid, single, subscriber, subscription, unpaid
+from tests.rules.books import HOUR, Membership, day, dispute, member, paid, single, subscriber, subscription, unpaid
 
 
 def twice(start=-20, **second):
@@ -127,10 +127,35 @@ def test_cancellation_outlives_the_first_subscription_while_a_second_goes_on(fol
     assert (state.renews, state.end_reason, state.bills_on) == (False, Ending.CANCELLED, followed)
 
 
-def test_cancellation_is_done_once_every_subscription_is_set_to_end():
-    doubled = twice(followed=True, ending=True).cancels(-10).changes("sub", ending=True)
+@pytest.mark.parametrize(("followed", "wish"), [(False, None), (True, Wish.CANCEL)])
+def test_cancellation_is_done_once_every_subscription_is_ours_and_set_to_end(followed, wish):
+    doubled = twice(followed=followed, ending=True).cancels(-10).changes("sub", ending=True)
 
-    assert doubled.on(-10).state.wish is None
+    assert doubled.on(-10).state.wish is wish
+
+
+def test_cancelled_member_is_not_removed_while_a_followed_subscription_is_about_to_charge():
+    billed = subscriber().changes("sub", followed=True).cancels(-10)
+    billed.on(-1)
+
+    assert (billed.on(0).state.standing, billed.decision.look_at) == (Standing.PAID, day(2 * HOUR))
+    assert billed.on(2 * HOUR).state.standing is Standing.ENDED
+
+
+@pytest.mark.parametrize(
+    "bill",
+    [
+        unpaid("bill", -20, of="twin", due_at=day(10)),
+        unpaid("bill", -9, of="twin", renewal=True, state=InvoiceState.PROCESSING, by_debit=True),
+    ],
+    ids=["on credit", "on its way"],
+)
+def test_bill_that_is_not_yet_paid_lets_nobody_back_in_whom_the_creator_ended(bill):
+    ended = subscriber().is_cut_short(-10).changes("sub", phase=Phase.CANCELLED, ended_at=day(-10))
+    ended.on(-10)
+    ended.shows(subscription("twin", -20, ours=False, followed=True, adopted_at=day(-20)), bill)
+
+    assert ended.on(-9).state.standing is Standing.ENDED
 
 
 @pytest.mark.parametrize("followed", [True, False])
