@@ -65,6 +65,7 @@ async def test_member_who_is_cancelled_now_stays_out_though_a_second_subscriptio
     await on_card(jazz.creator, at_jazz, "Cancel membership", "at period end")
 
     await on_card(jazz.creator, at_jazz, "Cancel membership")
+    assert "I charge them nothing more" in jazz.creator.last.text
     assert "Stripe goes on billing that one" in jazz.creator.last.text
     await jazz.creator.presses("Cancel now")
     await world.pass_time(days(5))
