@@ -112,7 +112,7 @@ async def _task(
     if decision.position.disputed:
         raise Denied(Why.DISPUTED)
     proposal = await proposal_for(membership, state, need, plan_id, now)
-    if proposal and any(each.live and each.followed for each in decision.ledger.subscriptions):
+    if proposal and decision.ledger.live_followed:
         raise Denied(Why.FOLLOWED)  # A purchase would have to cancel that duplicate, which is not ours to change.
     return proposal.task if proposal else None, proposal
 

@@ -266,6 +266,10 @@ class Ledger:
         owed = (each for each in self.invoices if each.owed and each.state is not InvoiceState.DRAFT)
         return [each for each in owed if not self.only_follows(each.subscription_id)]
 
+    @property
+    def live_followed(self) -> list[Subscription]:
+        return [each for each in self.subscriptions if each.live and each.followed]
+
     def only_follows(self, subscription_id: str | None) -> bool:
         return any(each.followed for each in self.subscriptions if each.id == subscription_id)
 

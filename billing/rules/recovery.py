@@ -58,7 +58,7 @@ def billed_anyway_by(facts: Facts, position: Position) -> datetime | None:
     """A cancellation does not stop a followed subscription, and what it takes buys time, so that is waited for."""
     if position.paid_through is None or position.undone or position.revoked or position.reversed:
         return None
-    goes_on = any(each.live and each.followed and not each.ending for each in facts.ledger.subscriptions)
+    goes_on = any(not each.ending for each in facts.ledger.live_followed)
     return position.paid_through + ISSUING if goes_on else None
 
 
