@@ -9,6 +9,7 @@ from billing.rules.actions import Outcome, Refund
 from billing.stripe.client import connected
 from billing.stripe.collector import StripeCollector
 from sandbox.world import days, hours
+from tests.dashboard import subscribes_again
 from tests.members.members_acts import bars, cancels, claims, gift_link, gives_time, records_outside, refunds
 from tests.money.test_given import in_days
 from tests.money.test_plans import buys, changes_plan, paid
@@ -31,17 +32,10 @@ async def stays_longer(buyer):
     return await buyer.opens_page("Stay longer")
 
 
-def subscribed_again_in_the_dashboard(world, member):
-    first = member.subscription
-    return world.stripe.dashboard.subscribe(
-        first["customer"], first["items"]["data"][0]["price"]["id"], member.card.number
-    )
-
-
 async def test_duplicate_that_the_creator_refunds_by_hand_leaves_the_genuine_subscription(world, member):
     await world.pass_time(days(1))
     await world.stop()
-    second = subscribed_again_in_the_dashboard(world, member)
+    second = subscribes_again(member)
     world.stripe.dashboard.refund(member.invoice["id"])
     world.stripe.dashboard.cancel(second)
 
@@ -54,8 +48,7 @@ async def test_duplicate_that_the_creator_refunds_by_hand_leaves_the_genuine_sub
 
 async def test_duplicate_that_was_marked_paid_by_hand_is_cancelled_and_not_called_refunded(world, member):
     await world.pass_time(days(1))
-    first = member.subscription
-    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], "4000000000000341")
+    subscribes_again(member, "4000000000000341")
     world.stripe.dashboard.mark_paid(member.invoice["id"])
     await world.pass_time(days(1))
 

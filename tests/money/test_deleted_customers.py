@@ -4,6 +4,7 @@ import pytest
 
 from sandbox.world import Card, days
 from tests.cases import quick_and_thorough
+from tests.dashboard import subscribes_again
 from tests.members.test_account import erases
 from tests.money.test_plans import buys
 from tests.moving.adopting_steps import club_fixture, gets_in  # noqa: F401
@@ -75,9 +76,7 @@ class TestCorners:
         assert (buyer in world.channel, len(buyer.payments)) == (True, 1)
 
     async def test_duplicate_that_was_refunded_long_ago_takes_no_time_away(self, world, member):
-        first = member.subscription
-        price_id = first["items"]["data"][0]["price"]["id"]
-        world.stripe.dashboard.subscribe(first["customer"], price_id, member.card.number)
+        subscribes_again(member)
         await world.pass_time(days(1))
         assert len(world.stripe.all("refund")) == 1
 

@@ -7,6 +7,7 @@ from billing.moving_in import bringing, watching
 from billing.records.models import Adoption, Offer, Person, Plan
 from billing.rules.restraint import Would
 from sandbox.world import Card, PageRefused, days, hours
+from tests.dashboard import subscribes_again
 from tests.members.members_acts import bars, claims, current, gift_link, gives_time, lifts_ban, on_card
 
 thorough = pytest.mark.thorough
@@ -202,9 +203,7 @@ async def test_followed_member_who_pays_after_a_bar_is_in_only_if_it_was_lifted(
 
 def adds_a_bundle(world, move, member):
     """A second subscription, with another product in it. Gives its id."""
-    ours = member.subscription
-    price, card = ours["items"]["data"][0]["price"]["id"], Card(world).number
-    return move.dashboard.subscribe(ours["customer"], price, card, also=[move.other_price])
+    return subscribes_again(member, Card(world).number, also=[move.other_price])
 
 
 @thorough

@@ -2,6 +2,7 @@ import pytest
 
 from bot.audit import running
 from sandbox.world import days, hours
+from tests.dashboard import subscribes_again
 from tests.members.members_acts import claims, gift_link, records_outside
 
 
@@ -33,8 +34,7 @@ async def sneak(world, link):
 async def test_audit_lists_what_differs_changes_nothing_and_fixes_on_request(world, member, sneak):
     world.stripe.webhooks.drop = True
     member.user.leave(world.channel)
-    first = member.subscription
-    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], member.card.number)
+    subscribes_again(member)
     before = writes(world)
 
     found, report = await audit(world)

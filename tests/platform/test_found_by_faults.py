@@ -4,14 +4,14 @@ import pytest
 
 from sandbox.world import Card, days, hours
 from tests.cases import quick_and_thorough
+from tests.dashboard import subscribes_again
 from tests.members.members_acts import on_card
 
 
 def charges_again_in_the_dashboard(shop, member):
     """For one month, on a subscription that the platform cannot change. Gives its invoice."""
-    dashboard, ours = shop.stripe.dashboard, member.subscription
-    second = dashboard.subscribe(ours["customer"], ours["items"]["data"][0]["price"]["id"], Card(member.world).number)
-    dashboard.cancel(second, at_period_end=True)
+    second = subscribes_again(member, Card(member.world).number)
+    shop.stripe.dashboard.cancel(second, at_period_end=True)
     return member.invoice["id"]
 
 
@@ -59,8 +59,7 @@ async def test_dismissed_alert_about_a_second_payment_returns_only_for_another(w
 
 @pytest.mark.thorough
 async def test_member_who_is_cancelled_now_stays_out_though_a_second_subscription_goes_on(world, jazz, at_jazz):
-    ours = at_jazz.subscription
-    jazz.stripe.dashboard.subscribe(ours["customer"], ours["items"]["data"][0]["price"]["id"], Card(world).number)
+    subscribes_again(at_jazz, Card(world).number)
     await world.pass_time(days(1))
     await on_card(jazz.creator, at_jazz, "Cancel membership", "at period end")
 

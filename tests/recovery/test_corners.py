@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.world import Card, days
+from tests.dashboard import subscribes_again
 
 pytestmark = pytest.mark.thorough
 
@@ -41,9 +42,8 @@ async def test_stuck_alert_closes(world, creator, member):
 async def test_one_refused_write_does_not_close_the_pages(world, creator, member):
     world.stripe.faults.add("POST", "/v1/refunds", status=400, times=None)
     world.stripe.faults.add("GET", "/v1/events", status=500)
-    sub = member.subscription
     await world.pass_time(days(25))
-    world.stripe.dashboard.subscribe(sub["customer"], sub["items"]["data"][0]["price"]["id"], Card(world).number)
+    subscribes_again(member, Card(world).number)
     member.card.declines("expired_card")
     await world.pass_time(days(7))
     assert await member.replaces_card()

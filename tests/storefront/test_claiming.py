@@ -5,6 +5,7 @@ import pytest
 from billing.memberships import store
 from billing.storefront import handover
 from sandbox.world import days, hours, storefront_of
+from tests.dashboard import subscribes_again
 from tests.members.members_acts import bars, claims, gift_link, lifts_ban, records_outside, refunds
 from tests.members.test_account import erases
 from tests.moving.adopting_steps import club_fixture, gets_in  # noqa: F401
@@ -51,7 +52,7 @@ async def test_audit_reads_the_customer_that_a_claim_replaced(world, member, ann
     await ann.claims_as(member)
 
     world.stripe.webhooks.drop = True
-    world.stripe.dashboard.subscribe(former["customer"], former["items"]["data"][0]["price"]["id"], member.card.number)
+    subscribes_again(member, like=former)
 
     assert (await audit(world))[0] == [("charged_twice", "Ben")]
 

@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.world import Card, days
+from tests.dashboard import subscribes_again
 
 
 async def test_cancelling_at_once_leaves_the_paid_time(world, member):
@@ -43,8 +44,7 @@ async def test_cancelling_with_a_renewal_unpaid_ends_our_retries(world, member):
 
 
 async def test_second_subscription_is_cancelled_and_refunded(world, member):
-    first = member.subscription
-    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], member.card.number)
+    subscribes_again(member)
 
     await world.pass_time(days(1))
 
@@ -65,10 +65,9 @@ async def test_other_products_in_the_account_are_never_touched(world, link):
 
 @pytest.mark.thorough
 async def test_late_payment_of_a_subscription_that_was_replaced_is_refunded(world, member):
-    first = member.subscription
     member.card.is_slow()
     await world.pass_to_renewal()
-    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], Card(world).number)
+    subscribes_again(member, Card(world).number)
     await world.pass_time(days(1))
 
     world.stripe.bank.settle(succeeds=True)
@@ -81,11 +80,10 @@ async def test_late_payment_of_a_subscription_that_was_replaced_is_refunded(worl
 
 @pytest.mark.thorough
 async def test_subscription_made_there_for_days_already_paid_is_undone(world, member):
-    first = member.subscription
-    world.stripe.dashboard.cancel(first["id"])
+    world.stripe.dashboard.cancel(member.subscription["id"])
     await world.pass_time(days(10))
 
-    world.stripe.dashboard.subscribe(first["customer"], first["items"]["data"][0]["price"]["id"], member.card.number)
+    subscribes_again(member)
     await world.pass_time(days(20))
 
     assert [each["status"] for each in member.at_stripe("subscription")] == ["canceled", "canceled"]
