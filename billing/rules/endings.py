@@ -56,6 +56,18 @@ def cut_short(state: State, ledger: Ledger, older: Iterable[str], to_refund: Ite
     )
 
 
+def wished_at(before: State, ledger: Ledger, position: Position) -> datetime | None:
+    """A cancellation's date moves past each renewal that counted because its subscription was followed.
+
+    Otherwise they would all be refunded if it became ours to change. The date stays while we have a refund to make.
+    """
+    refunding = any(not ledger.only_follows(each.subscription_id) for each in position.to_refund)
+    if before.wish is not Wish.CANCEL or before.wished_at is None or refunding:
+        return before.wished_at
+    counted = (each for each in ledger.settled if each.renewal and ledger.only_follows(each.subscription_id))
+    return max([before.wished_at, *(each.billed_at for each in counted)])
+
+
 def without_stale_wish(facts: Facts) -> Facts:
     """A restore can bring back a cancellation that a later purchase had replaced."""
     at = facts.state.wished_at

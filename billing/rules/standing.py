@@ -47,7 +47,7 @@ def state_of(facts: Facts, position: Position, recovery: Recovery | None, now: d
         card=position.card,
         backup=before.backup,
         wish=None if _granted(before.wish, facts.ledger, position) else before.wish,
-        wished_at=before.wished_at,
+        wished_at=endings.wished_at(before, facts.ledger, position),
         wished_by_creator=before.wished_by_creator,
         wanted_price_id=before.wanted_price_id if renews and not has_wanted_price else None,
         basis=position.basis,

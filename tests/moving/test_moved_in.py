@@ -233,6 +233,23 @@ async def test_member_who_cancelled_stays_in_while_they_pay_a_followed_duplicate
 
 
 @thorough
+async def test_months_used_after_cancelling_are_not_refunded_when_a_schedule_is_released(world, move, member):
+    await world.pass_time(days(20))
+    second = subscribes_again(member, Card(world).number)
+    move.dashboard.edit(second, schedule="sub_sched_1")
+    await world.settle()
+    await member.cancels()
+    await world.pass_time(days(70))
+
+    move.dashboard.edit(second, schedule=None)
+    await world.pass_time(days(1))
+
+    _, _, *renewals = member.at_stripe("charge")
+    assert (member in world.channel, [each["amount_refunded"] for each in renewals]) == (True, [0, 0])
+    assert member.subscription["cancel_at_period_end"]
+
+
+@thorough
 async def test_gift_that_was_taken_back_makes_no_duplicate_of_an_invoice(world, move, buyer, creator):
     await move.turn_on()
     await move.adopt(by_invoice=True)

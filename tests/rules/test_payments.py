@@ -142,6 +142,23 @@ def test_cancelled_member_is_not_removed_while_a_followed_subscription_is_about_
     assert billed.on(2 * HOUR).state.standing is Standing.ENDED
 
 
+@pytest.mark.parametrize("counted", [True, False])
+def test_renewal_after_a_cancellation_is_refunded_unless_it_counted_while_it_was_followed(counted):
+    billed = subscriber().changes("sub", followed=counted).cancels(-10).shows(paid("late", 0, renewal=True))
+    billed.on(1)
+
+    decision = billed.changes("sub", followed=False).on(2)
+
+    assert (decision.state.paid_through, Refund("late") in decision.actions) == (day(30 if counted else 0), not counted)
+
+
+def test_followed_renewal_does_not_make_us_forget_a_refund_of_our_own():
+    billed = twice(followed=True).cancels(-10)
+    billed.shows(paid("late", 0, renewal=True), paid("theirs", 10, of="twin", renewal=True)).on(11)
+
+    assert Refund("late") in billed.on(12).actions
+
+
 @pytest.mark.parametrize(
     "bill",
     [
