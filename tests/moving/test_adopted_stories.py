@@ -9,6 +9,7 @@ from billing.stripe.client import connected
 from billing.stripe.collector import StripeCollector
 from billing.stripe.own_sales import StripeOwnSales
 from sandbox.world import days, hours
+from tests.members.members_acts import bars, cancels
 from tests.moving.adopting_steps import FAILING, GOOD, claims, club_fixture, gets_in  # noqa: F401
 
 pytestmark = pytest.mark.thorough
@@ -154,6 +155,20 @@ async def test_replaced_subscription_needs_a_new_link_and_its_payment_counts_onc
 
     await gets_in(partner)
     assert await amounts_counted(world) == [700, 700]
+
+
+@pytest.mark.parametrize("banned", [False, True])
+async def test_duplicate_takes_over_after_cancel_now_but_undoes_no_ban(world, creator, buyer, club, banned):
+    club.sells(buyer, days_ago=3)
+    await moves_in(club, buyer, days_ago=10)
+
+    await (bars(creator, buyer) if banned else cancels(creator, buyer, at_once=True))
+    await world.pass_time(hours(1))
+    await buyer.opens_latest_invite()
+
+    running = [each for each in world.stripe.all("subscription") if each["status"] == "active"]
+    renewing = [each for each in running if not each["cancel_at_period_end"]]
+    assert (buyer in world.channel, len(renewing)) == ((False, 0) if banned else (True, 1))
 
 
 async def test_paused_duplicate_does_not_take_over(world, buyer, club):
